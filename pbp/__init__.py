@@ -1,0 +1,1 @@
+"""A play-by-post server for tabletop role-playing."""

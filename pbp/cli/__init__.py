@@ -1,0 +1,29 @@
+"""The `pbp` command."""
+
+from pkgutil import resolve_name
+
+import click
+
+COMMANDS = {
+    "serve": "pbp.cli.serve:serve",
+    "user": "pbp.cli.user:user",
+    "roll": "pbp.cli.dice:roll",
+    "odds": "pbp.cli.dice:odds",
+    "verify": "pbp.cli.verify:verify",
+}
+
+
+class LazyGroup(click.Group):
+    """Imports a command only when it is called, so that `roll` and `verify` never load the web application."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+
+
+@click.group(cls=LazyGroup)
+@click.version_option(package_name="pbp")
+def main() -> None:
+    """A play-by-post server for tabletop role-playing."""
