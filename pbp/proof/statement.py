@@ -1,0 +1,87 @@
+"""What the server signs for a roll, and how a signature becomes dice."""
+
+import re
+import secrets
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import count
+
+NONCE = re.compile(r"[0-9a-f]{32}")
+
+
+def new_salt() -> str:
+    return secrets.token_hex(16)
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """The player knows all of this before the server sees the nonce, which leaves the server nothing to choose."""
+
+    campaign: str
+    member: str
+    nonce: str
+    index: int
+    expression: str
+
+    def message(self) -> bytes:
+        return f"pbp-roll-v1\n{self._lines()}".encode("ascii")
+
+    def amendment(self, number: int) -> bytes:
+        """What is signed for this roll's amendment `number`, counted from 1."""
+        return f"pbp-amend-v1\n{self._lines()}{number}\n".encode("ascii")
+
+    def _lines(self) -> str:
+        return f"{self.campaign}\n{self.member}\n{self.nonce}\n{self.index}\n{self.expression}\n"
+
+
+def faces(signature: bytes) -> Callable[[int], int]:
+    """A source of dice: each call takes a number of sides and gives the next face."""
+    numbers = count()
+
+    def draw(sides: int) -> int:
+        return 1 + int.from_bytes(sha256(signature + next(numbers).to_bytes(4)).digest()) % sides
+
+    return draw
+
+
+class Pool:
+    """Every die ever drawn for one roll, in order, by number of sides."""
+
+    def __init__(self) -> None:
+        self._faces: defaultdict[int, list[int]] = defaultdict(list)
+
+    def add(self, draws: Sequence[Sequence[int]]) -> None:
+        """Take in the draws of the roll or of its next amendment, which begin by repeating the dice already here."""
+        position: defaultdict[int, int] = defaultdict(int)
+        for sides, face in draws:
+            if position[sides] == len(self._faces[sides]):
+                self._faces[sides].append(face)
+            position[sides] += 1
+
+    def faces(self, signature: bytes) -> Callable[[int], int]:
+        """A source of dice that gives the old ones first, then new ones from `signature`."""
+        fresh = faces(signature)
+        old: dict[int, Iterator[int]] = {}
+
+        def draw(sides: int) -> int:
+            if sides not in old:
+                old[sides] = iter(self._faces.get(sides, ()))
+            return next(old[sides], None) or fresh(sides)
+
+        return draw
+
+
+def amended_faces(history: Sequence[Sequence[Sequence[int]]], signature: bytes) -> Callable[[int], int]:
+    """The dice of an amendment. `history` is the draws of the roll and then of each earlier amendment."""
+    pool = Pool()
+    for draws in history:
+        pool.add(draws)
+    return pool.faces(signature)
+
+
+def words(salt: str, text: str) -> str:
+    """A commitment to a post's text that says nothing about it without the salt."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n")
+    return sha256(f"{salt}\n{lines}".encode()).hexdigest()
