@@ -1,0 +1,32 @@
+"""The post language: what people type, who may read each part of it, and how it is shown.
+
+`parse` finds the secrets and the rolls, once. Everything else in a post is formatting, which is read only
+after `Document.seen_by` has taken out what the reader may not see.
+"""
+
+from pbp.markup.document import Document
+from pbp.markup.hints import Hint
+from pbp.markup.limits import MAX_LENGTH, MAX_ROLLS
+from pbp.markup.names import Name
+from pbp.markup.parser import parse
+from pbp.markup.parts import Audience, Passage, Ref, Token
+from pbp.markup.renderer import render
+from pbp.markup.replies import excerpt, quote
+from pbp.markup.syntax import TAGS
+
+__all__ = [
+    "MAX_LENGTH",
+    "MAX_ROLLS",
+    "TAGS",
+    "Audience",
+    "Document",
+    "Hint",
+    "Name",
+    "Passage",
+    "Ref",
+    "Token",
+    "excerpt",
+    "parse",
+    "quote",
+    "render",
+]

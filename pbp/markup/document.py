@@ -1,0 +1,141 @@
+"""A parsed post, and the one filter that decides what a reader gets of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+from pbp.markup import spans, storage
+from pbp.markup.hints import Hint, find_hints
+from pbp.markup.parts import Address, Audience, Body, Part, Passage, PassedNote, Ref, Token
+from pbp.markup.seams import rewrite
+from pbp.markup.syntax import COMMAND
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A whisper has an `address`, and its `/w Wren ` is the `prefix`."""
+
+    body: Body
+    prefix: str = ""
+    address: Address | None = None
+
+    @property
+    def source(self) -> str:
+        return self.prefix + self.body.source
+
+    @property
+    def empty(self) -> bool:
+        command = COMMAND.match(self.body.text)
+        return not self.body.text[command.end() if command else 0 :].strip()
+
+    @property
+    def whisper(self) -> Audience | None:
+        return self.address.audience if self.address else None
+
+    @property
+    def whisper_names(self) -> tuple[str, ...]:
+        return self.address.names if self.address else ()
+
+    @property
+    def emote(self) -> bool:
+        command = COMMAND.match(self.body.text)
+        return bool(command and command["me"])
+
+    @property
+    def ooc(self) -> bool:
+        """Passages have no say in this, or the answer would give them away."""
+        text = self.body.text
+        if any(isinstance(part, Passage | PassedNote) for part in self.body.parts):
+            text = rewrite(self.body, lambda part: [part] if isinstance(part, Token | Ref) else []).text
+        command = COMMAND.match(text)
+        return bool(command["ooc"]) if command else spans.is_all_ooc(text)
+
+    @property
+    def tokens(self) -> tuple[Token, ...]:
+        return tuple(part for part in self.body.walk() if isinstance(part, Token))
+
+    @property
+    def refs(self) -> tuple[Ref, ...]:
+        return tuple(part for part in self.body.walk() if isinstance(part, Ref))
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        # Numbered on demand: a gap in the numbers would betray a passage that was filtered out.
+        found = (part for part in self.body.walk() if isinstance(part, Passage))
+        return tuple(replace(passage, index=index) for index, passage in enumerate(found))
+
+    @property
+    def audiences(self) -> Audience:
+        return frozenset().union(*(part.audience for part in self.body.walk() if isinstance(part, Passage)))
+
+    @property
+    def has_secrets(self) -> bool:
+        return any(isinstance(part, Passage) and not part.revealed for part in self.body.walk())
+
+    @property
+    def hints(self) -> tuple[Hint, ...]:
+        return find_hints(self.body, len(self.prefix))
+
+    def seen_by(
+        self, may_read: Callable[[Audience], bool], shows: Callable[[Token | Ref], bool] = lambda _: True
+    ) -> "Document":
+        """The post without the passages that `may_read` denies and the rolls that `shows` denies."""
+        if self.address and not may_read(self.address.audience):
+            return Document(Body(""))
+
+        def filtered(part: Part) -> Sequence[Part]:
+            if isinstance(part, Passage) and not part.revealed and not may_read(part.audience):
+                return [PassedNote()] if part.kind == "note" else []
+            return [] if isinstance(part, Token | Ref) and not shows(part) else [part]
+
+        return self._rewritten(filtered)
+
+    def numbered(self, numbers: Sequence[Sequence[int]]) -> "Document":
+        """Each token replaced by the ledger numbers of its rolls. One that made no roll stays as it is."""
+        made = dict(zip(self.tokens, numbers, strict=True))
+        return self._rewritten(
+            lambda part: [Ref(number) for number in made[part]] if isinstance(part, Token) and made[part] else [part]
+        )
+
+    def revealed(self, index: int) -> "Document":
+        """Open one passage to everybody who reads the text around it."""
+        if not 0 <= index < len(self.passages):
+            raise IndexError(f"This post has no passage {index}.")
+        indexes = count()
+        return self._rewritten(
+            lambda part: [
+                replace(part, revealed=True) if isinstance(part, Passage) and next(indexes) == index else part
+            ]
+        )
+
+    def shared(self, character: str, member: str) -> "Document":
+        """Let `member` read whatever was addressed to `character`."""
+
+        def wider(address: Address) -> Address:
+            return (
+                replace(address, audience=address.audience | {member}) if character in address.characters else address
+            )
+
+        document = self._rewritten(
+            lambda part: [replace(part, address=wider(part.address)) if isinstance(part, Passage) else part]
+        )
+        return replace(document, address=self.address and wider(self.address))
+
+    def to_json(self) -> dict[str, Any]:
+        return storage.dump(self.body, self.prefix, self.address)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Document":
+        return cls(*storage.load(data))
+
+    def _rewritten(self, change: Callable[[Part], Sequence[Part]]) -> "Document":
+        """Apply `change` to every part in reading order, inside the passages that it keeps too."""
+
+        def throughout(part: Part) -> Sequence[Part]:
+            return [
+                replace(new, body=rewrite(new.body, throughout)) if isinstance(new, Passage) and new.body.parts else new
+                for new in change(part)
+            ]
+
+        return Document(rewrite(self.body, throughout), self.prefix, self.address) if self.body.parts else self

@@ -1,0 +1,37 @@
+"""Matches the passages of an edited post with those that it had, so that each keeps its audience."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pbp.markup.names import key
+from pbp.markup.parts import Passage
+from pbp.markup.passages import Region
+
+
+def inherit(text: str, regions: Sequence[Region], earlier: Sequence[Passage]) -> dict[int, Passage]:
+    """The earlier passage that each region continues, by where the region starts."""
+    by_names: dict[str, list[Region]] = {}
+    for region in regions:
+        by_names.setdefault(key(text[slice(*region.names)]), []).append(region)
+    inherited: dict[int, Passage] = {}
+    for names, group in by_names.items():
+        inherited |= _matched(text, group, [passage for passage in earlier if passage.address.typed == names])
+    return inherited
+
+
+def _matched(text: str, regions: list[Region], earlier: list[Passage]) -> dict[int, Passage]:
+    matched: dict[int, Passage] = {}
+    words = [passage.body.source for passage in earlier]
+    for region in regions:
+        if (said := text[region.inside : region.inside_end]) in words:
+            at = words.index(said)
+            matched[region.start] = earlier.pop(at)
+            del words[at]
+    changed = [region for region in regions if region.start not in matched]
+    if len(changed) == len(earlier):
+        return matched | {region.start: passage for region, passage in zip(changed, earlier, strict=True)}
+    if not earlier:
+        return matched
+    # There is no telling which is which, so none is revealed and each gets the smallest audience.
+    narrowest = replace(min(earlier, key=lambda passage: len(passage.audience)), revealed=False)
+    return matched | {region.start: narrowest for region in changed}

@@ -1,0 +1,79 @@
+"""Things for the preview to offer: text that is fine as it is, but may have been meant as something else."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from pbp.errors import Fix
+from pbp.markup.parts import Body, Passage
+from pbp.markup.rolls import COMMANDS
+from pbp.markup.syntax import CODE, DICE, ESCAPE, SLOT
+
+MAX_HINTS = 10
+
+_SUM = r"\d*+d(?:\d++|%|f\b)[\w!%<>=]*+(?: ?[-+] ?\d[\w!]*+)*+"
+_NEAR_MISS = re.compile(
+    rf"\\\[\[?|{ESCAPE}|{CODE}"
+    r"|\[\[(?!\[| ?ooc\b)(?P<unclosed>[^\[\]\n\0]{1,200}+)\]?"
+    r"|\[(?:dice|roll)\b(?P<value>[^\[\]\n\0]{0,200}+)\]"
+    rf"(?:\s*+(?P<tagged>{_SUM})(?:\s*+\[/\w++\]?)?)?"
+    r"|\[(?P<spoiler>spoiler)(?: ?=[^\[\]\n]*+)?\]"
+    r"|\[(?P<single>[^\[\]\n\0]{2,200}+)\](?!\()\]?"
+    rf"|(?<![\w/])[/!](?:{'|'.join(COMMANDS)}) ?(?P<command>{_SUM})"
+    rf"|(?:\{{\{{|［［|【)(?P<other>{_SUM})(?:\}}\}}|］］|】)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ROLL = re.compile(rf"\s*+((?:[^:\d]{{1,60}}: ?)?(?:secret |blind )?{_SUM})", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    message: str
+    fixes: tuple[Fix, ...] = ()
+
+
+def find_hints(body: Body, offset: int) -> tuple[Hint, ...]:
+    return tuple(islice(_hints(body, offset), MAX_HINTS))
+
+
+def _hints(body: Body, offset: int) -> Iterator[Hint]:
+    lengths = iter(len(part.source) for part in body.parts)
+    text = re.sub(SLOT, lambda _: SLOT * next(lengths), body.text)
+    last_spoiler_end = text.lower().rfind("[/spoiler]")
+    for match in _NEAR_MISS.finditer(text):
+        if match["spoiler"] and match.start() > last_spoiler_end:
+            end = offset + len(text)
+            yield Hint(
+                "This spoiler is never closed, so it will not be folded.", (Fix("Close it", end, end, "[/spoiler]"),)
+            )
+        elif hint := _roll_hint(match, offset):
+            yield hint
+    for part, before in zip(body.parts, body.text.split(SLOT), strict=False):
+        offset += len(before)
+        if isinstance(part, Passage):
+            yield from _hints(part.body, offset + len(part.opening))
+        offset += len(part.source)
+
+
+def _roll_hint(match: re.Match[str], offset: int) -> Hint | None:
+    end = match.end()
+    if inside := match["unclosed"]:
+        if not match[0].endswith("]") and (roll := _ROLL.match(inside)):
+            inside, end = roll[1], match.start("unclosed") + roll.end()
+        message = "This roll is never closed, so it will not be rolled."
+    elif match["value"] is not None:
+        value = match["value"].strip(" =:")
+        inside = f"{value}: {match['tagged']}" if value and match["tagged"] else match["tagged"] or value
+        if not DICE.search(inside) and not match["value"].startswith("="):
+            return None
+        message = "This roll's tag is never closed, so it will not be rolled."
+    elif inside := match["single"] or match["command"] or match["other"]:
+        if not _ROLL.match(inside):
+            return None
+        message = f"{match[0]} will be posted as text. A roll takes double square brackets."
+    else:
+        return None
+    inside = inside.strip()
+    fix = Fix(f"Roll {inside}", offset + match.start(), offset + end, f"[[{inside}]]")
+    return Hint(message, (fix,) if inside else ())

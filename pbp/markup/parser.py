@@ -1,0 +1,147 @@
+"""Reads a post once, when it is written: first its secrets, then the rolls in each of them and around them."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from pbp.errors import Refusal
+from pbp.markup import limits, passages, spans
+from pbp.markup.document import Document
+from pbp.markup.edits import inherit
+from pbp.markup.lookalikes import check_lookalikes
+from pbp.markup.names import Cast, Name
+from pbp.markup.parts import Audience, Body, Part, Passage, Ref, Token
+from pbp.markup.passages import Region
+from pbp.markup.rolls import read_roll, scan_rolls
+from pbp.markup.seams import rewrite
+from pbp.markup.syntax import FORMATTING_TAG, SLOT
+from pbp.markup.whispers import read_whisper
+
+Placed = tuple[int, int, Part]
+
+_ANY_TAG = re.compile(rf"\\.|({passages.TAG}|{FORMATTING_TAG}|^\s*+/w\s)", re.IGNORECASE | re.MULTILINE)
+
+
+def parse(text: str, *, author: str, cast: Callable[[], Sequence[Name]], earlier: Document | None = None) -> Document:
+    """Read a post, or refuse it. With `earlier`, its text before an edit, secrets keep their audiences."""
+    limits.check_size(text)
+    names = Cast(author, cast)
+    prefix, address = read_whisper(
+        text, names, (earlier.prefix, earlier.address) if earlier and earlier.address else None
+    )
+    regions = passages.find_passages(text, len(prefix))
+    reader = _Reader(text, names, inherit(text, list(_flattened(regions)), earlier.passages) if earlier else {})
+    document = Document(
+        reader.body(len(prefix), len(text), regions, address.audience if address else None, 0), prefix, address
+    )
+    if address and document.empty:
+        raise Refusal("Write what you want to whisper after the name.", span=(0, len(text)))
+    return document
+
+
+class _Reader:
+    def __init__(self, text: str, cast: Cast, inherited: dict[int, Passage]) -> None:
+        self.text = text
+        self.cast = cast
+        self.inherited = inherited
+        self.tokens = self.refs = 0
+
+    def body(self, start: int, end: int, regions: list[Region], audience: Audience | None, depth: int) -> Body:
+        """Read one stretch, blind to what its passages hold, so that a secret never changes the text around it."""
+        own = _blanked(self.text[start:end], start, [(region.start, region.end) for region in regions])
+        placed: list[Placed] = []
+        for match in scan_rolls(own):
+            placed.append(read_roll(match, start, audience))
+            self.tokens += isinstance(placed[-1][2], Token)
+            self.refs += isinstance(placed[-1][2], Ref)
+            limits.check_rolls(self.tokens, self.refs)
+        own = _blanked(own, start, [(first, last) for first, last, _ in placed])
+        depths = spans.check_depth(own, start, depth, [region.start for region in regions])
+        self._check_lookalikes(own, start)
+        for region, around in zip(regions, depths, strict=True):
+            placed.append((region.start, region.end, self._passage(region, audience, around + 1)))
+        placed.sort(key=lambda item: item[0])
+        edges = [start, *(edge for first, last, _ in placed for edge in (first, last)), end]
+        pieces = (self.text[first:last] for first, last in zip(edges[::2], edges[1::2], strict=True))
+        body = Body(SLOT.join(pieces), tuple(part for _, _, part in placed))
+        if placed:
+            _check_seams(body, (placed[0][0], placed[-1][1]))
+        return body
+
+    def _passage(self, region: Region, audience: Audience | None, depth: int) -> Passage:
+        text = self.text
+        if depth > limits.MAX_DEPTH:
+            raise limits.too_deep((region.start, region.inside))
+        earlier = self.inherited.get(region.start)
+        address = earlier.address if earlier else self.cast.address(text[slice(*region.names)], region.names[0])
+        revealed = bool(earlier and earlier.revealed)
+        if not revealed:
+            audience = address.audience if audience is None else audience & address.audience
+        if region.brackets:
+            passages.check_said(text, region, self.cast)
+        body = self.body(region.inside, region.inside_end, region.children, audience, depth)
+        opening, closing = text[region.start : region.inside], text[region.inside_end : region.end]
+        return Passage(region.kind, opening, body, closing, address, revealed)
+
+    def _check_lookalikes(self, own: str, start: int) -> None:
+        try:
+            check_lookalikes(own, self.cast)
+        except Refusal as refusal:
+            raise _unblanked(refusal, own, self.text[start : start + len(own)]).shifted(start) from None
+
+
+def _flattened(regions: list[Region]) -> Iterator[Region]:
+    for region in regions:
+        yield region
+        yield from _flattened(region.children)
+
+
+def _blanked(text: str, offset: int, places: list[tuple[int, int]]) -> str:
+    """The text with slots over these places, and everything else just where it was."""
+    pieces: list[str] = []
+    at = 0
+    for start, end in places:
+        pieces += text[at : start - offset], SLOT * (end - start)
+        at = end - offset
+    return "".join(pieces) + text[at:]
+
+
+def _unblanked(refusal: Refusal, blanked: str, text: str) -> Refusal:
+    """Put back the rolls and passages that a fix copied from the blanked text."""
+
+    def restored(copy: str, start: int) -> str:
+        originals = (text[run.start() : run.end()] for run in re.compile("\0+").finditer(blanked, start))
+        return re.sub("\0+", lambda _: next(originals), copy)
+
+    fixes = [replace(fix, text=restored(fix.text, fix.start)) for fix in refusal.fixes]
+    return Refusal(refusal.message, span=refusal.span, fixes=fixes)
+
+
+def _check_seams(body: Body, span: tuple[int, int]) -> None:
+    """Those who are not shown a passage or a roll must find the same tags and rolls in the text around it."""
+    if any(isinstance(part, Passage) for part in body.parts):
+        public = rewrite(body, lambda part: [] if isinstance(part, Passage) else [part])
+        if _rolls(public.source) != [part.source for part in public.parts]:
+            raise _joined(span)
+    if re.search(r"[\[/!]", body.text):
+        bare = rewrite(body, lambda _: []).text
+        if _tags(bare) > _tags(body.text) or any(scan_rolls(bare)):
+            raise _joined(span)
+
+
+def _rolls(text: str) -> list[str] | None:
+    try:
+        return [read_roll(match, 0, None)[2].source for match in scan_rolls(text)]
+    except Refusal:
+        return None
+
+
+def _tags(text: str) -> int:
+    return sum(1 for match in _ANY_TAG.finditer(text) if match[1])
+
+
+def _joined(span: tuple[int, int]) -> Refusal:
+    return Refusal(
+        "A private passage or a roll here splits a tag, a command or another roll. Move it to a line of its own.",
+        span=span,
+    )

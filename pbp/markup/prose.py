@@ -1,0 +1,140 @@
+"""Markdown, set up so that it never swallows what somebody wrote and never puts a marker in an attribute."""
+
+import re
+from collections.abc import Callable
+
+from markdown_it import MarkdownIt, rules_block
+from markdown_it.common.utils import unescapeAll
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block.table import escapedSplit, getLine
+from markdown_it.rules_inline import StateInline
+
+from pbp.markup.limits import MAX_DEPTH
+from pbp.markup.syntax import MARKERS
+
+BlockRule = Callable[[StateBlock, int, int, bool], bool]
+
+LINK = re.compile(
+    r"!?\[(?P<label>(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)\]\( *+"
+    rf"(?:<(?P<spaced>[^<>\n{MARKERS}]++)>|(?P<url>(?:[^\s(){MARKERS}]++|\([^\s(){MARKERS}]*+\))++))"
+    rf"""(?: ++["'“](?P<title>[^\n{MARKERS}]{{0,300}}?)["'”])? *+\)"""
+)
+_ADDRESS = re.compile(
+    rf"<(?P<url>(?:https?://|mailto:)[^\s<>{MARKERS}]++)>|<(?P<mail>[\w.+-]++@[\w-]++(?:\.[\w-]++)++)>"
+    rf"|(?P<bare>https?://(?:[^\s<>()\[\]\"“”*{MARKERS}]|\([^\s<>(){MARKERS}]*+\))+(?<![.,;:!?'’_~…]))"
+)
+_SAFE_URL = re.compile(rf"(?:https?://|mailto:|(?![^/?#]*:))[^\x00-\x1f{MARKERS}]+", re.IGNORECASE)
+_HEADINGS = {"h1": "h3", "h2": "h4", "h3": "h5", "h4": "h6", "h5": "h6", "h6": "h6"}
+
+
+def is_safe_url(url: str) -> bool:
+    return bool(_SAFE_URL.fullmatch(url))
+
+
+def inline(text: str) -> str:
+    html: str = _MARKDOWN.renderInline(text)
+    return html
+
+
+def blocks(text: str) -> str:
+    tokens = _MARKDOWN.parse(text)
+    for token in tokens:
+        if token.tag in _HEADINGS:
+            token.tag = _HEADINGS[token.tag]
+        elif "style" in token.attrs:
+            token.attrs = {"class": str(token.attrs["style"]).replace("text-align:", "align-")}
+    html: str = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    return html
+
+
+def _link(state: StateInline, silent: bool) -> bool:
+    """`[label](url)`, and an image as a link. The parser's own rule is quadratic in the number of brackets."""
+    match = LINK.match(state.src, state.pos, state.posMax)
+    if not match or state.linkLevel:
+        return False
+    url = unescapeAll(match["url"] or match["spaced"])
+    if not is_safe_url(url):
+        return False
+    state.push("link_open", "a", 1).attrs = {"href": url, **({"title": match["title"]} if match["title"] else {})}
+    if match["label"].strip():
+        end = state.posMax
+        state.pos, state.posMax = match.span("label")
+        state.linkLevel += 1
+        state.md.inline.tokenize(state)
+        state.linkLevel -= 1
+        state.posMax = end
+    else:
+        state.push("text", "", 0).content = url
+    state.push("link_close", "a", -1)
+    state.pos = match.end()
+    return True
+
+
+def _address(state: StateInline, silent: bool) -> bool:
+    """A web or mail address that stands for itself."""
+    match = _ADDRESS.match(state.src, state.pos, state.posMax)
+    if not match or state.linkLevel:
+        return False
+    shown = match["url"] or match["mail"] or match["bare"]
+    state.push("link_open", "a", 1).attrs = {"href": f"mailto:{shown}" if match["mail"] else shown}
+    state.push("text", "", 0).content = shown
+    state.push("link_close", "a", -1)
+    state.pos = match.end()
+    return True
+
+
+def _text(state: StateInline, silent: bool) -> bool:
+    """Plain text, up to the next thing that one of our rules could want. The parser's own rule stops far more often."""
+    stop = _STOP.search(state.src, state.pos, state.posMax)
+    end = stop.start() if stop else state.posMax
+    if end == state.pos:
+        return False
+    state.append_pending(state.src[state.pos : end])
+    state.pos = end
+    return True
+
+
+_STOP = re.compile(r"[\n*_~\[\\<&]|!\[|https?://")
+
+
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A table ends before a row that does not fit it: the parser would drop spare cells, and pad without limit."""
+    if not rules_block.table(state, start, end, True):
+        return False
+    if silent:
+        return True
+    width, padding = _cells(state, start), 0
+    for line in range(start + 2, end):
+        cells = _cells(state, line)
+        padding += width - 2 * cells
+        if not 0 < cells <= width or padding > 2 * width:
+            return rules_block.table(state, start, line, False)
+    return rules_block.table(state, start, end, False)
+
+
+def _cells(state: StateBlock, line: int) -> int:
+    cells = escapedSplit(getLine(state, line).strip(" \t"))
+    return len(cells) - (not cells[0]) - (not cells[-1]) if len(cells) > 1 else 0
+
+
+def _shallow(rule: BlockRule) -> BlockRule:
+    """Leave deep bullets and quote marks as text. At its own limit the parser drops the rest of the post."""
+    return lambda state, start, end, silent: state.level < 2 * MAX_DEPTH and rule(state, start, end, silent)
+
+
+def _markdown() -> MarkdownIt:
+    # Left out: raw HTML, indented code, underlined headings and link definitions, all of which mistake plain prose.
+    markdown = MarkdownIt("zero", {"breaks": True, "maxNesting": 10_000})
+    markdown.enable(["table", "blockquote", "hr", "list", "heading"])
+    markdown.enable(["newline", "escape", "strikethrough", "emphasis", "link", "autolink", "entity"])
+    interrupts = ["paragraph", "blockquote"]
+    markdown.block.ruler.at("table", _table, {"alt": ["paragraph"]})
+    markdown.block.ruler.at("blockquote", _shallow(rules_block.blockquote), {"alt": [*interrupts, "list"]})
+    markdown.block.ruler.at("list", _shallow(rules_block.list_block), {"alt": interrupts})
+    markdown.inline.ruler.at("text", _text)
+    markdown.inline.ruler.at("link", _link)
+    markdown.inline.ruler.at("autolink", _address)
+    return markdown
+
+
+_MARKDOWN = _markdown()

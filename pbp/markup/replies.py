@@ -1,0 +1,79 @@
+"""What a reply may repeat of a post: an excerpt, or a quotation."""
+
+import re
+from collections.abc import Sequence
+from html import unescape
+
+from pbp.markup.document import Document
+from pbp.markup.parts import Body, Part, Passage, Ref, Token
+from pbp.markup.prose import LINK
+from pbp.markup.rolls import scan_rolls, start_of
+from pbp.markup.seams import rewrite
+from pbp.markup.spans import Span, read_spans
+from pbp.markup.syntax import COMMAND, SLOT
+
+_LINE_MARKS = re.compile(
+    r"^(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)]|#{1,6})[ \t]))++|^[-*_=|: \t]{3,}+$|^[ \t]*+\|(?P<cells>.*)", re.MULTILINE
+)
+_EMPHASIS = re.compile(r"(?<!\\)(\*{1,3}|~~|(?<!\w)_{1,3})(?=[^\s*_])(.+?)(?<![\s\\])\1(?!(?<=_)\w)")
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,30};")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_GAP = re.compile(r"(?: ?\0)+(?=[.,;:!?])")
+
+
+def excerpt(document: Document, length: int = 80) -> str:
+    """The opening words on one line. They are the same for every reader, so no secret or spoiler is among them."""
+    text = _without_command(rewrite(document.body, lambda part: [part] if isinstance(part, Token | Ref) else []).text)
+    text = _words(read_spans(text)).lstrip()
+    if "](" in text:
+        text = LINK.sub(r"\g<label>", text)
+    # Markup is seldom more than a fraction of a text, and the rest of a long post is not worth reading.
+    head = text[: 3 * length + 100]
+    words = " ".join(_LINE_MARKS.sub(lambda line: (line["cells"] or "").replace("|", " "), head).split())
+    for _ in range(3):
+        words, found = _EMPHASIS.subn(r"\2", words)
+        if not found:
+            break
+    words = _ESCAPED.sub(lambda match: match[1] or unescape(match[0]), words)
+    words = " ".join(_GAP.sub("", words).replace(SLOT, " ").split())
+    if len(words) <= length and not text[len(head) :].strip():
+        return words
+    cut = words[:length]
+    return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut[: length - 1]).rstrip(",;:") + "…"
+
+
+def quote(document: Document) -> str:
+    """What everyone who reads the post can read, as a Markdown quote that rolls nothing."""
+    text = _without_command(_public(document.body)).strip()
+    text = "\n".join(f"> {line}".rstrip() for line in text.split("\n")) if text else ""
+    # Code in a revealed passage can pair up differently once it has joined the text around it.
+    while new := [match for match in scan_rolls(text) if not re.fullmatch(r"\[\[#\d{1,10}\]\]", match[0])]:
+        for match in reversed(new):
+            text = f"{text[: start_of(match)]}\\{text[start_of(match) :]}"
+    return text
+
+
+def _public(body: Body) -> str:
+    def shown(part: Part) -> Sequence[Part]:
+        return [part] if isinstance(part, Ref) or (isinstance(part, Passage) and part.revealed) else []
+
+    body = rewrite(body, shown)
+    parts = iter(_public(part.body).strip() if isinstance(part, Passage) else part.source for part in body.parts)
+    return re.sub(SLOT, lambda _: next(parts), body.text)
+
+
+def _without_command(text: str) -> str:
+    command = COMMAND.match(text)
+    return text[command.end() :] if command else text
+
+
+def _words(nodes: list[str | Span]) -> str:
+    return "".join([node if isinstance(node, str) else _span_words(node) for node in nodes])
+
+
+def _span_words(span: Span) -> str:
+    if span.kind in ("spoiler", "bars"):
+        return SLOT
+    if span.kind in ("code", "fence"):
+        return _PUNCTUATION.sub(r"\\\g<0>", span.opening.strip("`~> "))
+    return _words(span.children)

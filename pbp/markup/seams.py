@@ -1,0 +1,62 @@
+"""Takes parts out of a text and closes up the gaps, so that nothing shows where they stood."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from pbp.markup.parts import Body, Part
+from pbp.markup.syntax import SLOT
+
+# Only this much of the text on each side of a gap bears on how it closes.
+_REACH = 40
+
+_BULLET = re.compile(r"(?:\A|\n)[ \t]*+((?:(?:>|(?:[-+*]|\d{1,9}[.)]|#{1,6})[ \t])[ \t]*+)++)\Z")
+_LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)")
+_WRAPPER = re.compile(r"(?<!\S)(?:[*_~`|]++|\(++)\Z")
+_WORD_END = r"(?![^\s.,;:!?)])"
+_ENDS_PHRASE = re.compile(rf"[.,;:!?…)\]”]|\[/|[*_~`|\"'’]++{_WORD_END}")
+_STARTS_PHRASE = re.compile(r"(?:[(“‘]|(?<!\S)[*_~`|\"']++|\[(?:[bius]|ooc|spoiler)\])\Z", re.IGNORECASE)
+
+
+def rewrite(body: Body, change: Callable[[Part], Sequence[Part]]) -> Body:
+    """Put what `change` returns in place of each part. Where that is nothing, the text closes up."""
+    if not body.parts:
+        return body
+    text, *rest = body.text.split(SLOT)
+    parts: list[Part] = []
+    for number, (part, after) in enumerate(zip(body.parts, rest, strict=True), 1):
+        changed = change(part)
+        parts += changed
+        if changed:
+            text += " ".join(SLOT * len(changed)) + after
+            continue
+        # A slot follows every piece but the last, and keeps the end of the piece from passing for the end of the post.
+        text = _closed(text, after) if number == len(rest) else _closed(text, after + SLOT)[:-1]
+    return Body(text, tuple(parts))
+
+
+def _closed(left: str, right: str) -> str:
+    left, right = _without_wrapping(left, right)
+    before, after = left.rstrip(), right.lstrip()
+    if not before or not after:
+        return before + after
+    gap_left, gap_right = left[len(before) :], right[: len(right) - len(after)]
+    lines_left, lines_right = gap_left.count("\n"), gap_right.count("\n")
+    if lines_left or lines_right:
+        return before + (gap_left if lines_left > lines_right else gap_right) + after
+    if not gap_right and _ENDS_PHRASE.match(after) and not before.endswith("\\"):
+        return before + after
+    if not gap_left and _STARTS_PHRASE.search(before, max(0, len(before) - _REACH)):
+        return before + after
+    return before + (gap_left or gap_right) + after
+
+
+def _without_wrapping(left: str, right: str) -> tuple[str, str]:
+    """Drop the emphasis marks, parentheses or bullet that held nothing but the part that is gone."""
+    near = max(0, len(left) - _REACH)
+    if wrapper := _WRAPPER.search(left, near):
+        closer = wrapper[0][::-1].replace("(", ")")
+        if right.startswith(closer) and re.match(_WORD_END, right[len(closer) : len(closer) + 1]):
+            left, right = left[: wrapper.start()], right[len(closer) :]
+    if _LINE_END.match(right) and (bullet := _BULLET.search(left, near)):
+        left = left[: bullet.start(1)]
+    return left, right

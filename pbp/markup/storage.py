@@ -1,0 +1,86 @@
+"""The stored form of a post. Databases and exports hold it for years, so a key never changes its meaning.
+
+A body is a list of text (strings), ledger numbers (integers) and objects, each of which has a `kind`.
+"""
+
+from typing import Any
+
+from pbp.markup.parts import Address, Body, Part, Passage, PassedNote, Ref, Token
+from pbp.markup.syntax import SLOT
+
+Json = dict[str, Any]
+
+
+def dump(body: Body, prefix: str, address: Address | None) -> Json:
+    data: Json = {"v": 1, "body": _dump_body(body)}
+    if address:
+        data["whisper"] = {"open": prefix, **_dump_address(address)}
+    return data
+
+
+def load(data: Json) -> tuple[Body, str, Address | None]:
+    if data["v"] != 1:
+        raise ValueError("This post was stored by a later release of pbp.")
+    if whisper := data.get("whisper"):
+        return _load_body(data["body"]), whisper["open"], _load_address(whisper)
+    return _load_body(data["body"]), "", None
+
+
+def _dump_body(body: Body) -> list[str | int | Json]:
+    first, *rest = body.text.split(SLOT)
+    items: list[str | int | Json] = [first]
+    for part, after in zip(body.parts, rest, strict=True):
+        items += _dump_part(part), after
+    return [item for item in items if item != ""]
+
+
+def _load_body(items: list[str | int | Json]) -> Body:
+    text = "".join([item if isinstance(item, str) else SLOT for item in items])
+    return Body(text, tuple([_load_part(item) for item in items if not isinstance(item, str)]))
+
+
+def _dump_part(part: Part) -> int | Json:
+    if isinstance(part, Ref):
+        return part.number
+    if isinstance(part, PassedNote):
+        return {"kind": "passed"}
+    if isinstance(part, Token):
+        return {
+            "kind": "token",
+            "text": part.text,
+            "start": part.start,
+            "label": part.label,
+            "typed": part.typed,
+            "secrecy": part.secrecy,
+            "audience": None if part.audience is None else sorted(part.audience),
+            "source": part.source,
+        }
+    data = {"kind": part.kind, "open": part.opening, "body": _dump_body(part.body), "close": part.closing}
+    return data | _dump_address(part.address) | ({"revealed": True} if part.revealed else {})
+
+
+def _load_part(item: int | Json) -> Part:
+    if isinstance(item, int):
+        return Ref(item)
+    if item["kind"] == "passed":
+        return PassedNote()
+    if item["kind"] == "token":
+        audience = None if item["audience"] is None else frozenset(item["audience"])
+        return Token(
+            item["text"], item["start"], item["label"], item["typed"], item["secrecy"], audience, item["source"]
+        )
+    body, address = _load_body(item["body"]), _load_address(item)
+    return Passage(item["kind"], item["open"], body, item["close"], address, item.get("revealed", False))
+
+
+def _dump_address(address: Address) -> Json:
+    return {
+        "to": address.typed,
+        "names": list(address.names),
+        "characters": sorted(address.characters),
+        "audience": sorted(address.audience),
+    }
+
+
+def _load_address(data: Json) -> Address:
+    return Address(data["to"], tuple(data["names"]), frozenset(data["characters"]), frozenset(data["audience"]))

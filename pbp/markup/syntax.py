@@ -1,0 +1,44 @@
+"""The spellings that more than one reader of a post has to agree on."""
+
+import re
+
+from pbp.errors import Fix
+
+FORMATTING_TAGS = ("b", "i", "u", "s", "url", "quote", "color", "spoiler", "ooc")
+TAGS = (*FORMATTING_TAGS, "private", "note", "dice", "roll")
+
+# Stands in a text for a roll or a passage. No post holds one of its own.
+SLOT = "\0"
+
+# Noncharacters, which stand for things while Markdown is read. Not even an entity can spell them.
+CHIP, SPEAKER, BOX, PIECE, PIECE_END = MARKERS = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
+
+QUOTES = "\"'“”‘’„‚«»‹›「」"
+INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+
+ESCAPE = r"\\[!-/:-@\[-`{-~]"
+
+# Code is found here and not by the Markdown parser, so that what looks like code and what does not roll always agree.
+CODE = (
+    r"(?P<fence>(?P<ticks>`{3,8}+)(?s:.+?)(?P=ticks)`*"
+    r"|^[ >]*+~~~++[a-z0-9+# -]*+\n(?:(?![ >]*+~~~).*+\n)*+[ >]*+~~~++[ \t]*+$)"
+    r"|(?P<code>``(?!`)(?:[^`\n]|`(?!`))++``|`[^`\n]++`)"
+    r"|`++"
+)
+
+FORMATTING_TAG = (
+    rf"\[(?:/(?P<closes>{'|'.join(FORMATTING_TAGS)}|colour)"
+    r"|(?P<opens>[bius]|ooc|url|quote|colou?r|spoiler)(?: ?= ?(?P<value>[^\[\]\n]{0,2000}+))?)\]"
+)
+
+COMMAND = re.compile(r"\s*+/(?:(?P<me>me)(?=\s|['’]s\b)|(?P<ooc>ooc)\b:?\s*)", re.IGNORECASE)
+DICE = re.compile(r"(?<![^\W_])\d*+d(?:\d|%|f\b)", re.IGNORECASE)
+
+
+def unquoted(value: str) -> str:
+    value = value.strip()
+    return value[1:-1].strip() if len(value) > 1 and value[0] in QUOTES and value[-1] in QUOTES else value
+
+
+def as_plain_text(position: int) -> Fix:
+    return Fix("Show it to everyone as plain text", position, position, "\\")

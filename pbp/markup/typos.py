@@ -1,0 +1,39 @@
+"""Tells a slip of the thumb on a secret's tag from a word that was meant."""
+
+from functools import lru_cache
+
+# Each with how many slips are forgiven.
+_TAGS = {"private": 2, "note": 1, "whisper": 1, "language": 1, "clue": 1}
+
+# Words that are as close as a slip.
+_WORDS = frozenset(
+    """
+    not notes noted none nose node nope vote rote mote dote tote cote nota notre nate nite nome notte note1 note2 note3
+    pirate primate primates privates privateer privately privacy prate probate prelate privet
+    whispers whispery whisker whimper whipper languages blue glue flue club clues cue clef
+    """.split()  # noqa: SIM905
+)
+
+
+@lru_cache(maxsize=512)
+def intended(word: str) -> str | None:
+    """The secret's tag that `word` is, or is a misspelling of."""
+    if word in _WORDS:
+        return None
+    return next((tag for tag, slips in _TAGS.items() if _within(word, tag, slips)), None)
+
+
+def _within(a: str, b: str, slips: int) -> bool:
+    """Whether adding, dropping, changing or swapping letters that many times makes one word the other."""
+    if abs(len(a) - len(b)) > slips:
+        return False
+    while a and b and a[0] == b[0]:
+        a, b = a[1:], b[1:]
+    if not a or not b:
+        return True
+    if not slips:
+        return False
+    rests = [(a[1:], b[1:]), (a[1:], b), (a, b[1:])]
+    if a[:2] == b[1::-1]:
+        rests.append((a[2:], b[2:]))
+    return any(_within(x, y, slips - 1) for x, y in rests)

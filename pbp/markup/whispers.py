@@ -1,0 +1,74 @@
+"""Reads the `/w Wren` that makes a whole post a whisper."""
+
+import re
+
+from pbp.errors import Fix, Refusal
+from pbp.markup.names import Cast, key
+from pbp.markup.parts import Address
+from pbp.markup.syntax import INVISIBLE, as_plain_text
+
+_COMMAND = re.compile(rf"[\s{INVISIBLE}]*+(/)w(?:hisper)?(?!\S)\s*+(?:to +(?=\S))?", re.IGNORECASE)
+_QUOTED = re.compile(r"""["“„«][^"“”»\n]{1,300}["“”»]|['‘][^\n]{1,100}?['’](?!\w)""")
+_AND = re.compile(r" *(?:,(?: *and\b)?|&|\+|\band\b) *", re.IGNORECASE)
+_AFTER = re.compile(r"(?: *[:,])?\s*")
+_LIST_END = re.compile(r" *(?::|\n)")
+_WORD = re.compile(r"[^\s,:;\[]{0,100}")
+
+
+def read_whisper(text: str, cast: Cast, earlier: tuple[str, Address] | None) -> tuple[str, Address | None]:
+    """The whisper's prefix and address. `earlier` is the same pair from before an edit."""
+    command = _COMMAND.match(text)
+    if not command:
+        return "", None
+    start = command.end()
+    end = _as_before(text, start, earlier[0]) if earlier else 0
+    end = end or _end_of_names(text, start, cast)
+    if end == start:
+        fixes = [Fix("Whisper to the GMs", command.start(1), start, "/w GM "), as_plain_text(command.start(1))]
+        raise Refusal(
+            "Say whom the whisper is for, as in /w Wren or /w GM.", span=(command.start(1), start), fixes=fixes
+        )
+    typed = text[start:end]
+    address = earlier[1] if earlier and earlier[1].typed == key(typed) else cast.address(typed, start)
+    return text[: _end(_AFTER, text, end)], address
+
+
+def _as_before(text: str, start: int, prefix: str) -> int:
+    """Where the names end, if they stand just as they did: by now they may be nobody's."""
+    names = prefix[_end(_COMMAND, prefix, 0) :].rstrip().rstrip(":, ")
+    end = start + len(names)
+    same = text[start:end].casefold() == names.casefold() and not _end(_WORD, text, end) > end
+    return end if same and (text.startswith(prefix) or _LIST_END.match(text, end)) and not _AND.match(text, end) else 0
+
+
+def _end_of_names(text: str, start: int, cast: Cast) -> int:
+    first = end = _end_of_name(text, start, cast) or _end(_WORD, text, start)
+    loose = False
+    while (joiner := _AND.match(text, end)) and (further := _end_of_name(text, joiner.end(), cast)):
+        loose = loose or (" " in joiner[0] and not _QUOTED.match(text, joiner.end()))
+        end = further
+    if loose and not _LIST_END.match(text, end):
+        # In "/w Wren, Tam is the traitor", Tam is the last person who should be told.
+        one, all_ = text[start:first], text[start:end]
+        raise Refusal(
+            f"Is this whisper for {one} alone, or for {all_}? Put a colon after the last name that it is for.",
+            span=(start, end),
+            fixes=[
+                Fix(f"Whisper to {one} alone", first, first + text.startswith(",", first), ":"),
+                Fix(f"Whisper to {all_}", end, end + text.startswith(",", end), ":"),
+            ],
+        )
+    return end
+
+
+def _end_of_name(text: str, start: int, cast: Cast) -> int:
+    quoted = _QUOTED.match(text, start)
+    if quoted and cast.knows(quoted[0]):
+        return quoted.end()
+    length = cast.leading(text[start : start + 100].partition("\n")[0])
+    return start + length if length else 0
+
+
+def _end(pattern: re.Pattern[str], text: str, start: int) -> int:
+    match = pattern.match(text, start)
+    return match.end() if match else start
