@@ -1,0 +1,127 @@
+"""A place in a token, and the small pieces that every part of the grammar reads."""
+
+import re
+
+from pbp.dice.characters import fold
+from pbp.dice.sheet import Entry, Sheet
+from pbp.dice.tree import Point
+from pbp.errors import Fix, Refusal
+
+INTEGER = re.compile(r"[0-9]+")
+SIGNED = re.compile(r"[+-]?[0-9]+")
+COMPARISON = re.compile(r"=>|=<|==|[<>] *=|[≥≤=<>]")
+COMPARISONS = {">=": ">=", "≥": ">=", "<=": "<=", "≤": "<=", "=": "="}
+MISSPELT = {"=>": ">=", "=<": "<=", "==": "="}
+A_DIE = re.compile(r"(?<![^\W0-9])d *(?:[0-9%]|f(?![a-z]{3}))")
+
+
+class Cursor:
+    """`text` is `source` folded. `at` is the end of what has been read, and reading skips the spaces after it."""
+
+    def __init__(self, source: str, sheet: Sheet) -> None:
+        self.source = source
+        # The end mark saves a test for the end at every step.
+        self.text = fold(source) + "\0"
+        self.sheet = sheet
+        self.at = 0
+
+    def ahead(self) -> int:
+        at = self.at
+        while self.text[at] == " ":
+            at += 1
+        return at
+
+    def peek(self) -> str:
+        character = self.text[self.at]
+        return character if character != " " else self.text[self.ahead()]
+
+    def sees(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return pattern.match(self.text, self.ahead())
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if found := pattern.match(self.text, self.ahead()):
+            self.at = found.end()
+        return found
+
+    def skip(self, character: str) -> bool:
+        at = self.ahead()
+        if self.text[at] != character:
+            return False
+        self.at = at + 1
+        return True
+
+    def typed(self, start: int, end: int) -> str:
+        return " ".join(self.source[start:end].split())
+
+    def refuse(self, message: str, start: int, end: int, *rewrites: str | Fix) -> Refusal:
+        """A rewrite given as text takes the place of what is refused."""
+        end = min(end, len(self.source))
+        if start >= end:
+            span = max(0, min(start, len(self.source) - 1)), min(end + 1, len(self.source))
+        else:
+            span = start, end
+        fixes = [edit(start, end, rewrite) if isinstance(rewrite, str) else rewrite for rewrite in rewrites]
+        return Refusal(message, span=span, fixes=fixes)
+
+    def name(self) -> Entry | None:
+        found = self.sheet.match(self.text, self.ahead())
+        if not found:
+            return None
+        entry, self.at = found
+        return entry
+
+    def sheet_number(self, *, bare: bool) -> int | None:
+        """A number from the sheet. It needs brackets wherever a bare name could be a label."""
+        start = self.at
+        bracketed = self.skip("(")
+        entry = self.name() if bare or bracketed else None
+        if entry and isinstance(entry.value, int) and (not bracketed or self.skip(")")):
+            return entry.value
+        self.at = start
+        return None
+
+    def integer(self, *, bare_name: bool = False, signed: bool = False) -> int | None:
+        if found := self.take(SIGNED if signed else INTEGER):
+            return int(found[0])
+        start = self.ahead()
+        number = self.sheet_number(bare=bare_name)
+        if number is not None and number < 0 and not signed:
+            raise self.refuse(
+                f"{self.typed(start, self.at)} is {number}, and cannot be below zero here.", start, self.at
+            )
+        return number
+
+    def point(self, *, signed: bool = False) -> Point | None:
+        found = self.take(COMPARISON)
+        if not found:
+            return None
+        sign, start = found[0].replace(" ", ""), found.start()
+        if sign in MISSPELT:
+            raise self.refuse(f"Write {MISSPELT[sign]} for this comparison.", start, self.at, MISSPELT[sign])
+        number = self.integer(bare_name=True, signed=signed)
+        if number is None:
+            raise self.refuse(f"{sign} needs a number after it.", start, self.at)
+        if sign not in COMPARISONS:
+            beyond = number + 1 if sign == ">" else number - 1
+            message = f"{sign}{number} includes {number} on Roll20, but not on Foundry or Avrae. Say which you mean."
+            raise self.refuse(message, start, self.at, edit(start, found.end(), f"{sign}="), f"{sign}={beyond}")
+        return Point(COMPARISONS[sign], number)
+
+    def spaced(self, start: int, end: int, text: str) -> Fix:
+        """Puts in text with exactly one space before it."""
+        return edit(len(self.text[:start].rstrip(" ")), end, f" {text}")
+
+    def wrap(self, start: int, end: int, before: str, after: str) -> Fix:
+        return edit(start, end, before + self.source[start:end] + after)
+
+    def move(self, start: int, end: int, to: int, gap: str = "") -> Fix:
+        """Moves a piece back or forward, with `gap` before it."""
+        piece = gap + self.source[start:end].strip()
+        if to <= start:
+            return edit(to, end, piece + self.source[to:start].rstrip())
+        return edit(start, to, self.source[end:to].rstrip() + piece)
+
+
+def edit(start: int, end: int, text: str) -> Fix:
+    """A fix without its label, which is added once the rewritten token is known to parse."""
+    return Fix("", start, end, text)

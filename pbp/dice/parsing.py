@@ -1,0 +1,132 @@
+"""From text to checked rolls. Whatever passes here can be thrown, signed and replayed."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+from pbp.dice.bounds import bounds
+from pbp.dice.limits import (
+    MAX_EXPRESSION_DEPTH,
+    MAX_EXPRESSION_LENGTH,
+    MAX_POST_DICE,
+    MAX_ROLL_DICE,
+    MAX_TOKEN_LENGTH,
+)
+from pbp.dice.roll import Roll
+from pbp.dice.sheet import Sheet
+from pbp.dice.tokens import Draft, Expansion, TokenReader
+from pbp.dice.tree import Dice, Labelled, Negative, Node, Number, Sum, dice_in, with_advantage
+from pbp.dice.writing import Canonical
+from pbp.errors import Fix, Refusal
+
+Names: TypeAlias = tuple[tuple[str, int | str], ...]
+
+EMPTY_POOL = Roll("0", dice=0, counts=True, tree=Number(0))
+MAX_FIX_STEPS = 3
+
+
+def parse(token: str, names: Mapping[str, int | str] | None = None) -> tuple[Roll, ...]:
+    """The rolls in a token, with the numbers and named rolls of a character's sheet filled in."""
+    if len(token) > MAX_TOKEN_LENGTH:
+        message = f"A roll can be up to {MAX_TOKEN_LENGTH} characters long, and this one is {len(token):,}."
+        raise Refusal(message, span=(0, len(token)))
+    sheet = tuple(names.items()) if names else ()
+    try:
+        return _parse(token, sheet)
+    except Refusal as refusal:
+        rewrites = (_followed(fix.apply(token), sheet, choice) for choice, fix in enumerate(refusal.fixes))
+        fixes = [Fix(text.strip(), 0, len(token), text) for text in dict.fromkeys(rewrites) if text]
+        raise Refusal(refusal.message, span=refusal.span or (0, len(token)), fixes=fixes) from None
+
+
+@lru_cache(maxsize=2048)
+def parse_canonical(expression: str) -> Roll:
+    """The roll that a ledger entry names. Any other spelling of it is refused."""
+    if expression == EMPTY_POOL.expression:
+        return EMPTY_POOL
+    if len(expression) > MAX_EXPRESSION_LENGTH:
+        raise Refusal(f"Written out in full, a roll can be up to {MAX_EXPRESSION_LENGTH:,} characters long.")
+    draft, *others = TokenReader(expression, Expansion(_sheet(())), MAX_EXPRESSION_DEPTH).read()
+    if others or Canonical().write(draft.tree) != expression:
+        raise Refusal("This is not the canonical form of a roll.", span=(0, len(expression)))
+    return _checked(draft.tree, expression)
+
+
+def advantage(expression: str, keep: Literal["kh", "kl"]) -> str | None:
+    """The canonical form with its one plain 1d20 rolled twice, or None unless it has exactly one."""
+    tree = with_advantage(parse_canonical(expression).tree, keep)
+    return tree and Canonical().write(tree)
+
+
+def clear_caches() -> None:
+    for cached in (_parse, parse_canonical):
+        cached.cache_clear()
+
+
+@lru_cache(maxsize=64)
+def _sheet(names: Names) -> Sheet:
+    return Sheet(names)
+
+
+@lru_cache(maxsize=1024)
+def _parse(token: str, names: Names) -> tuple[Roll, ...]:
+    drafts = TokenReader(token, Expansion(_sheet(names))).read()
+    distinct = {id(draft.tree): draft for draft in drafts}
+    finished = {key: _finished(draft, token) for key, draft in distinct.items()}
+    rolls = tuple([finished[id(draft.tree)] for draft in drafts])
+    if sum([roll.dice for roll in rolls]) > MAX_POST_DICE:
+        raise Refusal(f"A post can have up to {MAX_POST_DICE:,} dice.")
+    return rolls
+
+
+def _finished(draft: Draft, token: str) -> Roll:
+    try:
+        expression = Canonical().write(draft.tree)
+        # Reading the canonical form back is the check, so a ledger can never hold a roll that a verifier refuses.
+        checked = _checked(draft.tree, expression) if expression == token else parse_canonical(expression)
+        if checked is EMPTY_POOL:
+            raise _no_dice()
+    except Refusal as refusal:
+        raise Refusal(refusal.message, span=draft.span) from None
+    label = ", ".join(draft.labels) or None
+    notes = tuple(dict.fromkeys(draft.notes))
+    return Roll(expression, checked.dice, checked.counts, draft.tree, label, draft.target, notes)
+
+
+def _no_dice() -> Refusal:
+    return Refusal("There are no dice here, and a plain number must not pass for a roll.")
+
+
+def _checked(tree: Node, expression: str) -> Roll:
+    terms = dice_in(tree)
+    dice = sum([term.number for term in terms])
+    if not dice:
+        raise _no_dice()
+    if dice > MAX_ROLL_DICE:
+        raise Refusal(f"A roll can have up to {MAX_ROLL_DICE:,} dice.")
+    bounds(tree, certain=True)
+    return Roll(expression, dice, bool(terms[0].count) and _adds_up_successes(tree), tree)
+
+
+def _adds_up_successes(node: Node) -> bool:
+    if isinstance(node, Dice):
+        return node.count is not None
+    if isinstance(node, Sum):
+        return all(map(_adds_up_successes, node.parts))
+    return _adds_up_successes(node.part) if isinstance(node, Labelled | Negative) else not dice_in(node)
+
+
+def _followed(token: str, names: Names, choice: int) -> str | None:
+    """A rewritten token if it parses. Where it has a further fault, the matching rewrite of that is taken too."""
+    for _ in range(MAX_FIX_STEPS):
+        if len(token) > MAX_TOKEN_LENGTH:
+            break
+        try:
+            _parse(token, names)
+        except Refusal as refusal:
+            if not refusal.fixes:
+                break
+            token = refusal.fixes[min(choice, len(refusal.fixes) - 1)].apply(token)
+        else:
+            return token
+    return None

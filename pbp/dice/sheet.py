@@ -1,0 +1,41 @@
+"""Finds the names of a character's sheet in a token."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from pbp.dice.characters import fold
+
+# A sheet cannot change what `d20` or `5` means.
+NOTATION = re.compile(r"[0-9]*d(?:[0-9]+|%|f)(?!\w)|[\W0-9]*$")
+# A name is a whole word, but for the dice that it counts: `LEVELd6`.
+NAME_ENDS = r"(?:(?!\w)|(?=d[0-9]))"
+
+
+class Entry(NamedTuple):
+    name: str
+    value: int | str
+
+
+class Sheet:
+    def __init__(self, entries: Iterable[tuple[str, int | str]] = ()) -> None:
+        self.entries = {" ".join(fold(name).split()): Entry(name, value) for name, value in entries}
+        self.by_initial: defaultdict[str, list[str]] = defaultdict(list)
+        for key in sorted(self.entries, key=len, reverse=True):
+            if not NOTATION.match(key):
+                self.by_initial[key[0]].append(key)
+
+    def match(self, text: str, at: int) -> tuple[Entry, int] | None:
+        """The longest name that starts here in folded text, and where it ends."""
+        for key in self.by_initial.get(text[at : at + 1], ()):
+            words = key.split(" ")
+            if text.startswith(words[0], at):
+                pattern = re.compile(" +".join(map(re.escape, words)) + NAME_ENDS)
+                if found := pattern.match(text, at):
+                    return self.entries[key], found.end()
+        return None
+
+    def like(self, word: str) -> list[str]:
+        return [self.entries[key].name for key in get_close_matches(word, self.entries, n=2, cutoff=0.65)]

@@ -1,0 +1,100 @@
+"""Explains text that the grammar has no place for, and guesses at what was meant."""
+
+import re
+
+from pbp.dice.cursor import A_DIE, Cursor, edit
+from pbp.dice.modifiers import SPACED
+from pbp.dice.words import ADVANTAGE, RULE_WORDS, WORD, WORDS, as_comment, last_dice_end
+from pbp.errors import Refusal
+
+NUMBER = re.compile(r"[0-9]+(?![0-9]|(?:st|nd|rd|th)\b)")
+MODIFIERS = re.compile(rf"(?:{SPACED.pattern})[\w!<>=≥≤]*")
+TIMES = re.compile(r"x *([0-9]+)(?![0-9d])")
+BRACKETS = {")": "(", "}": "{", "]": "["}
+
+
+def missing_value(cursor: Cursor) -> Refusal:
+    """Something else stands where dice or a number must."""
+    start, before = cursor.ahead(), cursor.text[: cursor.at].rstrip(" ")
+    if words := cursor.sees(WORDS):
+        return _unknown_name(cursor, words, before)
+    if before[-1:] in ("+", "-", "*", "/"):
+        sign = len(before) - 1
+        return cursor.refuse(f"{cursor.source[sign]} needs dice or a number after it.", sign, sign + 1, "")
+    if cursor.peek() == "\0" and before[-1:] in (",", ";"):
+        return cursor.refuse("Another roll should follow this.", len(before) - 1, len(before), "")
+    if cursor.peek() == "\0":
+        return cursor.refuse("There are no dice here. Try something like 1d20+5.", 0, start)
+    return cursor.refuse(f"Dice or a number should come before “{cursor.source[start]}”.", start, start + 1)
+
+
+def _unknown_name(cursor: Cursor, words: re.Match[str], before: str) -> Refusal:
+    start, end = words.span()
+    first = WORD.match(cursor.text, start) or words
+    if (advantage := cursor.sees(ADVANTAGE)) and not before:
+        moved = edit(start, len(cursor.source), f"{cursor.source[advantage.end() :].strip()} {advantage[0]}")
+        return cursor.refuse(f"“{advantage[0]}” goes after the dice.", *advantage.span(), moved)
+    fixes = [edit(*first.span(), name) for name in cursor.sheet.like(first[0])]
+    if not any(RULE_WORDS.fullmatch(word) for word in words[0].split()):
+        if before[-1:] in ("", ",", ";", "#") and A_DIE.search(cursor.text, start):
+            die = re.compile(r" +[0-9]*d[0-9%f]").search(cursor.text, start)
+            fixes += [edit(die.start(), die.start(), ":")] if die else []
+        elif before.endswith(" -"):
+            fixes.append(edit(len(before) - 1, len(before), "#"))
+    message = f"“{cursor.typed(*first.span())}” has no value here: it is not dice, a number or a name on the sheet."
+    return cursor.refuse(message, start, min(end, first.end()), *fixes)
+
+
+def stray(cursor: Cursor, roll_start: int) -> Refusal:
+    """Something is left over after what could be read."""
+    gap, start = cursor.at, cursor.ahead()
+    character = cursor.text[start]
+    so_far = cursor.typed(roll_start, gap)
+    if number := cursor.sees(NUMBER):
+        if so_far.isdigit():
+            message = "Two numbers stand side by side. For several rolls, put # between them."
+            return cursor.refuse(message, roll_start, number.end(), edit(gap, start, "#"))
+        fixes = [edit(gap, start, "+")] + ([edit(gap, start, ", ")] if cursor.text[number.end()] == "d" else [])
+        return cursor.refuse("Is a + missing before this number?", *number.span(), *fixes)
+    if character == "#":
+        return cursor.refuse("A repeat such as 3# goes at the very start.", start, start + 1)
+    if character in BRACKETS:
+        return cursor.refuse(f"This {character} has no {BRACKETS[character]} before it.", start, start + 1, "")
+    if character == "%":
+        return cursor.refuse("There is no remainder or percent operator. d% is a d100.", start, start + 1)
+    if character in "+-*/":
+        message = "Arithmetic cannot come after a label, a target or advantage. Put it with the dice."
+        return cursor.refuse(message, start, start + 1, as_comment(cursor, start))
+    if character == "(":
+        message = "Put * before a bracket to multiply, or # to make it a label."
+        return cursor.refuse(message, start, start + 1, edit(gap, start, "*"), as_comment(cursor, start))
+    fixes = [as_comment(cursor, start)] if gap < start else []
+    return cursor.refuse(
+        f"“{cursor.source[start]}” means nothing here. Put # before free text.", start, start + 1, *fixes
+    )
+
+
+def refuse_late_modifier(cursor: Cursor, roll_start: int) -> None:
+    """Refuses a modifier that follows something other than dice: a number, a bracket or a label."""
+    gap, start = cursor.at, cursor.ahead()
+    found = cursor.sees(MODIFIERS)
+    if not found or cursor.text[start] in "<>=≥≤":
+        return
+    so_far = cursor.typed(roll_start, gap)
+    if times := cursor.sees(TIMES):
+        repeat = edit(roll_start, times.end(), f"{times[1]}#{so_far}")
+        message = "x could multiply or repeat here. Write * to multiply, or a number and # first to repeat."
+        raise cursor.refuse(message, *times.span(), edit(start, start + 1, "*"), repeat)
+    if cursor.text[start] == "d" and A_DIE.match(cursor.text, start):
+        if cursor.text[gap - 1] == ")" and gap == start:
+            raise cursor.refuse("The number of dice cannot be rolled or worked out.", roll_start, found.end())
+        raise cursor.refuse("Is a + missing before these dice?", *found.span(), edit(gap, start, "+"))
+    if found[0] == "^" or found[0][1:].isdigit() and found[0][0] == "^":
+        raise cursor.refuse("There are no powers. Multiply with *.", *found.span())
+    if gap < start and len(found[0]) == 1 and found[0].isalpha():
+        return
+    message = f"“{cursor.typed(*found.span())}” must come straight after the dice that it changes."
+    fixes = [cursor.move(*found.span(), last_dice_end(cursor, gap))] + (
+        [as_comment(cursor, start)] if gap < start else []
+    )
+    raise cursor.refuse(message, *found.span(), *fixes)

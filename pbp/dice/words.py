@@ -1,0 +1,114 @@
+"""Loose words after dice are a label, unless one of them looks as if it should change the roll."""
+
+import re
+import unicodedata
+
+from pbp.dice.cursor import Cursor, edit
+from pbp.dice.modifiers import KEYWORDS
+from pbp.errors import Fix, Refusal
+
+# Any character that is not notation. What is not a letter among them is refused with its word.
+_LETTER = r"[^\x00-\x60\x7b-\x7f≥≤]"
+_WORD = rf"{_LETTER}++(?:(?:'|-(?!d[0-9%]|df\b)){_LETTER}++)*+(?:'|[0-9]++(?!\w))?+"
+WORD = re.compile(_WORD)
+WORDS = re.compile(rf"{_WORD}(?:(?:(?<=\bvs)\.)? +(?:{_WORD}|(?<![0-9] )[0-9]++(?![\w.%])))*")
+FREE_TEXT = re.compile(r"\[([^\[\]\0]*)\]")
+
+ADVANTAGE = re.compile(r"(?:with +)?(?:(adv(?:antage)?)|dis(?:adv(?:antage)?)?)(?![^\W0-9]|'|-[^\W0-9])")
+VERSUS = re.compile(r"vs(?![^\W0-9])\.?")
+DIFFICULTY = re.compile(r"(dc|ac)(?![^\W0-9])")
+LATE_TARGET = re.compile(r"\b(?:(vs\.? *)(?:(?:dc|ac) *)?|(?:dc|ac) *)[0-9]+")
+OPERATOR_WORDS = {"plus": "+", "minus": "-", "times": "*"}
+SECRET_WORDS = {"secret", "secretly", "blind", "private", "privately", "hidden", "whisper", "whispered"}
+RULE_WORDS = re.compile(
+    r"(?:keep(?:s|ing)?|kept|drop(?:s|ped|ping)?|re-?roll(?:s|ed|ing)?|explod(?:e|es|ed|ing)|highest|lowest"
+    r"|plus|minus|times|divided?|multipl(?:y|ied)|subtract|half|halved?|doubled?|tripled?|twice|thrice"
+    r"|m(?:in|ax)imum|maximi[sz]ed?|round(?:ed|ing)|floor|ceil|adv(?:antage)?|dis(?:adv(?:antage)?)?"
+    rf"|{'|'.join(sorted(SECRET_WORDS))})[0-9]*"
+    r"|(?:keep|drop)-\w+"
+)
+# Single letters tell goblin B from goblin C, so they are modifiers only with a number.
+_LONG_KEYWORD = "|".join(
+    keyword for keyword in KEYWORDS if len(keyword) > 1 and keyword not in ("ma", "mi", "ra", "sa")
+)
+MODIFIER = re.compile(rf"(?:{_LONG_KEYWORD})+|(?:{'|'.join(KEYWORDS)})++[0-9]+|(?![ad]c)[a-z]{{1,2}}[0-9]+")
+
+
+def read_free_text(cursor: Cursor) -> str:
+    """The text of a label in square brackets."""
+    found = cursor.take(FREE_TEXT)
+    if not found:
+        start, end = cursor.ahead(), len(cursor.source)
+        raise cursor.refuse("This [ is never closed.", start, start + 1, edit(end, end, "]"))
+    return cursor.typed(*found.span(1))
+
+
+def read_words(cursor: Cursor, *, has_d20: bool, sum_end: int) -> str | None:
+    """`sum_end` is where the arithmetic stopped, and so where a misplaced target or advantage belongs."""
+    found = cursor.sees(WORDS)
+    if not found:
+        return None
+    start, end = found.span()
+    as_label = as_comment(cursor, start)
+    if start == cursor.at and cursor.text[start - 1].isalnum():
+        message = f"“{cursor.typed(start, end)}” is not a modifier that is known here. A label needs a space before it."
+        raise cursor.refuse(message, start, end, edit(start, start, " "))
+    for target in LATE_TARGET.finditer(cursor.text, start, end):
+        if target[1] or has_d20:
+            message = "A roll takes one target, after its last number and before its label."
+            raise cursor.refuse(message, *target.span(), *_relocated(cursor, target, start, sum_end), as_label)
+    for word in WORD.finditer(cursor.text, start, end):
+        if RULE_WORDS.fullmatch(word[0]) or MODIFIER.fullmatch(word[0]):
+            raise _rule_word(cursor, word, start, sum_end)
+        if not word[0].isascii() and not all(map(_is_spelling, word[0])):
+            message = f"“{cursor.typed(*word.span())}” is not a word or a number. Put # before free text."
+            raise cursor.refuse(message, *word.span(), as_label)
+    cursor.at = end
+    return cursor.typed(start, end)
+
+
+def as_comment(cursor: Cursor, start: int) -> Fix:
+    return cursor.spaced(start, start, "# ")
+
+
+def _is_spelling(character: str) -> bool:
+    return character.isascii() or unicodedata.category(character)[0] in "LM"
+
+
+def _relocated(cursor: Cursor, piece: re.Match[str], words_start: int, sum_end: int) -> list[Fix]:
+    """The piece moved back to the end of the arithmetic or, if the arithmetic goes on, to the end of the roll."""
+    start, end = piece.span()
+    if cursor.text[end:].lstrip(" ")[0] in "+-" and start == words_start:
+        return [cursor.move(sum_end, end, len(cursor.source), " ")] if sum_end + 1 >= start else []
+    return [cursor.move(start, end, sum_end, " ")]
+
+
+def _rule_word(cursor: Cursor, word: re.Match[str], words_start: int, sum_end: int) -> Refusal:
+    start, end = word.span()
+    typed = cursor.typed(start, end)
+    if word[0] in SECRET_WORDS:
+        # No one-tap fix: the tap would publish a roll that was meant to be hidden.
+        message = f"“{typed}” hides nothing here. Make secret or blind the first word, or put # before a label."
+        return cursor.refuse(message, start, end)
+    if advantage := ADVANTAGE.search(cursor.text, max(words_start, start - len("with ")), end):
+        message = f"A roll takes one “{typed}”, after its last number and before its target and label."
+        return cursor.refuse(message, start, end, *_relocated(cursor, advantage, words_start, sum_end))
+
+    fixes = []
+    if word[0] in OPERATOR_WORDS:
+        fixes = [edit(start, end, OPERATOR_WORDS[word[0]])]
+    elif MODIFIER.fullmatch(word[0]):
+        fixes = [cursor.move(start, end, last_dice_end(cursor, start))]
+    elif word[0].startswith("explod"):
+        fixes = [edit(sum_end, end, "!" + cursor.source[sum_end:start].rstrip())]
+    elif faces := re.compile(r"re-?roll\w* +([0-9]+)(?:'?s)?").match(cursor.text, start):
+        rest = cursor.source[sum_end:start].rstrip()
+        fixes = [edit(sum_end, faces.end(), f"{kind}{faces[1]}{rest}") for kind in ("ro", "rr")]
+    message = f"“{typed}” looks like a rule, but would do nothing here. Write it as notation, or put # before a label."
+    return cursor.refuse(message, start, end, *fixes, as_comment(cursor, words_start))
+
+
+def last_dice_end(cursor: Cursor, before: int) -> int:
+    """Where a modifier that came too late would have to stand."""
+    ends = [found.end() for found in re.finditer(r"d[0-9%f][^ \[+*/)-]*", cursor.text[:before])]
+    return ends[-1] if ends else before
