@@ -5,7 +5,7 @@ from base64 import b64encode
 from datetime import UTC, datetime
 from hashlib import sha256
 
-from pbp.proof.statement import new_salt
+from pbp.proof.statement import new_salt, with_lf
 
 FORMAT = "pbp-ledger-v1"
 EMPTY_HEAD = bytes(32)
@@ -42,7 +42,7 @@ def entry_line(digest: bytes, body: str | None, text: tuple[str, str] | None = N
     """`body` is None for a sealed entry. `text` is the salt and the text that open a roll's `words`."""
     line: dict[str, object] = {"digest": digest.hex(), "body": body}
     if text and body is not None:
-        line["text"] = {"salt": text[0], "text": text[1]}
+        line["text"] = {"salt": text[0], "text": with_lf(text[1])}
     return json.dumps(line) + "\n"
 
 

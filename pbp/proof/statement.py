@@ -25,6 +25,11 @@ class Statement:
     index: int
     expression: str
 
+    @classmethod
+    def from_message(cls, message: bytes) -> "Statement":
+        _, campaign, member, nonce, index, expression = message.decode("ascii").splitlines()
+        return cls(campaign, member, nonce, int(index), expression)
+
     def message(self) -> bytes:
         return f"pbp-roll-v1\n{self._lines()}".encode("ascii")
 
@@ -81,7 +86,14 @@ def amended_faces(history: Sequence[Sequence[Sequence[int]]], signature: bytes) 
     return pool.faces(signature)
 
 
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def words(salt: str, text: str) -> str:
     """A commitment to a post's text that says nothing about it without the salt."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n")
-    return sha256(f"{salt}\n{lines}".encode()).hexdigest()
+    return commitment(salt, with_lf(text))
+
+
+def commitment(salt: str, text: str) -> str:
+    return sha256(f"{salt}\n{text}".encode()).hexdigest()
