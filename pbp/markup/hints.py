@@ -7,7 +7,7 @@ from itertools import islice
 
 from pbp.errors import Fix
 from pbp.markup.parts import Body, Passage
-from pbp.markup.rolls import COMMANDS
+from pbp.markup.rolls import COMMANDS, SECRET_COMMANDS
 from pbp.markup.syntax import CODE, DICE, ESCAPE, SLOT
 
 MAX_HINTS = 10
@@ -18,12 +18,14 @@ _NEAR_MISS = re.compile(
     r"|\[\[(?!\[| ?ooc\b)(?P<unclosed>[^\[\]\n\0]{1,200}+)\]?"
     r"|\[(?:dice|roll)\b(?P<value>[^\[\]\n\0]{0,200}+)\]"
     rf"(?:\s*+(?P<tagged>{_SUM})(?:\s*+\[/\w++\]?)?)?"
-    r"|\[(?P<spoiler>spoiler)(?: ?=[^\[\]\n]*+)?\]"
+    r"|\[(?P<spoiler>spoiler)(?: ?=(?P<title>[^\[\]\n]*+))?\]"
     r"|\[(?P<single>[^\[\]\n\0]{2,200}+)\](?!\()\]?"
-    rf"|(?<![\w/])[/!](?:{'|'.join(COMMANDS)}) ?(?P<command>{_SUM})"
+    rf"|(?<![\w/])[/!](?P<verb>{'|'.join(COMMANDS)}) ?(?P<command>{_SUM})"
+    rf"|\A *+(?P<bare>{_SUM}) *+\Z"
     rf"|(?:\{{\{{|［［|【)(?P<other>{_SUM})(?:\}}\}}|］］|】)",
     re.IGNORECASE | re.MULTILINE,
 )
+_FOR_GM = re.compile(r"\b(?:[gd]ms?|private|only)\b", re.IGNORECASE)
 _ROLL = re.compile(rf"\s*+((?:[^:\d]{{1,60}}: ?)?(?:secret |blind )?{_SUM})", re.IGNORECASE)
 
 
@@ -47,6 +49,8 @@ def _hints(body: Body, offset: int) -> Iterator[Hint]:
             yield Hint(
                 "This spoiler is never closed, so it will not be folded.", (Fix("Close it", end, end, "[/spoiler]"),)
             )
+        elif match["title"] and _FOR_GM.search(match["title"]):
+            yield Hint("Anyone can open a spoiler. To tell only the GMs, write [private]…[/private].")
         elif hint := _roll_hint(match, offset):
             yield hint
     for part, before in zip(body.parts, body.text.split(SLOT), strict=False):
@@ -68,12 +72,12 @@ def _roll_hint(match: re.Match[str], offset: int) -> Hint | None:
         if not DICE.search(inside) and not match["value"].startswith("="):
             return None
         message = "This roll's tag is never closed, so it will not be rolled."
-    elif inside := match["single"] or match["command"] or match["other"]:
+    elif inside := match["single"] or match["command"] or match["other"] or match["bare"]:
         if not _ROLL.match(inside):
             return None
-        message = f"{match[0]} will be posted as text. A roll takes double square brackets."
+        message = f"{match[0].strip()} will be posted as text. A roll takes double square brackets."
     else:
         return None
-    inside = inside.strip()
+    inside = f"{SECRET_COMMANDS.get((match['verb'] or '').lower(), '')} {inside}".strip()
     fix = Fix(f"Roll {inside}", offset + match.start(), offset + end, f"[[{inside}]]")
     return Hint(message, (fix,) if inside else ())

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from pbp.markup import prose
 from pbp.markup.colours import palette_colour
 from pbp.markup.nesting import BLOCK, settle
-from pbp.markup.spans import Span, placing, read_spans
+from pbp.markup.spans import Span, code_of, dequoted, placing, read_spans
 from pbp.markup.syntax import BOX, CHIP, COMMAND, MARKERS, PIECE, PIECE_END, SPEAKER
 
 _PIECE = re.compile(rf"{PIECE}(\d+){PIECE_END}")
 _MARKER = re.compile(f"[{MARKERS}]")
+_CHIP_IN_LINK = re.compile(rf"<a (?:[^<{CHIP}]++|<(?!/a>))*+{CHIP}")
 _STYLES = {"b": "strong", "i": "em", "u": "u", "s": "s"}
-_CODE_LANGUAGE = re.compile(r"\A[a-z0-9+#-]{0,20}[ \t]*\n")
 
 
 class Box(NamedTuple):
@@ -38,7 +38,7 @@ def lay_out(shape: Shape) -> str:
         text = (SPEAKER if command["me"] else "") + text[command.end() :]
     layout = _Layout()
     html = layout.shape(Shape(text, shape.boxes), alone=True, quoted=0)
-    if layout.tangled or (CHIP in html and "<a " in html):
+    if layout.tangled or _CHIP_IN_LINK.search(html):
         html = settle(html)
     return f'<div class="{wrapper}">{html}</div>' if wrapper else html
 
@@ -65,7 +65,7 @@ class _Layout:
 
     def _nodes(self, nodes: list[str | Span], alone: bool, quoted: int) -> str:
         text = "".join([node if isinstance(node, str) else self._held(self._span(node, quoted)) for node in nodes])
-        text = _unquoted(text, quoted)
+        text = dequoted(text, quoted)
         if alone:
             return self._filled(prose.blocks(text))
         if "\n" not in text:
@@ -87,8 +87,8 @@ class _Layout:
 
     def _span(self, span: Span, quoted: int) -> str:
         quoted = max(quoted, span.quoted)
-        if span.kind in ("code", "fence"):
-            return self._code(span.opening, quoted)
+        if span.kind == "code":
+            return self._code(span)
         self.tangled = True
         if not span.opening and not any(span.children):
             return ""
@@ -109,16 +109,12 @@ class _Layout:
             return _framed(span.kind, title, html, alone or bool(BLOCK.search(html) or BLOCK.search(title)))
         return self._filled(escape(span.opening)) + html + escape(span.closing)
 
-    def _code(self, source: str, quoted: int) -> str:
-        if not source.startswith("`"):
-            code = _unquoted(source, quoted).partition("\n")[2].rpartition("\n")[0]
-        elif "\n" in source:
-            code = _CODE_LANGUAGE.sub("", _unquoted(source, quoted).strip("`"), 1).rstrip()
-        else:
-            code = source[1:-1] if source[1] != "`" else source.strip("`").removeprefix(" ").removesuffix(" ")
-            return f"<code>{self._filled(escape(code))}</code>"
+    def _code(self, span: Span) -> str:
+        html = f"<code>{self._filled(escape(code_of(span)))}</code>"
+        if "\n" not in span.opening:
+            return html
         self.tangled = True
-        return f"<pre><code>{self._filled(escape(code))}</code></pre>"
+        return f"<pre>{html}</pre>"
 
 
 def _framed(kind: str, title: str, html: str, block: bool) -> str:
@@ -139,11 +135,6 @@ def _framed(kind: str, title: str, html: str, block: bool) -> str:
 def _as_blocks(html: str) -> str:
     """Loose text gets a paragraph, which `settle` drops again if there is none."""
     return f"<p>{html}</p>"
-
-
-def _unquoted(text: str, marks: int) -> str:
-    """The later lines of something that began in a Markdown quote, without that quote's `>`."""
-    return re.sub(rf"\n(?: *+> ?){{1,{marks}}}", "\n", text) if marks else text
 
 
 def _url(value: str) -> str | None:

@@ -23,7 +23,7 @@ _LONGEST = MAX_LENGTH + (MAX_REFS + MAX_ROLLS) * len(f"[[#{MAX_NUMBER}]] ")
 _LINE = re.compile(r"\S.*")
 _BULLETS = re.compile(r"^(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)])(?!\S)))++", re.MULTILINE)
 _TAG = re.compile(rf"{FORMATTING_TAG}|\(\(|\)\)|\|\||\[\[ ?ooc", re.IGNORECASE)
-_MARKS = (*"*_~`[<&|\\", "://")
+_MARKS = "*_~`[<&|/\\［【／"
 
 
 def check_size(text: str) -> None:
@@ -38,8 +38,8 @@ def check_size(text: str) -> None:
         raise _too_long(text)
     if sum(map(counted.count, _MARKS)) > MAX_MARKS:
         raise Refusal(
-            f"A post can hold {MAX_MARKS:,} brackets, table bars, links and other formatting marks "
-            "(* _ ~ ` [ < & | \\). Split this one into several posts."
+            f"A post can hold {MAX_MARKS:,} brackets, table bars and other formatting marks "
+            "(* _ ~ ` [ < & | / \\). Split this one into several posts."
         )
     if len(text) > MAX_LINES and _lines(text) > MAX_LINES:
         raise Refusal(

@@ -98,7 +98,7 @@ class Cast:
 
     def is_list(self, typed: str) -> bool:
         """Whether this is names and nothing else."""
-        return all(self.find(name) is not None for name in _SEPARATOR.split(typed))
+        return all(self.find(name) is not None for name in _SEPARATOR.split(typed, MAX_NAMES))
 
     def address(self, typed: str, start: int) -> Address:
         """Resolve a list of names that stands at `start` in the post."""

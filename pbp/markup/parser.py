@@ -8,18 +8,16 @@ from pbp.errors import Refusal
 from pbp.markup import limits, passages, spans
 from pbp.markup.document import Document
 from pbp.markup.edits import inherit
+from pbp.markup.joins import check_joins
 from pbp.markup.lookalikes import check_lookalikes
 from pbp.markup.names import Cast, Name
 from pbp.markup.parts import Audience, Body, Part, Passage, Ref, Token
 from pbp.markup.passages import Region
 from pbp.markup.rolls import read_roll, scan_rolls
-from pbp.markup.seams import rewrite
-from pbp.markup.syntax import FORMATTING_TAG, SLOT
+from pbp.markup.syntax import SLOT
 from pbp.markup.whispers import read_whisper
 
 Placed = tuple[int, int, Part]
-
-_ANY_TAG = re.compile(rf"\\.|({passages.TAG}|{FORMATTING_TAG}|^\s*+/w\s)", re.IGNORECASE | re.MULTILINE)
 
 
 def parse(text: str, *, author: str, cast: Callable[[], Sequence[Name]], earlier: Document | None = None) -> Document:
@@ -65,7 +63,7 @@ class _Reader:
         pieces = (self.text[first:last] for first, last in zip(edges[::2], edges[1::2], strict=True))
         body = Body(SLOT.join(pieces), tuple(part for _, _, part in placed))
         if placed:
-            _check_seams(body, (placed[0][0], placed[-1][1]))
+            check_joins(body, (placed[0][0], placed[-1][1]))
         return body
 
     def _passage(self, region: Region, audience: Audience | None, depth: int) -> Passage:
@@ -115,33 +113,3 @@ def _unblanked(refusal: Refusal, blanked: str, text: str) -> Refusal:
 
     fixes = [replace(fix, text=restored(fix.text, fix.start)) for fix in refusal.fixes]
     return Refusal(refusal.message, span=refusal.span, fixes=fixes)
-
-
-def _check_seams(body: Body, span: tuple[int, int]) -> None:
-    """Those who are not shown a passage or a roll must find the same tags and rolls in the text around it."""
-    if any(isinstance(part, Passage) for part in body.parts):
-        public = rewrite(body, lambda part: [] if isinstance(part, Passage) else [part])
-        if _rolls(public.source) != [part.source for part in public.parts]:
-            raise _joined(span)
-    if re.search(r"[\[/!]", body.text):
-        bare = rewrite(body, lambda _: []).text
-        if _tags(bare) > _tags(body.text) or any(scan_rolls(bare)):
-            raise _joined(span)
-
-
-def _rolls(text: str) -> list[str] | None:
-    try:
-        return [read_roll(match, 0, None)[2].source for match in scan_rolls(text)]
-    except Refusal:
-        return None
-
-
-def _tags(text: str) -> int:
-    return sum(1 for match in _ANY_TAG.finditer(text) if match[1])
-
-
-def _joined(span: tuple[int, int]) -> Refusal:
-    return Refusal(
-        "A private passage or a roll here splits a tag, a command or another roll. Move it to a line of its own.",
-        span=span,
-    )

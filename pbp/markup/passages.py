@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 from pbp.errors import Fix, Refusal
@@ -14,7 +15,7 @@ TAG = (
     r"\[ *+(?:/ *+(?P<shuts>private|note) *+\]"
     r"|private(?: ++(?:to|for)\b(?P<to>[^\[\]\n\0:]{0,1000}+)| *+):"
     rf"|(?P<kind>private|note) *+(?:=(?P<names>{_NAMES})|(?<=private )(?:to|for)\b(?P<list>{_NAMES}))?\]"
-    r"(?!\(https?://))"
+    r"(?:(?<!\[note\])|(?!\(https?://)))"
 ).replace(" *+", r"[^\S\n]*+")
 _TAG_OR_BRACKET = re.compile(rf"\\[\\\[\]]|(?P<tag>{TAG})|[\[\]]", re.IGNORECASE)
 _ANY = re.compile(r"\[\s*+/?\s*+(?:private|note)", re.IGNORECASE)
@@ -66,7 +67,7 @@ def find_passages(text: str, start: int) -> list[Region]:
                 open_[-1].brackets += 1 if match[0] == "[" else -1
     if open_:
         raise _unclosed(text, open_)
-    _check_early_ends(text, outermost, len(text))
+    _check_early_ends(text, outermost, start, len(text))
     return outermost
 
 
@@ -120,22 +121,22 @@ def _unclosed(text: str, open_: list[Region]) -> Refusal:
     return Refusal(message, span=(inner.start, inner.inside), fixes=fixes)
 
 
-def _check_early_ends(text: str, regions: list[Region], end: int) -> None:
+def _check_early_ends(text: str, regions: list[Region], start: int, end: int) -> None:
     """A spare `]` after `[Private to Wren: ...]` means that a bracket inside may have ended it too soon."""
+    for region in regions:
+        _check_early_ends(text, region.children, region.inside, region.inside_end)
+    if not any(region.brackets for region in regions):
+        return
     depth, suspect = 0, None
-    for number, region in enumerate(regions, 1):
-        _check_early_ends(text, region.children, region.inside_end)
-        if region.brackets:
-            depth, suspect = 0, region
-        if not suspect:
-            continue
-        until = regions[number].start if number < len(regions) else end
-        for match in _TAG_OR_BRACKET.finditer(text, region.end, until):
+    for before, after in pairwise([None, *regions, None]):
+        suspect = before if before and before.brackets else suspect
+        for match in _TAG_OR_BRACKET.finditer(text, before.end if before else start, after.start if after else end):
             depth += {"[": 1, "]": -1}.get(match[0], 0)
-            if depth < 0:
+            if depth < 0 and suspect:
                 at = suspect.inside_end
                 raise Refusal(
                     f"The brackets after {text[suspect.start : suspect.inside]} do not balance, so its end is unclear.",
                     span=match.span(),
                     fixes=[Fix("Keep it private as far as this bracket", at, at, "\\"), as_plain_text(match.start())],
                 )
+            depth = max(depth, 0)

@@ -24,6 +24,7 @@ _ADDRESS = re.compile(
     rf"|(?P<bare>https?://(?:[^\s<>()\[\]\"“”*{MARKERS}]|\([^\s<>(){MARKERS}]*+\))+(?<![.,;:!?'’_~…]))"
 )
 _SAFE_URL = re.compile(rf"(?:https?://|mailto:|(?![^/?#]*:))[^\x00-\x1f{MARKERS}]+", re.IGNORECASE)
+_STOP = re.compile(r"[\n*_~\[\\<&]|!\[|https?://")
 _HEADINGS = {"h1": "h3", "h2": "h4", "h3": "h5", "h4": "h6", "h5": "h6", "h6": "h6"}
 
 
@@ -49,8 +50,7 @@ def blocks(text: str) -> str:
 
 def _link(state: StateInline, silent: bool) -> bool:
     """`[label](url)`, and an image as a link. The parser's own rule is quadratic in the number of brackets."""
-    match = LINK.match(state.src, state.pos, state.posMax)
-    if not match or state.linkLevel:
+    if state.linkLevel or not (match := LINK.match(state.src, state.pos, state.posMax)):
         return False
     url = unescapeAll(match["url"] or match["spaced"])
     if not is_safe_url(url):
@@ -72,8 +72,7 @@ def _link(state: StateInline, silent: bool) -> bool:
 
 def _address(state: StateInline, silent: bool) -> bool:
     """A web or mail address that stands for itself."""
-    match = _ADDRESS.match(state.src, state.pos, state.posMax)
-    if not match or state.linkLevel:
+    if state.linkLevel or not (match := _ADDRESS.match(state.src, state.pos, state.posMax)):
         return False
     shown = match["url"] or match["mail"] or match["bare"]
     state.push("link_open", "a", 1).attrs = {"href": f"mailto:{shown}" if match["mail"] else shown}
@@ -92,9 +91,6 @@ def _text(state: StateInline, silent: bool) -> bool:
     state.append_pending(state.src[state.pos : end])
     state.pos = end
     return True
-
-
-_STOP = re.compile(r"[\n*_~\[\\<&]|!\[|https?://")
 
 
 def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -117,6 +113,19 @@ def _cells(state: StateBlock, line: int) -> int:
     return len(cells) - (not cells[0]) - (not cells[-1]) if len(cells) > 1 else 0
 
 
+def _blockquote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A quote ends at the first line with no `>`, as in a chat, where that line is the answer to it."""
+    if not rules_block.blockquote(state, start, end, True):
+        return False
+    if silent:
+        return True
+    last = state.lineMax
+    state.lineMax = next((line for line in range(start, end) if not getLine(state, line).startswith(">")), end)
+    rules_block.blockquote(state, start, state.lineMax, False)
+    state.lineMax = last
+    return True
+
+
 def _shallow(rule: BlockRule) -> BlockRule:
     """Leave deep bullets and quote marks as text. At its own limit the parser drops the rest of the post."""
     return lambda state, start, end, silent: state.level < 2 * MAX_DEPTH and rule(state, start, end, silent)
@@ -129,7 +138,7 @@ def _markdown() -> MarkdownIt:
     markdown.enable(["newline", "escape", "strikethrough", "emphasis", "link", "autolink", "entity"])
     interrupts = ["paragraph", "blockquote"]
     markdown.block.ruler.at("table", _table, {"alt": ["paragraph"]})
-    markdown.block.ruler.at("blockquote", _shallow(rules_block.blockquote), {"alt": [*interrupts, "list"]})
+    markdown.block.ruler.at("blockquote", _shallow(_blockquote), {"alt": [*interrupts, "list"]})
     markdown.block.ruler.at("list", _shallow(rules_block.list_block), {"alt": interrupts})
     markdown.inline.ruler.at("text", _text)
     markdown.inline.ruler.at("link", _link)

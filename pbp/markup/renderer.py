@@ -76,5 +76,5 @@ def _shape(body: Body, runs: list[list[Token | Ref]]) -> Shape:
 def _label(passage: Passage) -> str:
     readers = f"{', '.join(passage.names)} and the GMs" if passage.names else "the GMs"
     if passage.revealed:
-        return f"Revealed, once only for {readers}"
+        return f"Revealed (was for {readers})"
     return f"Note: only {readers}" if passage.kind == "note" else f"Only {readers}"

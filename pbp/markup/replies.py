@@ -9,13 +9,13 @@ from pbp.markup.parts import Body, Part, Passage, Ref, Token
 from pbp.markup.prose import LINK
 from pbp.markup.rolls import scan_rolls, start_of
 from pbp.markup.seams import rewrite
-from pbp.markup.spans import Span, read_spans
+from pbp.markup.spans import Span, code_of, has_tags, read_spans
 from pbp.markup.syntax import COMMAND, SLOT
 
 _LINE_MARKS = re.compile(
     r"^(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)]|#{1,6})[ \t]))++|^[-*_=|: \t]{3,}+$|^[ \t]*+\|(?P<cells>.*)", re.MULTILINE
 )
-_EMPHASIS = re.compile(r"(?<!\\)(\*{1,3}|~~|(?<!\w)_{1,3})(?=[^\s*_])(.+?)(?<![\s\\])\1(?!(?<=_)\w)")
+_EMPHASIS = re.compile(r"(?=[*~_])(?<!\\)(\*{1,3}|~~|(?<!\w)_{1,3})(?=[^\s*_])(.+?)(?<![\s\\])\1(?!(?<=_)\w)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,30};")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _GAP = re.compile(r"(?: ?\0)+(?=[.,;:!?])")
@@ -23,15 +23,16 @@ _GAP = re.compile(r"(?: ?\0)+(?=[.,;:!?])")
 
 def excerpt(document: Document, length: int = 80) -> str:
     """The opening words on one line. They are the same for every reader, so no secret or spoiler is among them."""
+    # Markup is seldom half of a text, and the rest of a long post is not worth reading.
+    reach = 2 * length + 40
     text = _without_command(rewrite(document.body, lambda part: [part] if isinstance(part, Token | Ref) else []).text)
-    text = _words(read_spans(text)).lstrip()
-    if "](" in text:
-        text = LINK.sub(r"\g<label>", text)
-    # Markup is seldom more than a fraction of a text, and the rest of a long post is not worth reading.
-    head = text[: 3 * length + 100]
+    text = text.lstrip()
+    if has_tags(text) or any(sign in text[:reach] for sign in ("`", "~~~", "[")):
+        text = LINK.sub(lambda link: link["label"], _words(read_spans(text))).lstrip()
+    head = text[:reach]
     words = " ".join(_LINE_MARKS.sub(lambda line: (line["cells"] or "").replace("|", " "), head).split())
     for _ in range(3):
-        words, found = _EMPHASIS.subn(r"\2", words)
+        words, found = _EMPHASIS.subn(lambda match: match[2], words)
         if not found:
             break
     words = _ESCAPED.sub(lambda match: match[1] or unescape(match[0]), words)
@@ -74,6 +75,6 @@ def _words(nodes: list[str | Span]) -> str:
 def _span_words(span: Span) -> str:
     if span.kind in ("spoiler", "bars"):
         return SLOT
-    if span.kind in ("code", "fence"):
-        return _PUNCTUATION.sub(r"\\\g<0>", span.opening.strip("`~> "))
+    if span.kind == "code":
+        return _PUNCTUATION.sub(r"\\\g<0>", code_of(span))
     return _words(span.children)

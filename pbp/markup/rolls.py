@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pbp.errors import Fix, Refusal
 from pbp.markup.limits import MAX_NUMBER
 from pbp.markup.parts import Audience, Ref, Secrecy, Token
-from pbp.markup.syntax import CODE, DICE, ESCAPE, SLOT, unquoted
+from pbp.markup.syntax import CODE, DICE, ESCAPE, SLOT, scanner, unquoted
 
 # Roll20's and Foundry's commands for rolls that the table does not see.
 SECRET_COMMANDS: dict[str, Secrecy] = {
@@ -16,19 +16,20 @@ SECRET_COMMANDS: dict[str, Secrecy] = {
 COMMANDS = ("roll", "r", *SECRET_COMMANDS)
 
 _FLAT = r"[^\[\]\n]"
-_ROLL = re.compile(
+_ROLL = scanner(
+    "\\`[",
     rf"{ESCAPE}|{CODE}"
     rf"|(?P<roll>\[\[(?!\[| ?ooc\b| *+\]\])(?P<inline>(?:{_FLAT}++|\[(?:{_FLAT}++|\[{_FLAT}*+\])*+\])++)\]\]"
     rf"|\[(?:dice|roll)(?: ?= ?(?P<label>(?:{_FLAT}|\[{_FLAT}*+\]){{0,200}}+))?\]\s*+"
     r"(?P<tagged>(?:[^\[\]\n]++|\[(?!/|dice\b|roll\b)[^\[\]\n]*+\])++)\s*+\[/(?:dice|roll)\]"
     rf"|^[^\S\n]*+(?P<slash>[/!])(?P<command>{'|'.join(COMMANDS)})(?:[^\S\n]++|(?=\d*+d\d))(?!.*\[\[)"
     r"(?P<line>(?:[^\S\n]*+(?:[^\s\0\[]++|\[(?!/)))++))",
-    re.IGNORECASE | re.MULTILINE,
 )
 _ANY = re.compile(r"\[\[|\[(?:dice|roll)|[/!](?:r|[gsb]\w*r\b|\w+roll)", re.IGNORECASE)
 _REF = re.compile(r"\s*#\s*([0-9]+)\s*")
 _FIRST = re.compile(r"[(\[]?(secret|blind)[)\]]?(?:\s*[:,]\s*|\s+|\Z)", re.IGNORECASE)
 _LAST = re.compile(r"(?:[\s,#]+\(?|[\s,#]*[(\[])(secret|blind)[)\]]?[.!]?\Z", re.IGNORECASE)
+_BRACKETED = re.compile(r"[(\[](secret|blind)[)\]]", re.IGNORECASE)
 _LABEL = re.compile(r"([^:#,;\d]+):\s*")
 _MISSPELT = re.compile(
     r"(?:\A|(?<=\s))(?:private|hidden|gm|dm|secretly|secrte|sercet|secert|scret|secet|secrt|sceret|secre|seceret"
@@ -62,12 +63,17 @@ def read_roll(match: re.Match[str], offset: int, audience: Audience | None) -> F
     if group == "inline" and (ref := _REF.fullmatch(inside)):
         if len(ref[1]) > 10 or not 0 < int(ref[1]) <= MAX_NUMBER:
             raise Refusal("No roll has that number.", span=(start, end))
-        return start, end, Ref(int(ref[1]))
+        cited = Ref(int(ref[1]))
+        if match[0] != cited.source:
+            fix = Fix(f"Cite roll {cited.number}", start, end, cited.source)
+            raise Refusal(f"To cite that roll, write {cited.source}.", span=(start, end), fixes=[fix])
+        return start, end, cited
 
     typed = inside.strip()
     at = offset + match.start(group) + len(inside) - len(inside.lstrip())
     label = unquoted(match["label"] or "") or None
     first, last, own_label, words = _secret_words(typed)
+    words += [word.lower() for word in _BRACKETED.findall(typed)]
     if label:
         words += _secret_words(label)[3]
     if (command := (match["command"] or "").lower()) in SECRET_COMMANDS:

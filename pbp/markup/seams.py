@@ -4,15 +4,21 @@ import re
 from collections.abc import Callable, Sequence
 
 from pbp.markup.parts import Body, Part
-from pbp.markup.syntax import SLOT
+from pbp.markup.syntax import FORMATTING_TAGS, SLOT
 
 # Only this much of the text on each side of a gap bears on how it closes.
-_REACH = 40
+_REACH = 100
 
 _BULLET = re.compile(r"(?:\A|\n)[ \t]*+((?:(?:>|(?:[-+*]|\d{1,9}[.)]|#{1,6})[ \t])[ \t]*+)++)\Z")
 _LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)")
-_WRAPPER = re.compile(r"(?<!\S)(?:[*_~`|]++|\(++)\Z")
-_WORD_END = r"(?![^\s.,;:!?)])"
+_WORD_END = r"(?![^\s.,;:!?)\[])"
+_OPENER = re.compile(
+    rf"(?:(?<!\\)\[(?P<tag>{'|'.join(FORMATTING_TAGS)})(?:=[^\[\]\n{SLOT}]*+)?\]\s*+"
+    r"|(?<![^\s\]])(?P<marks>[*_~`|(\[]++)(?:(?<=\() ++)?)\Z",
+    re.IGNORECASE,
+)
+_CLOSER = re.compile(rf"\s*+\[/(?P<tag>\w++)\]|(?: ++(?=\)))?(?P<marks>[*_~`|)\]]++){_WORD_END}")
+_MIRROR = str.maketrans("([", ")]")
 _ENDS_PHRASE = re.compile(rf"[.,;:!?…)\]”]|\[/|[*_~`|\"'’]++{_WORD_END}")
 _STARTS_PHRASE = re.compile(r"(?:[(“‘]|(?<!\S)[*_~`|\"']++|\[(?:[bius]|ooc|spoiler)\])\Z", re.IGNORECASE)
 
@@ -51,12 +57,14 @@ def _closed(left: str, right: str) -> str:
 
 
 def _without_wrapping(left: str, right: str) -> tuple[str, str]:
-    """Drop the emphasis marks, parentheses or bullet that held nothing but the part that is gone."""
-    near = max(0, len(left) - _REACH)
-    if wrapper := _WRAPPER.search(left, near):
-        closer = wrapper[0][::-1].replace("(", ")")
-        if right.startswith(closer) and re.match(_WORD_END, right[len(closer) : len(closer) + 1]):
-            left, right = left[: wrapper.start()], right[len(closer) :]
-    if _LINE_END.match(right) and (bullet := _BULLET.search(left, near)):
+    """Drop the tags, emphasis marks, brackets or bullet that held nothing but the part that is gone."""
+    while closer := _CLOSER.match(right):
+        opener = _OPENER.search(left, max(0, len(left) - _REACH))
+        if not opener or (opener["tag"] or "").lower() != (closer["tag"] or "").lower():
+            break
+        if opener["marks"] and opener["marks"][::-1].translate(_MIRROR) != closer["marks"]:
+            break
+        left, right = left[: opener.start()], right[closer.end() :]
+    if _LINE_END.match(right) and (bullet := _BULLET.search(left, max(0, len(left) - _REACH))):
         left = left[: bullet.start(1)]
     return left, right

@@ -4,20 +4,21 @@ import re
 from dataclasses import dataclass, field
 
 from pbp.markup import limits
-from pbp.markup.syntax import CODE, ESCAPE, FORMATTING_TAG, unquoted
+from pbp.markup.syntax import CODE, ESCAPE, FORMATTING_TAG, scanner, unquoted
 
-_MARK = re.compile(
+_MARK = scanner(
+    "\\`[]()|",
     rf"{ESCAPE}|{CODE}|{FORMATTING_TAG}"
     r"|(?P<aside>\[\[ ?ooc\b:? *+)|(?P<aside_end>\]\](?!\]))"
     r"|(?P<parens>\(\((?<![\w)]\(\())|(?P<parens_end>\)\)(?!\)))"
     r"|(?P<bars>\|\|(?<!\|\|\|)(?!\|))",
-    re.IGNORECASE | re.MULTILINE,
 )
-_ANY = re.compile(r"`|~~~|\[/|\[\[|\(\(|\|\|")
+_TAG_SIGNS = ("[/", "((", "[[", "||")
 _ARITHMETIC = re.compile(r"[^()]*+(?<![:;=-])\)")
 _QUOTE_MARKS = re.compile(r"[ \t>]*+")
 _TABLE_ROW = re.compile(r"[ \t>]*+\|(?!\|)")
 _LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)")
+_CODE_LANGUAGE = re.compile(r"\A[a-z0-9+#-]{0,20}[ \t]*\n")
 _KINDS = {"aside": "ooc", "parens": "ooc", "colour": "color"}
 
 
@@ -43,6 +44,10 @@ class _Mark:
     partner: "_Mark | None" = None
     closes: bool = False
 
+    @property
+    def start(self) -> int:
+        return self.match.start("tildes" if self.match["tildes"] else 0)
+
 
 def read_spans(text: str) -> list[str | Span]:
     """The text as a tree. Whatever has no partner stays text, and crossed tags are untangled."""
@@ -53,7 +58,7 @@ def read_spans(text: str) -> list[str | Span]:
         closed = next((n for n, (closer, _) in enumerate(open_) if closer is mark), 0)
         if (mark.closes and not closed) or (mark.partner and len(open_) > limits.MAX_DEPTH):
             continue
-        open_[-1][1].children.append(text[at : mark.match.start()])
+        open_[-1][1].children.append(text[at : mark.start])
         at = mark.match.end()
         if mark.closes:
             crossed = open_[closed + 1 :]
@@ -76,6 +81,25 @@ def placing(text: str, start: int, end: int) -> tuple[bool, int]:
     return marks.end() >= start and bool(_LINE_END.match(text, end)), marks[0].count(">")
 
 
+def dequoted(text: str, marks: int) -> str:
+    """The later lines of something that began in a Markdown quote, without that quote's `>`."""
+    return re.sub(rf"\n(?: *+> ?){{1,{min(marks, 2 * limits.MAX_DEPTH)}}}", "\n", text) if marks else text
+
+
+def code_of(span: Span) -> str:
+    source = dequoted(span.opening, span.quoted)
+    if not source.startswith("`"):
+        return source.partition("\n")[2].rpartition("\n")[0]
+    if "\n" in source:
+        return _CODE_LANGUAGE.sub("", source.strip("`")).rstrip()
+    return source[1:-1] if source[1] != "`" else source.strip("`").removeprefix(" ").removesuffix(" ")
+
+
+def has_tags(text: str) -> bool:
+    """A quick test that is never wrong when it says no."""
+    return any(sign in text for sign in _TAG_SIGNS)
+
+
 def is_all_ooc(text: str) -> bool:
     if not text.lstrip().startswith(("((", "[")):
         return False
@@ -86,31 +110,32 @@ def is_all_ooc(text: str) -> bool:
 def check_depth(text: str, offset: int, depth: int, places: list[int]) -> list[int]:
     """Refuse tags that are nested too deep, and say how deep each of `places` is."""
     pairs = []
-    for mark in _marks(text) if places or "[/" in text or "((" in text or "[[" in text or "||" in text else ():
+    for mark in _marks(text) if has_tags(text) else ():
         depth += bool(mark.partner) - mark.closes
         if mark.partner:
-            pairs.append((offset + mark.match.start(), offset + mark.partner.match.end()))
+            pairs.append((offset + mark.start, offset + mark.partner.match.end()))
             if depth > limits.MAX_DEPTH:
-                raise limits.too_deep((offset + mark.match.start(), offset + mark.match.end()))
+                raise limits.too_deep((offset + mark.start, offset + mark.match.end()))
     return [depth + sum(start < place < end for start, end in pairs) for place in places]
 
 
 def _span(text: str, mark: _Mark) -> Span:
     match = mark.match
     last = mark.partner.match if mark.partner else match
-    alone, quoted = placing(text, match.start(), last.end())
-    return Span(_KINDS.get(mark.kind, mark.kind), match[0], unquoted(match["value"] or ""), last[0], alone, quoted)
+    alone, quoted = placing(text, mark.start, last.end())
+    kind, opening = _KINDS.get(mark.kind, mark.kind), text[mark.start : match.end()]
+    return Span(kind, opening, unquoted(match["value"] or ""), last[0], alone, quoted)
 
 
 def _marks(text: str) -> list[_Mark]:
     """The code, and the tags that have a partner, in order."""
-    if not _ANY.search(text):
+    if not ("`" in text or "~~~" in text or has_tags(text)):
         return []
     marks: list[_Mark] = []
     waiting: dict[str, list[_Mark]] = {}
     for match in _MARK.finditer(text):
         kind, opens, closes = _role(match)
-        if kind in ("code", "fence"):
+        if kind == "code":
             marks.append(_Mark(kind, match))
         elif closes and waiting.get(kind):
             marks.append(closer := _Mark(kind, match, closes=True))
@@ -118,7 +143,7 @@ def _marks(text: str) -> list[_Mark]:
         elif opens:
             marks.append(opener := _Mark(kind, match))
             waiting.setdefault(kind, []).append(opener)
-    return [mark for mark in marks if mark.partner or mark.closes or mark.kind in ("code", "fence")]
+    return [mark for mark in marks if mark.partner or mark.closes or mark.kind == "code"]
 
 
 def _role(match: re.Match[str]) -> tuple[str, bool, bool]:
@@ -128,6 +153,8 @@ def _role(match: re.Match[str]) -> tuple[str, bool, bool]:
         name = _KINDS.get(name.casefold(), name.casefold())
         plain = name in ("b", "i", "u", "s", "ooc")
         return name, bool(match["opens"]) and not (plain and match["value"] is not None), bool(match["closes"])
+    if group in ("code", "fence", "tildes"):
+        return "code", False, False
     if group == "bars":
         before, after = text[start - 1 : start].strip(), text[end : end + 1].strip()
         empty_cell = before and _TABLE_ROW.match(text, text.rfind("\n", 0, start) + 1)

@@ -20,8 +20,8 @@ ESCAPE = r"\\[!-/:-@\[-`{-~]"
 
 # Code is found here and not by the Markdown parser, so that what looks like code and what does not roll always agree.
 CODE = (
-    r"(?P<fence>(?P<ticks>`{3,8}+)(?s:.+?)(?P=ticks)`*"
-    r"|^[ >]*+~~~++[a-z0-9+# -]*+\n(?:(?![ >]*+~~~).*+\n)*+[ >]*+~~~++[ \t]*+$)"
+    r"(?P<fence>(?P<ticks>`{3,8}+)(?s:.+?)(?P=ticks)`*)"
+    r"|^[ >]*+(?P<tildes>~~~++[a-z0-9+# -]*+\n(?:(?![ >]*+~~~).*+\n)*+[ >]*+~~~++[ \t]*+$)"
     r"|(?P<code>``(?!`)(?:[^`\n]|`(?!`))++``|`[^`\n]++`)"
     r"|`++"
 )
@@ -30,6 +30,12 @@ FORMATTING_TAG = (
     rf"\[(?:/(?P<closes>{'|'.join(FORMATTING_TAGS)}|colour)"
     r"|(?P<opens>[bius]|ooc|url|quote|colou?r|spoiler)(?: ?= ?(?P<value>[^\[\]\n]{0,2000}+))?)\]"
 )
+
+
+def scanner(starts: str, pattern: str) -> re.Pattern[str]:
+    """A pattern that is tried only at line starts and at the characters `starts`, which is several times as fast."""
+    return re.compile(rf"(?:(?=[{re.escape(starts)}])|^)(?:{pattern})", re.IGNORECASE | re.MULTILINE)
+
 
 COMMAND = re.compile(r"\s*+/(?:(?P<me>me)(?=\s|['’]s\b)|(?P<ooc>ooc)\b:?\s*)", re.IGNORECASE)
 DICE = re.compile(r"(?<![^\W_])\d*+d(?:\d|%|f\b)", re.IGNORECASE)

@@ -21,7 +21,7 @@ def read_whisper(text: str, cast: Cast, earlier: tuple[str, Address] | None) -> 
     if not command:
         return "", None
     start = command.end()
-    end = _as_before(text, start, earlier[0]) if earlier else 0
+    end = _as_before(text, start, earlier[0], cast) if earlier else 0
     end = end or _end_of_names(text, start, cast)
     if end == start:
         fixes = [Fix("Whisper to the GMs", command.start(1), start, "/w GM "), as_plain_text(command.start(1))]
@@ -33,12 +33,13 @@ def read_whisper(text: str, cast: Cast, earlier: tuple[str, Address] | None) -> 
     return text[: _end(_AFTER, text, end)], address
 
 
-def _as_before(text: str, start: int, prefix: str) -> int:
+def _as_before(text: str, start: int, prefix: str, cast: Cast) -> int:
     """Where the names end, if they stand just as they did: by now they may be nobody's."""
     names = prefix[_end(_COMMAND, prefix, 0) :].rstrip().rstrip(":, ")
     end = start + len(names)
-    same = text[start:end].casefold() == names.casefold() and not _end(_WORD, text, end) > end
-    return end if same and (text.startswith(prefix) or _LIST_END.match(text, end)) and not _AND.match(text, end) else 0
+    same = text[start:end].casefold() == names.casefold() and _end(_WORD, text, end) == end
+    joiner = _AND.match(text, end)
+    return end if same and not (joiner and _end_of_name(text, joiner.end(), cast)) else 0
 
 
 def _end_of_names(text: str, start: int, cast: Cast) -> int:

@@ -1,6 +1,14 @@
-"""Tells a slip of the thumb on a secret's tag from a word that was meant."""
+"""The words that announce a secret, and slips of the thumb on them."""
 
 from functools import lru_cache
+
+from pbp.markup.syntax import INVISIBLE
+
+WORD = rf"[^\W\d_][\w{INVISIBLE}]{{0,30}}+"
+
+# Ours and other sites'. The first set means a secret even with no name after it.
+WHISPER_WORDS = frozenset(("private", "secret", "whisper", "priv", "pvt", "pm", "dm", "gm", "gmonly", "w", "msg"))
+SECRET_WORDS = WHISPER_WORDS | {"note", "notes", "privately", "privates", "hide", "hidden", "tell", "message", "aside"}
 
 # Each with how many slips are forgiven.
 _TAGS = {"private": 2, "note": 1, "whisper": 1, "language": 1, "clue": 1}
@@ -8,7 +16,7 @@ _TAGS = {"private": 2, "note": 1, "whisper": 1, "language": 1, "clue": 1}
 # Words that are as close as a slip.
 _WORDS = frozenset(
     """
-    not notes noted none nose node nope vote rote mote dote tote cote nota notre nate nite nome notte note1 note2 note3
+    not notes noted none nose node nope vote rote mote dote tote cote nota notre nate nite nome note1 note2 note3
     pirate primate primates privates privateer privately privacy prate probate prelate privet
     whispers whispery whisker whimper whipper languages blue glue flue club clues cue clef
     """.split()  # noqa: SIM905
