@@ -62,7 +62,7 @@ PATTERNS = {
     "different words": "".join(f"[priv{n} " for n in range(1000)),
     "addresses in a link": "[" + "http://a" * 1900 + "](/b)",
     "digits": "1",
-    "secret words": "[[" + "secret " * 7000 + "1d6]]",
+    "secret words": "[[" + "secret " * 70 + "1d6]]",
     "asides": "((a",
     "chips in links": "[*a* [[1d6]] " + "*b* " * 15 + "](/c)",
     "quoted code": "> > ```\n> > a\n> > ```\n",

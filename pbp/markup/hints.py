@@ -15,6 +15,7 @@ MAX_HINTS = 10
 _SUM = r"\d*+d(?:\d++|%|f\b)[\w!%<>=]*+(?: ?[-+] ?\d[\w!]*+)*+"
 _NEAR_MISS = re.compile(
     rf"\\\[\[?|{ESCAPE}|{CODE}"
+    r"|\[\[(?! ?ooc\b)(?P<broken>[^\[\]\0]{1,200}+)\] ?\]"
     r"|\[\[(?!\[| ?ooc\b)(?P<unclosed>[^\[\]\n\0]{1,200}+)\]?"
     r"|\[(?:dice|roll)\b(?P<value>[^\[\]\n\0]{0,200}+)\]"
     rf"(?:\s*+(?P<tagged>{_SUM})(?:\s*+\[/\w++\]?)?)?"
@@ -62,7 +63,9 @@ def _hints(body: Body, offset: int) -> Iterator[Hint]:
 
 def _roll_hint(match: re.Match[str], offset: int) -> Hint | None:
     end = match.end()
-    if inside := match["unclosed"]:
+    if inside := " ".join((match["broken"] or "").split()):
+        message = "A roll has to stand on one line and end with ]], so this one will not be rolled."
+    elif inside := match["unclosed"]:
         if not match[0].endswith("]") and (roll := _ROLL.match(inside)):
             inside, end = roll[1], match.start("unclosed") + roll.end()
         message = "This roll is never closed, so it will not be rolled."

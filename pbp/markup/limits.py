@@ -7,6 +7,7 @@ from pbp.markup.syntax import FORMATTING_TAG
 
 MAX_LENGTH = 50_000
 MAX_ROLLS = 100
+MAX_TOKEN = 500
 MAX_REFS = 200
 MAX_NUMBER = 2**31 - 1
 MAX_DEPTH = 10

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import islice
 
 from pbp.errors import Fix, Refusal
 from pbp.markup.limits import MAX_NAMES
@@ -30,6 +31,7 @@ _GM_KIN = frozenset(
 )
 _ARTICLES = ("the", "a", "an")
 _SEPARATOR = re.compile(r"[,;&+、，]|\band\b", re.IGNORECASE)
+_WORD = re.compile(r"[^\s,:;\]—–]+?(?=[-.!?…*_~|)]*+(?:[\s,:;\]—–]|$))")
 _PLAIN = str.maketrans("’‘ʼ`´“”‐‑–", "'''''\"\"---", INVISIBLE)
 _ACCENT = re.compile("[\u0300-\u036f]")
 _TRIM = QUOTES + "@ "
@@ -87,7 +89,7 @@ class Cast:
 
     def leading(self, text: str) -> int:
         """The length of the longest name that `text` starts with, or 0."""
-        ends = [word.end() for word in re.finditer(r"[^\s,:;\]]+?(?=[.!?…]*(?:[\s,:;\]]|$))", text[:100])][:8]
+        ends = [word.end() for word in islice(_WORD.finditer(text[:100]), 8)]
         return next((end for end in reversed(ends) if self.find(text[:end]) is not None), 0)
 
     def knows(self, typed: str) -> bool:
@@ -139,7 +141,8 @@ class Cast:
                 f"Nobody in this campaign is called “{typed}”. Check the name, so that the right people read this."
             )
             known = self._tables[1] | self._tables[0]
-            found = [name for close in get_close_matches(folded(typed)[:40], known) for name in known[close]]
+            found = [name for close in get_close_matches(folded(typed)[:40], known) for name in self.find(close) or ()]
+            found.sort(key=lambda name: name.character is None)
         end = start + len(typed)
         choices = dict.fromkeys(name.name for name in found[:5] if self._is_plain(name.name))
         fixes = [Fix(f"Send it to {name}", start, end, name) for name in choices]

@@ -24,9 +24,7 @@ def parse(text: str, *, author: str, cast: Callable[[], Sequence[Name]], earlier
     """Read a post, or refuse it. With `earlier`, its text before an edit, secrets keep their audiences."""
     limits.check_size(text)
     names = Cast(author, cast)
-    prefix, address = read_whisper(
-        text, names, (earlier.prefix, earlier.address) if earlier and earlier.address else None
-    )
+    prefix, address = read_whisper(text, names, earlier)
     regions = passages.find_passages(text, len(prefix))
     reader = _Reader(text, names, inherit(text, list(_flattened(regions)), earlier.passages) if earlier else {})
     document = Document(

@@ -118,6 +118,8 @@ def _unclosed(text: str, open_: list[Region]) -> Refusal:
         message = f"The brackets inside {text[inner.start : inner.inside]} do not balance, so its end is unclear."
     closings = " " * text.endswith("\\") + "".join(region.closing for region in reversed(open_))
     fixes = [Fix("Keep it private to the end of the post", len(text), len(text), closings), as_plain_text(inner.start)]
+    if len(open_) > 1 and text[inner.start : inner.inside].lower() == open_[-2].closing.replace("/", ""):
+        fixes.insert(0, Fix("End the secret here", inner.start, inner.inside, inner.closing))
     return Refusal(message, span=(inner.start, inner.inside), fixes=fixes)
 
 

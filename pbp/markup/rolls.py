@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pbp.errors import Fix, Refusal
-from pbp.markup.limits import MAX_NUMBER
+from pbp.markup.limits import MAX_NUMBER, MAX_TOKEN
 from pbp.markup.parts import Audience, Ref, Secrecy, Token
 from pbp.markup.syntax import CODE, DICE, ESCAPE, SLOT, scanner, unquoted
 
@@ -32,7 +32,8 @@ _LAST = re.compile(r"(?:[\s,#]+\(?|[\s,#]*[(\[])(secret|blind)[)\]]?[.!]?\Z", re
 _BRACKETED = re.compile(r"[(\[](secret|blind)[)\]]", re.IGNORECASE)
 _LABEL = re.compile(r"([^:#,;\d]+):\s*")
 _MISSPELT = re.compile(
-    r"(?:\A|(?<=\s))(?:private|hidden|gm|dm|secretly|secrte|sercet|secert|scret|secet|secrt|sceret|secre|seceret"
+    r"(?:\A|(?<=\s))(?:private|hidden|(?:(?:to|for) (?:the )?)?[gd]m(?: only)?"
+    r"|secretly|secrte|sercet|secert|scret|secet|secrt|sceret|secre|seceret"
     r"|blnid|bilnd|blidn|blnd)(?:\Z|(?=\s*:|\s+\d*d\d))",
     re.IGNORECASE,
 )
@@ -70,6 +71,8 @@ def read_roll(match: re.Match[str], offset: int, audience: Audience | None) -> F
         return start, end, cited
 
     typed = inside.strip()
+    if len(typed) > MAX_TOKEN:
+        raise Refusal(f"A roll can be {MAX_TOKEN} characters long, with its label.", span=(start, end))
     at = offset + match.start(group) + len(inside) - len(inside.lstrip())
     label = unquoted(match["label"] or "") or None
     first, last, own_label, words = _secret_words(typed)

@@ -3,6 +3,7 @@
 import re
 
 from pbp.errors import Fix, Refusal
+from pbp.markup.document import Document
 from pbp.markup.names import Cast, key
 from pbp.markup.parts import Address
 from pbp.markup.syntax import INVISIBLE, as_plain_text
@@ -10,18 +11,18 @@ from pbp.markup.syntax import INVISIBLE, as_plain_text
 _COMMAND = re.compile(rf"[\s{INVISIBLE}]*+(/)w(?:hisper)?(?!\S)\s*+(?:to +(?=\S))?", re.IGNORECASE)
 _QUOTED = re.compile(r"""["“„«][^"“”»\n]{1,300}["“”»]|['‘][^\n]{1,100}?['’](?!\w)""")
 _AND = re.compile(r" *(?:,(?: *and\b)?|&|\+|\band\b) *", re.IGNORECASE)
-_AFTER = re.compile(r"(?: *[:,])?\s*")
+_AFTER = re.compile(r"(?: *[:,—–]|-(?= ))?\s*")
 _LIST_END = re.compile(r" *(?::|\n)")
-_WORD = re.compile(r"[^\s,:;\[]{0,100}")
+_WORD = re.compile(r"[^\s,:;\[—–]{0,100}")
 
 
-def read_whisper(text: str, cast: Cast, earlier: tuple[str, Address] | None) -> tuple[str, Address | None]:
-    """The whisper's prefix and address. `earlier` is the same pair from before an edit."""
+def read_whisper(text: str, cast: Cast, earlier: Document | None) -> tuple[str, Address | None]:
+    """The whisper's prefix and address."""
     command = _COMMAND.match(text)
     if not command:
         return "", None
     start = command.end()
-    end = _as_before(text, start, earlier[0], cast) if earlier else 0
+    end = _as_before(text, start, earlier, cast) if earlier and earlier.address else 0
     end = end or _end_of_names(text, start, cast)
     if end == start:
         fixes = [Fix("Whisper to the GMs", command.start(1), start, "/w GM "), as_plain_text(command.start(1))]
@@ -29,17 +30,20 @@ def read_whisper(text: str, cast: Cast, earlier: tuple[str, Address] | None) -> 
             "Say whom the whisper is for, as in /w Wren or /w GM.", span=(command.start(1), start), fixes=fixes
         )
     typed = text[start:end]
-    address = earlier[1] if earlier and earlier[1].typed == key(typed) else cast.address(typed, start)
+    before = earlier.address if earlier else None
+    address = before if before and before.typed == key(typed) else cast.address(typed, start)
     return text[: _end(_AFTER, text, end)], address
 
 
-def _as_before(text: str, start: int, prefix: str, cast: Cast) -> int:
+def _as_before(text: str, start: int, earlier: Document, cast: Cast) -> int:
     """Where the names end, if they stand just as they did: by now they may be nobody's."""
-    names = prefix[_end(_COMMAND, prefix, 0) :].rstrip().rstrip(":, ")
+    names = earlier.prefix[_end(_COMMAND, earlier.prefix, 0) :].rstrip().rstrip(":,—–- ")
     end = start + len(names)
     same = text[start:end].casefold() == names.casefold() and _end(_WORD, text, end) == end
+    # The edit may have added a surname, or another name.
     joiner = _AND.match(text, end)
-    return end if same and not (joiner and _end_of_name(text, joiner.end(), cast)) else 0
+    further = _end_of_name(text, joiner.end() if joiner else start, cast)
+    return end if same and (further <= end or earlier.source.startswith(text[: further + 1])) else 0
 
 
 def _end_of_names(text: str, start: int, cast: Cast) -> int:

@@ -9,6 +9,7 @@ from tests.markup.table import html, parse, refusal
     [
         (lambda n: "a" * n, 50_000, "50,000 characters"),
         (lambda n: "[[1d6]]" * n, 100, "100 rolls"),
+        (lambda n: f"[[{'1' * n}]]", 500, "500 characters"),
         (lambda n: "[[#1]]" * n + "[[1d6]]", 200, "200 earlier rolls"),
         (lambda n: "[private]a[/private]" * n, 100, "100 private passages"),
         (lambda n: "[private=" + ",".join(["Tam"] * n) + "]a[/private]", 30, "30 names"),

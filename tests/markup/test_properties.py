@@ -74,6 +74,9 @@ def outcomes(seed, kind):
     return found
 
 
+CONTAINERS = {"div", "details", "summary", "blockquote", "ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"}
+
+
 class Nesting(HTMLParser):
     """Fails on a tag that is out of place."""
 
@@ -83,7 +86,7 @@ class Nesting(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         if tag in ("p", "div", "details", "blockquote", "pre", "ul", "ol", "table", "h3", "hr"):
-            assert set(self.open) <= {"div", "details", "summary", "blockquote", "ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"}  # fmt: skip
+            assert set(self.open) <= CONTAINERS
         if tag in ("a", "data", "input"):
             assert "a" not in self.open
         assert all("<data>" not in value and name != "style" for name, value in attributes)

@@ -89,6 +89,7 @@ def test_passage_numbers_do_not_betray_one_that_is_gone():
         ("/w Tam Oriel lies", {"tam"}, ("Tam",), "Oriel lies"),
         ("/w Tam and Oriel: hi", {"tam", "oriel"}, ("Tam", "Oriel"), "hi"),
         ("/w Tam,Oriel hi", {"tam", "oriel"}, ("Tam", "Oriel"), "hi"),
+        ("/w Tam—hi", {"tam"}, ("Tam",), "hi"),
         ("/w gm\nhi", set(), (), "hi"),
     ],
 )
@@ -128,6 +129,10 @@ def test_a_whisper_is_for_those_named(text, readers, names, said):
         ("[clue=perception vs 15]HUSH[/clue]", "[clue=perception vs 15]"),
         ("/tell Wren HUSH", "/tell Wren"),
         ("/wisper Nobody HUSH", "/wisper"),
+        ("\\w Wren HUSH", "\\w Wren"),
+        ("**/w Wren** HUSH", "/w Wren"),
+        ("[Private - HUSH]", "[Private - HUSH]"),
+        ("[private=Wren]HUSH[private] a", "[private]"),
         ("/wWren HUSH", "/wWren"),
         ("a\n/w Wren HUSH", "/w Wren"),
         ("I nod. /w gm HUSH", "/w gm"),
@@ -186,6 +191,13 @@ def test_an_edit_keeps_audiences_when_a_character_changes_hands_or_names(cast, p
     assert edited.whisper == edited.passages[0].audience == {"me", "wren"}
 
 
+def test_an_edit_can_change_whom_a_whisper_is_for():
+    cast = [*CAST, Name("Tam Lin", "lin", "c-lin")]
+    assert parse("/w Tam Lin hi", parse("/w Tam hi"), cast).whisper == {"me", "lin"}
+    assert parse("/w Tam, Oriel: hi", parse("/w Tam hi"), cast).whisper == {"me", "tam", "oriel"}
+    assert parse("/w Tam Lin lies!", parse("/w Tam Lin lies"), cast).whisper == {"me", "tam"}
+
+
 def test_an_edit_keeps_a_passage_revealed_and_reveals_no_other():
     earlier = parse("[private=Wren]a[/private] [private=Wren]b[/private]").revealed(0)
 
@@ -206,8 +218,15 @@ def test_the_stored_form_does_not_change():
             "a ",
             41,
             {
-                **{"kind": "note", "open": "[note=Tam]", "body": ["b"], "close": "[/note]", "revealed": True},
-                **{"to": "tam", "names": ["Tam"], "characters": ["c-tam"], "audience": ["me", "tam"]},
+                "kind": "note",
+                "open": "[note=Tam]",
+                "body": ["b"],
+                "close": "[/note]",
+                "revealed": True,
+                "to": "tam",
+                "names": ["Tam"],
+                "characters": ["c-tam"],
+                "audience": ["me", "tam"],
             },
         ],
     }

@@ -9,7 +9,7 @@ from pbp.markup.names import Cast, folded
 from pbp.markup.rolls import SECRET_COMMANDS
 from pbp.markup.syntax import INVISIBLE
 
-PATTERN = rf"(?P<slash>[/!／])(?<![\w/:]/)(?P<command>{WORD})(?![/\w])"
+PATTERN = rf"(?P<slash>^(?:\\|/ )(?=w |whisper )|[/!／])(?<![\w/:]/)(?P<command>{WORD})(?![/\w])"
 
 _HARMLESS = ("me", "ooc", "r", "roll")
 _INDENT = f" \t\u00a0\u3000\0{INVISIBLE}"
@@ -27,7 +27,7 @@ def check(match: re.Match[str], cast: Cast) -> None:
     if not (addressed := _addressed(match, word, cast)):
         return
     names, end = addressed
-    if word in ("w", "whisper") and match["slash"] == "/" and text[:start].strip():
+    if word in ("w", "whisper") and match["slash"] == "/" and text[match.end() : match.end() + 1].isspace():
         message = "/w whispers only at the very start of a post. Here, write [private=Name]…[/private]."
     else:
         message = f"{match[0]} is not a command here, so everyone would read this. To whisper, start with /w Name."

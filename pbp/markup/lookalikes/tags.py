@@ -34,7 +34,8 @@ class Tag:
     def __init__(self, match: re.Match[str], closers: Closers, cast: Cast) -> None:
         self.match, self.text, self.cast = match, match.string, cast
         self.word = folded(match["tag"])
-        self.head, self.colon, self.said = match["rest"].partition(":")
+        rest: str = match["rest"]
+        self.head, self.colon, self.said = rest.partition(":")
         self.meant = intended(self.word)
         self.secret = bool(self.meant) or self.word in SECRET_WORDS
         self.closed = self.text.startswith(("]", "］", "】"), match.end("rest"))
@@ -92,7 +93,9 @@ class Tag:
             if to.start() and not (self.secret or speaks):
                 return ""
             names = names[to.end() :].strip()
-        return names if (to or only) and self.cast.knows(names) else ""
+        # Without a colon it must be names alone, or "[for Wren and country]" would count.
+        fits = self.cast.knows if self.colon or self.secret else self.cast.is_list
+        return names if (to or only) and fits(names) else ""
 
     def _after_secret_word(self, head: str) -> str | None:
         """A secret's word is prose in "[Note: it is dark]", "[secret door]" and "[Private Ryan nods]"."""
@@ -108,9 +111,8 @@ class Tag:
         if not head:
             misspelt = self.meant in ("private", "note") and self.word != "note"
             return "" if misspelt or (self.colon and self.word in WHISPER_WORDS) else None
-        if self.meant == "private" and (_TO.match(head) or (self.match["tag"].islower() and not head[0].islower())):
-            return ""
-        return None
+        named = self.match["tag"].islower() and not head[0].islower()
+        return "" if self.meant == "private" and (named or _TO.match(head) or head[0] in "-–—") else None
 
     def _refusal(self, names: str, why: str = "") -> Refusal:
         start, end = self.match.start(), self.match.end("rest") + self.closed
@@ -132,7 +134,8 @@ class Tag:
         more = "=" not in self.head and _ONLY.sub("", self.head.partition(names)[2] if names else self.head).strip()
         if not self.closed or (more and not self.closer):
             # The brackets hold more than an address, and none of it may be lost.
-            return private_from_here(self.text, start, self.match.end() + len(self.head) * bool(self.colon), names)
+            address = self.head if self.colon or (names and self.cast.is_list(self.head.lstrip(" ="))) else ""
+            return private_from_here(self.text, start, self.match.end() + len(address), names)
         if self.closer:
             return make_private(start, self.closer[1], self.text[end : self.closer[0]], names, kind)
         return private_from_here(self.text, start, end, names)
