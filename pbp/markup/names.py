@@ -31,7 +31,7 @@ _GM_KIN = frozenset(
 )
 _ARTICLES = ("the", "a", "an")
 _SEPARATOR = re.compile(r"[,;&+、，]|\band\b", re.IGNORECASE)
-_WORD = re.compile(r"[^\s,:;\]—–]+?(?=[-.!?…*_~|)]*+(?:[\s,:;\]—–]|$))")
+_WORD = re.compile(r"[^\s,:;\[\]*|—–]+?(?=[-.!?…_~)]*+(?:[\s,:;\[\]*|—–]|$))")
 _PLAIN = str.maketrans("’‘ʼ`´“”‐‑–", "'''''\"\"---", INVISIBLE)
 _ACCENT = re.compile("[\u0300-\u036f]")
 _TRIM = QUOTES + "@ "

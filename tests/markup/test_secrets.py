@@ -90,6 +90,7 @@ def test_passage_numbers_do_not_betray_one_that_is_gone():
         ("/w Tam and Oriel: hi", {"tam", "oriel"}, ("Tam", "Oriel"), "hi"),
         ("/w Tam,Oriel hi", {"tam", "oriel"}, ("Tam", "Oriel"), "hi"),
         ("/w Tam—hi", {"tam"}, ("Tam",), "hi"),
+        ("/w Brack Fell[b]hi[/b]", {"fell"}, ("Brack Fell",), "<strong>hi</strong>"),
         ("/w gm\nhi", set(), (), "hi"),
     ],
 )
