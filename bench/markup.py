@@ -98,7 +98,7 @@ PATTERNS = {
     "roll lines": "/r 1d6 " + "a " * 200 + "\n",
 }
 # The slowest of each kind at once.
-MIXED = "[b]a\nb[/b]" * 290 + "[note]a[/note]" * 100 + "\n" + "- a\n+ b\n" * 350 + "*a* " * 1600
+MIXED = "[b]a\nb[/b]" * 290 + "[note]a[/note]" * 100 + "\n" + "- a\n+ b\n" * 350 + "*a* " * 1400
 
 
 def parse(text):
