@@ -109,13 +109,12 @@ class Document:
             ]
         )
 
-    def shared(self, character: str, member: str) -> "Document":
-        """Let `member` read whatever was addressed to `character`."""
+    def shared(self, character: str, member: str, author: str | None = None) -> "Document":
+        """Let `member` read whatever was addressed to `character`, and whatever `author` can read."""
 
         def wider(address: Address) -> Address:
-            return (
-                replace(address, audience=address.audience | {member}) if character in address.characters else address
-            )
+            concerned = character in address.characters or author in address.audience
+            return replace(address, audience=address.audience | {member}) if concerned else address
 
         document = self._rewritten(
             lambda part: [replace(part, address=wider(part.address)) if isinstance(part, Passage) else part]

@@ -1,0 +1,1 @@
+web: python -m pbp serve --host 0.0.0.0

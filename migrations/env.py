@@ -1,0 +1,11 @@
+"""Runs inside the transaction that `pbp.database` opened and locked."""
+
+from alembic import context
+
+from pbp.models import Base
+
+context.configure(
+    connection=context.config.attributes["connection"], target_metadata=Base.metadata, render_as_batch=True
+)
+with context.begin_transaction():
+    context.run_migrations()

@@ -1,0 +1,451 @@
+"""The tables, and the triggers that keep the ledger append-only."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+# Entries may go only with their campaign, whose row is gone by the time that the delete cascades to them.
+SQLITE = (
+    """CREATE TRIGGER entries_no_update BEFORE UPDATE ON entries
+    BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END""",
+    """CREATE TRIGGER entries_no_delete BEFORE DELETE ON entries
+    WHEN EXISTS (SELECT 1 FROM campaigns WHERE id = OLD.campaign_id)
+    BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END""",
+    # INSERT OR REPLACE deletes without firing a delete trigger.
+    """CREATE TRIGGER entries_no_replace BEFORE INSERT ON entries
+    WHEN EXISTS (SELECT 1 FROM entries WHERE campaign_id = NEW.campaign_id AND seq = NEW.seq)
+    BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END""",
+)
+POSTGRESQL = (
+    """CREATE FUNCTION guard_entries() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN
+        IF TG_OP = 'DELETE' THEN
+            IF NOT EXISTS (SELECT 1 FROM campaigns WHERE id = OLD.campaign_id) THEN RETURN OLD; END IF;
+        END IF;
+        RAISE EXCEPTION 'the ledger is append-only';
+    END $$""",
+    "CREATE TRIGGER entries_guard BEFORE UPDATE OR DELETE ON entries FOR EACH ROW EXECUTE FUNCTION guard_entries()",
+    "CREATE TRIGGER entries_no_truncate BEFORE TRUNCATE ON entries EXECUTE FUNCTION guard_entries()",
+)
+
+
+def upgrade() -> None:
+    op.create_table(
+        "campaigns",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("rules", sa.Text(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("clock", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_campaigns"),
+    )
+    op.create_table(
+        "settings",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_settings"),
+    )
+    op.create_table(
+        "sign_in_attempts",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("name_digest", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_sign_in_attempts"),
+    )
+    op.create_index("ix_sign_in_attempts_address", "sign_in_attempts", ["address"], unique=False)
+    op.create_index("ix_sign_in_attempts_created_at", "sign_in_attempts", ["created_at"], unique=False)
+    op.create_index("ix_sign_in_attempts_name_digest", "sign_in_attempts", ["name_digest"], unique=False)
+    op.create_table(
+        "users",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("name_key", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.Column("is_admin", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_users"),
+        sa.UniqueConstraint("name_key", name="uq_users_name_key"),
+    )
+    op.create_table(
+        "changes",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("scene_id", sa.Text(), nullable=True),
+        sa.Column("post_id", sa.Text(), nullable=True),
+        sa.Column("clock", sa.Integer(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_changes_campaign_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_changes"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_changes_scene_id_clock", "changes", ["scene_id", "clock"], unique=False)
+    op.create_table(
+        "credentials",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_credentials_user_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("digest", name="pk_credentials"),
+    )
+    op.create_index("ix_credentials_user_id", "credentials", ["user_id"], unique=False)
+    op.create_table(
+        "entries",
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("roll", sa.Integer(), nullable=True),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("head", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_entries_campaign_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("campaign_id", "seq", name="pk_entries"),
+    )
+    op.create_table(
+        "images",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("webp", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_images_campaign_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_images"),
+    )
+    op.create_index("ix_images_campaign_id", "images", ["campaign_id"], unique=False)
+    op.create_table(
+        "keys",
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("private_key", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_keys_campaign_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("campaign_id", "seq", name="pk_keys"),
+    )
+    op.create_table(
+        "members",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("is_owner", sa.Boolean(), nullable=False),
+        sa.Column("muted", sa.Boolean(), nullable=False),
+        sa.Column("on_approval", sa.Boolean(), nullable=False),
+        sa.Column("joined_at", sa.DateTime(), nullable=False),
+        sa.Column("left_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_members_campaign_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_members_user_id", ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name="pk_members"),
+        sa.UniqueConstraint("user_id", "campaign_id", name="uq_members_user_id_campaign_id"),
+    )
+    op.create_index("ix_members_campaign_id", "members", ["campaign_id"], unique=False)
+    op.create_table(
+        "scenes",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("ooc", sa.Boolean(), nullable=False),
+        sa.Column("private", sa.Boolean(), nullable=False),
+        sa.Column("approval", sa.Boolean(), nullable=False),
+        sa.Column("locked", sa.Boolean(), nullable=False),
+        sa.Column("closed", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_scenes_campaign_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_scenes"),
+    )
+    op.create_index("ix_scenes_campaign_id", "scenes", ["campaign_id"], unique=False)
+    op.create_table(
+        "characters",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("sheet", sa.JSON(), nullable=False),
+        sa.Column("portrait_id", sa.Text(), nullable=True),
+        sa.Column("retired", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["campaign_id"], ["campaigns.id"], name="fk_characters_campaign_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_characters_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(
+            ["portrait_id"], ["images.id"], name="fk_characters_portrait_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_characters"),
+    )
+    op.create_index("ix_characters_campaign_id", "characters", ["campaign_id"], unique=False)
+    op.create_table(
+        "invites",
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("uses", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_invites_campaign_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_invites_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.PrimaryKeyConstraint("code", name="pk_invites"),
+    )
+    op.create_index("ix_invites_campaign_id", "invites", ["campaign_id"], unique=False)
+    op.create_table(
+        "log_lines",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("clock", sa.Integer(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("act", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("scene_id", sa.Text(), nullable=True),
+        sa.Column("post_id", sa.Text(), nullable=True),
+        sa.Column("roll", sa.Integer(), nullable=True),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_log_lines_campaign_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_log_lines_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_log_lines"),
+    )
+    op.create_index("ix_log_lines_campaign_id_clock", "log_lines", ["campaign_id", "clock"], unique=False)
+    op.create_table(
+        "outbox",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=True),
+        sa.Column("member_id", sa.Text(), nullable=True),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("subject", sa.JSON(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_outbox_campaign_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_outbox_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_outbox"),
+    )
+    op.create_index("ix_outbox_due_at", "outbox", ["due_at"], unique=False)
+    op.create_table(
+        "read_marks",
+        sa.Column("scene_id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_read_marks_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_read_marks_scene_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("scene_id", "member_id", name="pk_read_marks"),
+    )
+    op.create_table(
+        "rounds",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("scene_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("order", sa.Text(), nullable=False),
+        sa.Column("closed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_rounds_scene_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_rounds"),
+    )
+    op.create_index("ix_rounds_scene_id", "rounds", ["scene_id"], unique=False)
+    op.create_table(
+        "seats",
+        sa.Column("scene_id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("since", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_seats_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_seats_scene_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("scene_id", "member_id", name="pk_seats"),
+    )
+    op.create_table(
+        "posts",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("scene_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("character_id", sa.Text(), nullable=True),
+        sa.Column("speaker", sa.Text(), nullable=False),
+        sa.Column("narration", sa.Boolean(), nullable=False),
+        sa.Column("reply_to", sa.Text(), nullable=True),
+        sa.Column("attached", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("latest_id", sa.Text(), nullable=False),
+        sa.Column("approved_id", sa.Text(), nullable=True),
+        sa.Column("review", sa.Text(), nullable=True),
+        sa.Column("review_note", sa.Text(), nullable=False),
+        sa.Column("circle", sa.Text(), nullable=False),
+        sa.Column("circle_label", sa.Text(), nullable=False),
+        sa.Column("withdrawn", sa.Boolean(), nullable=False),
+        sa.Column("erased", sa.Boolean(), nullable=False),
+        sa.Column("hidden_reason", sa.Text(), nullable=True),
+        sa.Column("struck", sa.Boolean(), nullable=False),
+        sa.Column("locked", sa.Boolean(), nullable=False),
+        sa.Column("pinned_at", sa.Integer(), nullable=True),
+        sa.Column("edited_for", sa.Text(), nullable=True),
+        sa.Column("gm_edited_for", sa.Text(), nullable=True),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.Column("insiders", sa.Text(), nullable=True),
+        sa.Column("html", sa.Text(), nullable=False),
+        sa.Column("excerpt", sa.Text(), nullable=False),
+        sa.Column("ooc", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_posts_campaign_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["character_id"], ["characters.id"], name="fk_posts_character_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_posts_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(
+            ["reply_to"], ["posts.id"], name="fk_posts_reply_to", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_posts_scene_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_posts"),
+    )
+    op.create_index(
+        "ix_posts_reply_to", "posts", ["reply_to"], unique=False, sqlite_where=sa.text("reply_to IS NOT NULL")
+    )
+    op.create_index(
+        "ix_posts_scene_id_pinned_at",
+        "posts",
+        ["scene_id", "pinned_at"],
+        unique=False,
+        sqlite_where=sa.text("pinned_at IS NOT NULL"),
+    )
+    op.create_index("ix_posts_scene_id_position", "posts", ["scene_id", "position"], unique=True)
+    op.create_table(
+        "sheet_versions",
+        sa.Column("character_id", sa.Text(), nullable=False),
+        sa.Column("clock", sa.Integer(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("sheet", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["character_id"], ["characters.id"], name="fk_sheet_versions_character_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_sheet_versions_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.PrimaryKeyConstraint("character_id", "clock", name="pk_sheet_versions"),
+    )
+    op.create_table(
+        "turns",
+        sa.Column("round_id", sa.Text(), nullable=False),
+        sa.Column("character_id", sa.Text(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("initiative", sa.BigInteger(), nullable=True),
+        sa.Column("actions_left", sa.Integer(), nullable=True),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("done", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["character_id"], ["characters.id"], name="fk_turns_character_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name="fk_turns_round_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("round_id", "character_id", name="pk_turns"),
+    )
+    op.create_table(
+        "calls",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("post_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.Column("terms", sa.JSON(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("closed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_calls_post_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_calls"),
+    )
+    op.create_index("ix_calls_post_id", "calls", ["post_id"], unique=False)
+    op.create_table(
+        "desk_items",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("post_id", sa.Text(), nullable=False),
+        sa.Column("roll", sa.Integer(), nullable=True),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("clock", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["campaign_id"], ["campaigns.id"], name="fk_desk_items_campaign_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_desk_items_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_desk_items_post_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_desk_items"),
+    )
+    op.create_index("ix_desk_items_campaign_id_outcome", "desk_items", ["campaign_id", "outcome"], unique=False)
+    op.create_index("ix_desk_items_post_id", "desk_items", ["post_id"], unique=False)
+    op.create_table(
+        "revisions",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("post_id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("clock", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("salt", sa.Text(), nullable=False),
+        sa.Column("document", sa.JSON(), nullable=False),
+        sa.Column("approved", sa.Boolean(), nullable=False),
+        sa.Column("nonce", sa.Text(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_revisions_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_revisions_post_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_revisions"),
+        sa.UniqueConstraint("member_id", "nonce", name="uq_revisions_member_id_nonce"),
+    )
+    op.create_index("ix_revisions_post_id_clock", "revisions", ["post_id", "clock"], unique=False)
+    op.create_table(
+        "rolls",
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("post_id", sa.Text(), nullable=False),
+        sa.Column("revision_id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("character_id", sa.Text(), nullable=True),
+        sa.Column("speaker", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=True),
+        sa.Column("added_later", sa.Boolean(), nullable=False),
+        sa.Column("secrecy", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.Column("scene_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("held_for", sa.Text(), nullable=True),
+        sa.Column("expression", sa.Text(), nullable=False),
+        sa.Column("total", sa.BigInteger(), nullable=False),
+        sa.Column("results", sa.JSON(), nullable=False),
+        sa.Column("void_reason", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_rolls_campaign_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_rolls_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_rolls_post_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("campaign_id", "seq", name="pk_rolls"),
+    )
+    op.create_index("ix_rolls_post_id", "rolls", ["post_id"], unique=False)
+    op.create_table(
+        "answers",
+        sa.Column("call_id", sa.Text(), nullable=False),
+        sa.Column("character_id", sa.Text(), nullable=False),
+        sa.Column("roll", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["call_id"], ["calls.id"], name="fk_answers_call_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["character_id"], ["characters.id"], name="fk_answers_character_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("call_id", "character_id", name="pk_answers"),
+    )
+    for statement in SQLITE if op.get_bind().dialect.name == "sqlite" else POSTGRESQL:
+        op.execute(statement)

@@ -1,0 +1,237 @@
+"""Who may see and do what. The only way to get a campaign, scene, post, character or roll.
+
+What a person may not see is `Missing`, exactly as if it did not exist. What they see but may not do is `Forbidden`.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    ColumnElement,
+    Select,
+    SQLColumnExpression,
+    and_,
+    bindparam,
+    case,
+    literal_column,
+    or_,
+    select,
+)
+from sqlalchemy.orm import aliased
+
+from pbp.database import fetch
+from pbp.errors import Conflict, Forbidden, Missing
+from pbp.models import Campaign, Character, DeskItem, Image, Member, Post, Roll, Scene, Seat, db
+from pbp.models.audience import EVERYONE, Audience, includes, only
+
+ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A member, looking at their campaign."""
+
+    member: Member
+    campaign: Campaign
+
+    @property
+    def is_gm(self) -> bool:
+        return self.member.role == "gm"
+
+    def hears(self, audience: Audience | None) -> bool:
+        return audience is not None and (self.is_gm or includes(audience, self.member.id))
+
+    def bound(self, **more: Any) -> dict[str, Any]:
+        """The parameters of any statement that is built with `hears`, `horizon` or `visible`."""
+        member, gm = self.member.id, self.is_gm
+        pattern = "%" if gm else f"% {member} %"
+        return {"campaign": self.campaign.id, "member": member, "gm": gm, "pattern": pattern, **more}
+
+
+def hears(audience: SQLColumnExpression[Any]) -> ColumnElement[bool]:
+    return or_(audience == literal_column(f"'{EVERYONE}'"), audience.like(bindparam("pattern")))
+
+
+def horizon(scene_id: SQLColumnExpression[Any]) -> ColumnElement[Any]:
+    """The first position that the reader may see in a scene, or NULL when the scene is not theirs to see."""
+    scene = aliased(Scene)
+    since = case((or_(bindparam("gm", type_=Boolean), ~scene.private), literal_column("0")), else_=Seat.since)
+    seated = and_(Seat.scene_id == scene.id, Seat.member_id == bindparam("member"))
+    found = select(since).select_from(scene).outerjoin(Seat, seated).where(scene.id == scene_id)
+    return found.correlate_except(scene, Seat).scalar_subquery()
+
+
+def visible(post: type[Post], scene_id: SQLColumnExpression[Any] | None = None) -> ColumnElement[bool]:
+    """Naming the scene lets the database work out the horizon once, and not for each post."""
+    return and_(hears(post.audience), post.position >= horizon(post.scene_id if scene_id is None else scene_id))
+
+
+ROLL_VISIBLE = and_(hears(Roll.audience), Roll.position >= horizon(Roll.scene_id))
+
+_MEMBERSHIP = and_(Member.campaign_id == Campaign.id, Member.user_id == bindparam("user"), Member.left_at.is_(None))
+_READER = select(Member, Campaign).select_from(Campaign).join(Member, _MEMBERSHIP)
+_CAMPAIGN = _READER.where(Campaign.id == bindparam("id"))
+_READER_OF = {
+    model: _READER.add_columns(model).join(model, model.campaign_id == Campaign.id).where(model.id == bindparam("id"))
+    for model in (Scene, Post, Character, Image, DeskItem)
+}
+_HORIZON = select(horizon(bindparam("scene")))
+_ROLL = select(Roll).where(Roll.campaign_id == bindparam("campaign"), Roll.seq == bindparam("seq"), ROLL_VISIBLE)
+
+
+def _find(statement: Select[*tuple[Any, ...]], user_id: str, wanted: str) -> Any:
+    row = db.session.execute(statement, {"user": user_id, "id": wanted}).first() if ID.fullmatch(wanted) else None
+    if row is None:
+        raise Missing
+    return row
+
+
+def _within(model: Any, user_id: str, wanted: str) -> tuple[Reader, Any]:
+    member, found_campaign, found = _find(_READER_OF[model], user_id, wanted)
+    return Reader(member, found_campaign), found
+
+
+def campaign(user_id: str, campaign_id: str) -> Reader:
+    return Reader(*_find(_CAMPAIGN, user_id, campaign_id))
+
+
+def readers(user_id: str) -> list[Reader]:
+    return [Reader(*row) for row in db.session.execute(_READER.order_by(Campaign.name), {"user": user_id})]
+
+
+def scene(user_id: str, scene_id: str) -> tuple[Reader, Scene]:
+    reader, found = _within(Scene, user_id, scene_id)
+    ensure_sees_scene(reader, found)
+    return reader, found
+
+
+def post(user_id: str, post_id: str) -> tuple[Reader, Post]:
+    reader, found = _within(Post, user_id, post_id)
+    ensure_sees_post(reader, found)
+    return reader, found
+
+
+def character(user_id: str, character_id: str) -> tuple[Reader, Character]:
+    reader, found = _within(Character, user_id, character_id)
+    return reader, character_in(reader, found.id)
+
+
+def image(user_id: str, image_id: str) -> Image:
+    found: Image = _within(Image, user_id, image_id)[1]
+    return found
+
+
+def desk_item(user_id: str, item_id: str) -> tuple[Reader, DeskItem]:
+    reader, found = _within(DeskItem, user_id, item_id)
+    if not reader.is_gm:
+        raise Missing
+    return reader, found
+
+
+def roll(reader: Reader, seq: int) -> Roll:
+    found = db.session.scalar(_ROLL, reader.bound(seq=seq))
+    if found is None:
+        raise Missing
+    return found
+
+
+def _in_campaign(model: Any, reader: Reader, wanted: str) -> Any:
+    found = db.session.get(model, wanted) if ID.fullmatch(wanted) else None
+    if found is None or found.campaign_id != reader.campaign.id:
+        raise Missing
+    return found
+
+
+def member_in(reader: Reader, member_id: str) -> Member:
+    found: Member = _in_campaign(Member, reader, member_id)
+    if found.left_at:
+        raise Missing
+    return found
+
+
+def scene_in(reader: Reader, scene_id: str) -> Scene:
+    found: Scene = _in_campaign(Scene, reader, scene_id)
+    ensure_sees_scene(reader, found)
+    return found
+
+
+def post_in(reader: Reader, post_id: str) -> Post:
+    found: Post = _in_campaign(Post, reader, post_id)
+    ensure_sees_post(reader, found)
+    return found
+
+
+def character_in(reader: Reader, character_id: str) -> Character:
+    found: Character = _in_campaign(Character, reader, character_id)
+    # The list of non-player characters would give the plot away.
+    if found.member_id is None and not reader.is_gm:
+        raise Missing
+    return found
+
+
+def as_member(reader: Reader, member_id: str) -> Reader:
+    """Lets a GM look through a player's eyes."""
+    ensure_gm(reader)
+    return Reader(member_in(reader, member_id), reader.campaign)
+
+
+def scene_audience(scene_id: str, position: int) -> Audience:
+    """Those who can see what stands at a position in a scene."""
+    if not db.session.get_one(Scene, scene_id).private:
+        return EVERYONE
+    return only(db.session.scalars(select(Seat.member_id).where(Seat.scene_id == scene_id, Seat.since <= position)))
+
+
+def _since(reader: Reader, scene_id: str) -> int:
+    since: int | None = fetch(_HORIZON, reader.bound(scene=scene_id))[0][0]
+    if since is None:
+        raise Missing
+    return since
+
+
+def ensure_sees_scene(reader: Reader, found: Scene) -> None:
+    if found.private:
+        _since(reader, found.id)
+
+
+def ensure_sees_post(reader: Reader, found: Post) -> None:
+    if not reader.hears(found.audience) or found.position < _since(reader, found.scene_id):
+        raise Missing
+
+
+def ensure_gm(reader: Reader) -> None:
+    if not reader.is_gm:
+        raise Forbidden("Only a GM can do that.")
+
+
+def ensure_player(reader: Reader) -> None:
+    if reader.member.role == "spectator":
+        raise Forbidden("Spectators can read, but not play. Ask a GM to make you a player.")
+
+
+def ensure_plays(reader: Reader, found: Character) -> None:
+    ensure_player(reader)
+    if found.member_id != reader.member.id and not reader.is_gm:
+        raise Forbidden(f"{found.name} is somebody else's character.")
+
+
+def ensure_may_write(reader: Reader, where: Scene, thread: Post | None = None) -> None:
+    ensure_sees_scene(reader, where)
+    ensure_player(reader)
+    if where.closed:
+        raise Conflict("This scene is closed. A GM can reopen it.")
+    if reader.is_gm:
+        return
+    if reader.member.muted:
+        raise Forbidden("A GM has muted you in this campaign.")
+    if where.locked:
+        raise Forbidden("This scene is locked: only GMs can write in it for now.")
+    if thread and thread.locked:
+        raise Forbidden("This thread is locked: only GMs can write in it for now.")
+
+
+def ensure_author(reader: Reader, found: Post) -> None:
+    if found.member_id != reader.member.id:
+        raise Forbidden("Only its author can do that to a post.")

@@ -1,0 +1,151 @@
+import re
+import secrets
+import unicodedata
+from datetime import timedelta
+
+from sqlalchemy import delete, func, select
+from werkzeug.security import check_password_hash, generate_password_hash
+
+from pbp import text
+from pbp.actions.base import off_loop
+from pbp.database import add, lock_server, transaction
+from pbp.errors import Forbidden, Missing, Refusal, Throttled
+from pbp.models import Credential, Setting, SignInAttempt, User, db, now
+from pbp.models.accounts import CredentialKind, name_key, token_digest
+from pbp.reading import accounts
+from pbp.reading.accounts import Visitor
+
+LIFETIMES = {"browser": timedelta(days=365), "reset": timedelta(days=2), "api": None}
+SHORTEST_PASSWORD, LONGEST_PASSWORD = 8, 500
+RESERVED_NAMES = {"gm", "dm", "gms", "narrator"}
+# Wrong passwords allowed in the window. One stranger's guesses at a name do not lock its owner out.
+WINDOW = timedelta(minutes=15)
+MOST_FOR_NAME_FROM_ADDRESS, MOST_FOR_NAME, MOST_FROM_ADDRESS = 8, 20, 40
+
+
+def prepare_server() -> str:
+    """Makes the server's secrets on its first start, and returns the one that signs cookies."""
+    with transaction():
+        lock_server()
+        unclaimed = db.session.scalar(select(User.id).where(User.is_admin).limit(1)) is None
+        if unclaimed and not accounts.setup_code():
+            add(Setting(name="setup_code", value=secrets.token_urlsafe(24)))
+        return accounts.setting("secret_key") or add(Setting(name="secret_key", value=secrets.token_hex(32))).value
+
+
+def create(name: str, password: str, *, is_admin: bool = False, setup_code: str | None = None) -> User:
+    name = text.line(name, "username", 40, "Choose a name.")
+    if re.search(r"[\[\],:=\"“”<>\\/@#]", name) or not name.isprintable():
+        raise Refusal("A name cannot hold brackets, quotes or any of , : = / \\ @ #", field="username")
+    password_hash = _hash(password)
+    with transaction():
+        lock_server()
+        if setup_code is not None:
+            accounts.ensure_setup_code(setup_code)
+        if accounts.find(name) or name_key(name) in RESERVED_NAMES:
+            raise Refusal(f"The name “{name}” is taken. Choose another.", field="username")
+        if is_admin:
+            db.session.execute(delete(Setting).where(Setting.name == "setup_code"))
+        return add(User(name=name, name_key=name_key(name), password_hash=password_hash, is_admin=is_admin))
+
+
+def sign_up(name: str, password: str, invitation: str | None = None) -> User:
+    if invitation:
+        accounts.invitation(invitation)
+    elif not accounts.sign_up_is_open():
+        raise Forbidden("Signing up here takes an invitation. Ask your GM for a link.")
+    return create(name, password)
+
+
+def issue(user_id: str, kind: CredentialKind) -> str:
+    token, lifetime = secrets.token_urlsafe(32), LIFETIMES[kind]
+    with transaction():
+        if kind == "reset":
+            db.session.execute(delete(Credential).where(Credential.user_id == user_id, Credential.kind == kind))
+        expires_at = now() + lifetime if lifetime else None
+        add(Credential(digest=token_digest(token), kind=kind, user_id=user_id, expires_at=expires_at))
+    return token
+
+
+def check_password(name: str, password: str, address: str | None, field: str = "password") -> User:
+    """With no address, the attempt is not throttled."""
+    name_digest = token_digest(name_key(name))
+    if address:
+        _count_attempt(name_digest, address)
+    user = accounts.find(name.strip())
+    if user is None:
+        # Takes as long as a real check, so that the delay does not tell which names exist.
+        off_loop(generate_password_hash, "")
+    if user is None or not off_loop(check_password_hash, user.password_hash, _normal(password)):
+        raise Refusal("That name and password do not match.", field=field)
+    with transaction():
+        mine = (SignInAttempt.name_digest == name_digest, SignInAttempt.address == address)
+        db.session.execute(delete(SignInAttempt).where(*mine))
+    return user
+
+
+def _count_attempt(name_digest: str, address: str) -> None:
+    name, here = SignInAttempt.name_digest == name_digest, SignInAttempt.address == address
+    with transaction():
+        lock_server()
+        db.session.execute(delete(SignInAttempt).where(SignInAttempt.created_at < now() - WINDOW))
+        counts = select(func.count().filter(name & here), func.count().filter(name), func.count().filter(here))
+        made = db.session.execute(counts.where(name | here)).one()
+        limits = (MOST_FOR_NAME_FROM_ADDRESS, MOST_FOR_NAME, MOST_FROM_ADDRESS)
+        if any(count >= limit for count, limit in zip(made, limits, strict=True)):
+            raise Throttled("Too many wrong passwords. Wait 15 minutes, or ask the admin for a reset link.")
+        add(SignInAttempt(name_digest=name_digest, address=address))
+
+
+def sign_out(visitor: Visitor) -> None:
+    with transaction():
+        db.session.execute(delete(Credential).where(Credential.digest == token_digest(visitor.token)))
+
+
+def sign_out_everywhere(visitor: Visitor) -> None:
+    with transaction():
+        db.session.execute(delete(Credential).where(Credential.user_id == visitor.id))
+
+
+def change_password(visitor: Visitor, current: str, password: str, address: str | None) -> None:
+    user = check_password(visitor.name, current, address, field="current")
+    password_hash = _hash(password)
+    with transaction():
+        user.password_hash = password_hash
+        others = (Credential.kind != "api", Credential.digest != token_digest(visitor.token))
+        db.session.execute(delete(Credential).where(Credential.user_id == user.id, *others))
+
+
+def reset_holder(token: str) -> Visitor:
+    if visitor := accounts.holder("reset", token):
+        return visitor
+    raise Missing("This reset link has expired or has been used. Ask the admin for a new one.")
+
+
+def reset_password(token: str, password: str) -> User:
+    reset_holder(token)
+    password_hash = _hash(password)
+    with transaction():
+        lock_server()
+        user = db.session.get_one(User, reset_holder(token).id)
+        user.password_hash = password_hash
+        db.session.execute(delete(Credential).where(Credential.user_id == user.id))
+        db.session.execute(delete(SignInAttempt).where(SignInAttempt.name_digest == token_digest(user.name_key)))
+        return user
+
+
+def set_sign_up(is_open: bool) -> None:
+    with transaction():
+        lock_server()
+        db.session.merge(Setting(name="sign_up", value="open" if is_open else "invitation"))
+
+
+def _normal(password: str) -> str:
+    # A phone and a laptop can spell the same accent differently.
+    return unicodedata.normalize("NFKC", text.storable(password, "password"))
+
+
+def _hash(password: str) -> str:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise Refusal(f"A password needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.", field="password")
+    return off_loop(generate_password_hash, _normal(password))

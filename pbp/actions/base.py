@@ -1,0 +1,104 @@
+"""What every write to a campaign shares: its lock, its log, its desk and telling open pages."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from gevent import get_hub
+from sqlalchemy import bindparam, update
+from sqlalchemy.orm.attributes import set_committed_value
+
+from pbp import access, live
+from pbp.access import Reader
+from pbp.database import add, fetch, release, transaction
+from pbp.errors import Missing
+from pbp.models import Campaign, DeskItem, LogLine, Post, Roll, Scene, db
+from pbp.models.audience import EVERYONE, Audience, both, either
+from pbp.reading import body
+from pbp.reading.filter import all_rolls, document_of
+
+Result = TypeVar("Result")
+
+_TICK = (
+    update(Campaign)
+    .where(Campaign.id == bindparam("campaign"))
+    .values(clock=Campaign.clock + 1)
+    .returning(Campaign.clock)
+)
+
+
+def tick(campaign: Campaign) -> int:
+    """Advances the campaign's clock, which also locks its row until the transaction ends."""
+    known = campaign.clock
+    clock: int = fetch(_TICK, {"campaign": campaign.id})[0].clock
+    if clock != known + 1:
+        # Somebody wrote since we read, so every check from here on must see the rows afresh.
+        db.session.expire_all()
+    set_committed_value(campaign, "clock", clock)
+    return clock
+
+
+@contextmanager
+def writing(reader: Reader) -> Iterator[int]:
+    """Writes to one campaign are serial, which keeps its ledger free of gaps."""
+    with transaction():
+        clock = tick(reader.campaign)
+        if reader.member.left_at:
+            raise Missing
+        yield clock
+
+
+@contextmanager
+def moderating(reader: Reader) -> Iterator[int]:
+    with writing(reader) as clock:
+        access.ensure_gm(reader)
+        yield clock
+
+
+def off_loop(work: Callable[..., Result], *arguments: object) -> Result:
+    """Runs slow native code on a real thread, so that the process goes on serving."""
+    release()
+    result: Result = get_hub().threadpool.apply(work, arguments)
+    return result
+
+
+def republish(reader: Reader, post: Post, noticed_by: Audience = EVERYONE) -> None:
+    """Call after changing anything about a post or its rolls."""
+    db.session.flush()
+    before = post.audience
+    body.store_common_view(post, document_of(post.approved_id or post.latest_id), all_rolls(post))
+    readers = both(either(before, post.audience), access.scene_audience(post.scene_id, post.position))
+    live.announce(reader, post.scene_id, post.id, both(readers, noticed_by))
+
+
+def record(
+    reader: Reader,
+    act: str,
+    reason: str = "",
+    about: Post | Roll | Scene | None = None,
+    audience: Audience = EVERYONE,
+) -> None:
+    line = LogLine(
+        campaign_id=reader.campaign.id,
+        clock=reader.campaign.clock,
+        member_id=reader.member.id,
+        act=act,
+        reason=reason,
+        scene_id=about.id if isinstance(about, Scene) else None,
+        post_id=about.id if isinstance(about, Post) else None,
+        roll=about.seq if isinstance(about, Roll) else None,
+        audience=audience,
+    )
+    add(line)
+
+
+def settle(
+    reader: Reader, post: Post, deed: str, kinds: Collection[str] | None = None, roll: int | None = None
+) -> None:
+    """Takes a post's items off the desk."""
+    items = update(DeskItem).where(DeskItem.post_id == post.id, DeskItem.outcome.is_(None))
+    if kinds:
+        items = items.where(DeskItem.kind.in_(kinds))
+    if roll:
+        items = items.where(DeskItem.roll == roll)
+    db.session.execute(items.values(outcome=f"{reader.member.name} {deed}"))

@@ -1,0 +1,33 @@
+from pbp import proof, text
+from pbp.access import Reader
+from pbp.actions.base import moderating, off_loop
+from pbp.actions.ledger import Ledger
+from pbp.database import add, transaction
+from pbp.errors import Refusal
+from pbp.models import Campaign, Member, Scene
+from pbp.reading.accounts import Visitor
+from pbp.rules import SYSTEMS
+
+
+def _details(name: str, description: str) -> tuple[str, str]:
+    return text.line(name, "name", 100, "Give the campaign a name."), text.prose(
+        description, "description", 5000
+    ).strip()
+
+
+def create(visitor: Visitor, name: str, rules: str = "freeform", description: str = "") -> Reader:
+    name, description = _details(name, description)
+    if rules not in SYSTEMS:
+        raise Refusal(f"The rules must be one of {', '.join(SYSTEMS)}.", field="rules")
+    private_key = off_loop(proof.new_key)
+    with transaction():
+        campaign = add(Campaign(name=name, description=description, rules=rules))
+        gm = add(Member(campaign_id=campaign.id, user_id=visitor.id, name=visitor.name, role="gm", is_owner=True))
+        add(Scene(campaign_id=campaign.id, title="Table talk", ooc=True, position=0))
+        Ledger(campaign.id).begin(private_key)
+        return Reader(gm, campaign)
+
+
+def describe(reader: Reader, name: str, description: str) -> None:
+    with moderating(reader):
+        reader.campaign.name, reader.campaign.description = _details(name, description)

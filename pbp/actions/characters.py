@@ -1,0 +1,118 @@
+import json
+
+from sqlalchemy import delete, func, select
+
+from pbp import access, text
+from pbp.access import Reader
+from pbp.actions import portraits, secrets
+from pbp.actions.base import moderating, off_loop, record, writing
+from pbp.database import add
+from pbp.errors import Conflict, Refusal
+from pbp.models import Character, Image, SheetVersion, db
+from pbp.models.audience import EVERYONE, GMS, only
+from pbp.rules import SYSTEMS, Sheet
+
+MOST_CHARACTERS = 1000
+LARGEST_SHEET, DEEPEST_SHEET = 50_000, 10
+
+
+def create(
+    reader: Reader, name: str, description: str = "", sheet: Sheet | None = None, portrait: bytes | None = None
+) -> Character:
+    """A GM's new character is a non-player character until it is handed to somebody."""
+    access.ensure_player(reader)
+    webp = _square(portrait)
+    with writing(reader):
+        access.ensure_player(reader)
+        owner = None if reader.is_gm else reader.member.id
+        theirs = select(func.count()).where(Character.campaign_id == reader.campaign.id, Character.member_id == owner)
+        if db.session.execute(theirs).scalar_one() >= MOST_CHARACTERS:
+            raise Conflict(f"You have {MOST_CHARACTERS:,} characters here, which is the limit.")
+        character = add(Character(campaign_id=reader.campaign.id, member_id=owner, name=""))
+        _fill(reader, character, name, description, sheet, webp)
+        return character
+
+
+def change(
+    reader: Reader,
+    character: Character,
+    name: str | None = None,
+    description: str | None = None,
+    sheet: Sheet | None = None,
+    portrait: bytes | None = None,
+    clear_portrait: bool = False,
+) -> None:
+    access.ensure_plays(reader, character)
+    webp = _square(portrait)
+    with writing(reader):
+        access.ensure_plays(reader, character)
+        if character.portrait_id and (webp or clear_portrait):
+            db.session.execute(delete(Image).where(Image.id == character.portrait_id))
+            character.portrait_id = None
+        _fill(reader, character, name, description, sheet, webp)
+
+
+def retire(reader: Reader, character: Character, retired: bool = True) -> None:
+    with writing(reader):
+        access.ensure_plays(reader, character)
+        if character.retired != retired and character.member_id != reader.member.id:
+            act = f"{'retired' if retired else 'brought back'} {character.name}"
+            record(reader, act, audience=EVERYONE if character.member_id else GMS)
+        character.retired = retired
+
+
+def hand_over(reader: Reader, character: Character, member_id: str | None, secrets_follow: bool = False) -> None:
+    """With no member, it becomes a non-player character. Old posts keep their author."""
+    with moderating(reader):
+        heir = access.member_in(reader, member_id) if member_id else None
+        if heir and heir.role == "spectator":
+            raise Refusal(f"{heir.name} is a spectator. Make them a player first.", field="member")
+        if character.member_id == (heir and heir.id):
+            raise Conflict(f"{character.name} is in those hands already.")
+        if heir and secrets_follow:
+            secrets.pass_on(reader, character, heir)
+        character.member_id = heir.id if heir else None
+        record(reader, f"handed {character.name} to {heir.name if heir else 'the GMs'}")
+        if heir and secrets_follow:
+            record(reader, f"let {heir.name} read the past secrets of {character.name}", audience=only([heir.id]))
+
+
+def _square(portrait: bytes | None) -> bytes | None:
+    result = off_loop(portraits.square, portrait) if portrait else None
+    if isinstance(result, Refusal):
+        raise result
+    return result
+
+
+def _fill(
+    reader: Reader,
+    character: Character,
+    name: str | None,
+    description: str | None,
+    sheet: Sheet | None,
+    webp: bytes | None,
+) -> None:
+    if name is not None:
+        character.name = text.line(name, "name", 60, "Give the character a name.")
+    if description is not None:
+        character.description = text.prose(description, "description", 5000).strip()
+    if sheet is not None and sheet != character.sheet:
+        character.sheet = SYSTEMS[reader.campaign.rules].check_sheet(_storable(sheet))
+        by = {"clock": reader.campaign.clock, "member_id": reader.member.id}
+        add(SheetVersion(character_id=character.id, sheet=character.sheet, **by))
+    if webp:
+        character.portrait_id = add(Image(campaign_id=reader.campaign.id, webp=webp)).id
+
+
+def _storable(sheet: Sheet) -> Sheet:
+    level: list[object] = [sheet]
+    for _ in range(DEEPEST_SHEET):
+        nested = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
+        level = [inner for each in nested for inner in each]
+    if level:
+        raise Refusal(f"A sheet can be nested {DEEPEST_SHEET} deep.", field="sheet")
+    try:
+        text.prose(json.dumps(sheet, ensure_ascii=False, allow_nan=False), "sheet", LARGEST_SHEET)
+    except ValueError:
+        raise Refusal("A sheet's numbers must be finite.", field="sheet") from None
+    return sheet

@@ -1,0 +1,61 @@
+"""Putting things on the GMs' desk, and clearing those that need no deed."""
+
+from sqlalchemy import select
+
+from pbp import access, text
+from pbp.access import Reader
+from pbp.actions.base import moderating, record, writing
+from pbp.database import add
+from pbp.errors import Conflict, Refusal
+from pbp.models import DeskItem, Post, Roll, db
+from pbp.models.audience import GMS, only
+
+REQUESTS = ("flag", "ruling")
+
+
+def put(reader: Reader, post: Post, kind: str, note: str = "", roll: int | None = None) -> None:
+    """Within the caller's transaction. What is on the desk already is not put there twice."""
+    member_id = reader.member.id if kind in REQUESTS else post.member_id
+    fields = {"post_id": post.id, "kind": kind, "roll": roll, "member_id": member_id}
+    item = db.session.scalar(select(DeskItem).filter_by(outcome=None, **fields))
+    item = item or DeskItem(campaign_id=post.campaign_id, note="", **fields)
+    item.clock = reader.campaign.clock
+    if note not in item.note:
+        item.note = text.prose(f"{item.note}\n{note}".strip(), "reason", 5000)
+    add(item)
+
+
+def request(reader: Reader, subject: Post | Roll, kind: str, note: str) -> None:
+    """Flags a post or a roll, or asks for a ruling on it."""
+    with writing(reader):
+        if kind not in REQUESTS:
+            raise Refusal(f"The kind must be one of {', '.join(REQUESTS)}.", field="kind")
+        if isinstance(subject, Roll):
+            put(reader, db.session.get_one(Post, subject.post_id), kind, text.reason(note), subject.seq)
+        else:
+            access.ensure_sees_post(reader, subject)
+            put(reader, subject, kind, text.reason(note))
+
+
+def ensure_open(item: DeskItem) -> None:
+    if item.outcome:
+        raise Conflict(f"This has been dealt with: {item.outcome}.")
+
+
+def ensure_seen(post: Post, version: str | None) -> None:
+    """Nobody should pass words that they have not read."""
+    if version and version != post.latest_id:
+        raise Conflict("This post was changed after you read it. Read it again first.")
+
+
+def dismiss(reader: Reader, item: DeskItem, reason: str = "", seen: str | None = None) -> None:
+    """The reason reaches whoever asked, through the log."""
+    with moderating(reader):
+        ensure_open(item)
+        if item.kind == "approval":
+            raise Conflict("A held post must be approved, returned or hidden.")
+        post = db.session.get_one(Post, item.post_id)
+        ensure_seen(post, seen)
+        item.outcome = f"{reader.member.name} let it stand"
+        act = {"reworded": "accepted new wording", "flag": "looked at a flag", "ruling": "ruled"}[item.kind]
+        record(reader, act, text.reason(reason), post, only([item.member_id]) if reason or item.note else GMS)

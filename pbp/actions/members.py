@@ -1,0 +1,124 @@
+"""Joining, roles and leaving."""
+
+import secrets
+from datetime import timedelta
+
+from sqlalchemy import delete, select, update
+
+from pbp import access, live, text
+from pbp.access import Reader
+from pbp.actions.base import moderating, record, tick, writing
+from pbp.database import add, transaction
+from pbp.errors import Conflict, Forbidden, Missing, Refusal
+from pbp.models import ROLES, Campaign, Invite, Member, Seat, db, now
+from pbp.models.audience import only
+from pbp.reading import accounts, campaigns
+from pbp.reading.accounts import Visitor
+
+MOST_DAYS = 90
+# An audience that names every member must fit in one PostgreSQL notification.
+MOST_MEMBERS = 400
+
+
+def _role(role: str) -> str:
+    if role not in ROLES:
+        raise Refusal(f"The role must be one of {', '.join(ROLES)}.", field="role")
+    return role
+
+
+def invite(reader: Reader, role: str = "player", days: int = 7) -> Invite:
+    with moderating(reader):
+        if not 1 <= days <= MOST_DAYS:
+            raise Refusal(f"An invitation lasts from 1 to {MOST_DAYS} days.", field="days")
+        code, expires_at = secrets.token_urlsafe(16), now() + timedelta(days=days)
+        by = {"campaign_id": reader.campaign.id, "member_id": reader.member.id}
+        return add(Invite(code=code, role=_role(role), expires_at=expires_at, **by))
+
+
+def revoke(reader: Reader, code: str) -> None:
+    with moderating(reader):
+        found = db.session.get(Invite, code)
+        if found is None or found.campaign_id != reader.campaign.id:
+            raise Missing
+        found.expires_at = now()
+
+
+def accept(visitor: Visitor, code: str) -> Reader:
+    campaign = db.session.get_one(Campaign, accounts.invitation(code).campaign_id)
+    with transaction():
+        tick(campaign)
+        found = accounts.invitation(code)
+        everybody = db.session.scalars(select(Member).where(Member.campaign_id == campaign.id)).all()
+        member = next((each for each in everybody if each.user_id == visitor.id), None)
+        if member is None:
+            if len(everybody) >= MOST_MEMBERS:
+                raise Conflict(f"This campaign has had {MOST_MEMBERS} members, which is the limit.")
+            member = add(Member(campaign_id=campaign.id, user_id=visitor.id, name=visitor.name, role=found.role))
+        elif member.left_at is None:
+            return Reader(member, campaign)
+        elif member.left_at > found.created_at:
+            raise Forbidden("This link is from before you left the campaign. Ask a GM for a new one.")
+        member.role, member.left_at = found.role, None
+        found.uses += 1
+        return Reader(member, campaign)
+
+
+def change_role(reader: Reader, member_id: str, role: str) -> None:
+    with moderating(reader):
+        member = access.member_in(reader, member_id)
+        if _role(role) != member.role:
+            _step_down(reader, member)
+            member.role = role
+            record(reader, f"made {member.name} a {role if role != 'gm' else 'GM'}")
+
+
+def restrain(reader: Reader, member_id: str, *, muted: bool, on_approval: bool, reason: str = "") -> None:
+    with moderating(reader):
+        member = access.member_in(reader, member_id)
+        if member.role == "gm" and (muted or on_approval):
+            raise Conflict("A GM cannot be muted or put on approval. Change their role first.")
+        acts = [
+            (member.muted != muted, "muted {}" if muted else "unmuted {}"),
+            (member.on_approval != on_approval, "put {} on approval" if on_approval else "took {} off approval"),
+        ]
+        for changed, act in acts:
+            if changed:
+                tick(reader.campaign)
+                record(reader, act.format(member.name), text.reason(reason), audience=only([member.id]))
+        member.muted, member.on_approval = muted, on_approval
+
+
+def remove(reader: Reader, member_id: str, reason: str = "") -> None:
+    with moderating(reader):
+        member = access.member_in(reader, member_id)
+        _depart(reader, member)
+        record(reader, f"removed {member.name}", text.reason(reason))
+
+
+def leave(reader: Reader) -> None:
+    with writing(reader):
+        _depart(reader, reader.member)
+        record(reader, "left the campaign")
+
+
+def _depart(reader: Reader, member: Member) -> None:
+    _step_down(reader, member)
+    member.left_at = now()
+    db.session.execute(delete(Seat).where(Seat.member_id == member.id))
+
+
+def _step_down(reader: Reader, member: Member) -> None:
+    """What must happen before a member gives up the role that they have."""
+    if member.is_owner:
+        if member.id != reader.member.id:
+            raise Forbidden(f"{member.name} owns this campaign, and only they can step down.")
+        heir = next((each for each in campaigns.members(reader) if each.role == "gm" and each is not member), None)
+        if heir is None:
+            raise Conflict("You are the only GM. Make somebody else a GM first.")
+        member.is_owner, heir.is_owner = False, True
+    if member.role == "gm":
+        # Otherwise a former GM could come back through a link that they made or saw.
+        theirs = (Invite.member_id == member.id) | (Invite.role == "gm")
+        ending = update(Invite).where(Invite.campaign_id == member.campaign_id, theirs)
+        db.session.execute(ending.values(expires_at=now()))
+    live.announce(reader, None, audience=only([member.id]))

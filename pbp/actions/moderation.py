@@ -1,0 +1,156 @@
+"""What a GM can do to posts that are already in the story."""
+
+from sqlalchemy import func, select, update
+
+from pbp import access, live, text
+from pbp.access import Reader
+from pbp.actions import desk
+from pbp.actions.base import moderating, record, republish, settle, tick
+from pbp.errors import Conflict, Refusal
+from pbp.models import Member, Post, Revision, Scene, db
+from pbp.models.audience import EVERYONE, GMS, both, either, named
+from pbp.reading import body, threads
+from pbp.reading.campaigns import MOST_PINS
+from pbp.reading.filter import NOTHING, all_rolls, document_of, readership
+
+# Each one is rewritten while the campaign is locked.
+MOST_AT_ONCE = 200
+
+
+def hide(reader: Reader, post: Post, reason: str) -> None:
+    """Its author sees a stub with the reason, and other players nothing. Its open rolls stay in the roll list."""
+    with moderating(reader):
+        if post.hidden_reason is not None:
+            raise Conflict("A GM has hidden this post already.")
+        post.hidden_reason, post.pinned_at = text.reason(reason, required=True), None
+        settle(reader, post, "hid the post")
+        record(reader, "hid a post", post.hidden_reason, post)
+        republish(reader, post)
+
+
+def restore(reader: Reader, post: Post, reason: str = "") -> None:
+    with moderating(reader):
+        if post.hidden_reason is None:
+            raise Conflict("This post is not hidden.")
+        post.hidden_reason = None
+        if post.review == "held":
+            desk.put(reader, post, "approval")
+        record(reader, "restored a post", text.reason(reason), post)
+        republish(reader, post)
+
+
+def erase(reader: Reader, post: Post, reason: str) -> None:
+    """Destroys the words of every revision. The rolls are sealed, because their labels are words too."""
+    with moderating(reader):
+        reason = text.reason(reason, required=True)
+        if post.erased:
+            raise Conflict("This post has been erased already.")
+        rolls = all_rolls(post)
+        document = document_of(post.approved_id or post.latest_id)
+        # With its words gone, only the circle remembers that it was private.
+        post.circle = readership(post, document, rolls)
+        post.circle_label = "" if post.circle == EVERYONE else "Private"
+        post.erased, post.review, post.review_note, post.pinned_at = True, None, "", None
+        blank = {"text": "", "salt": "", "fingerprint": "", "document": NOTHING.to_json()}
+        db.session.execute(update(Revision).where(Revision.post_id == post.id).values(blank))
+        for roll in rolls:
+            roll.audience, roll.held_for, roll.label, roll.secrecy = GMS, None, None, None
+            roll.results = [
+                result | {"reading": result["expression"], "terms": [t | {"label": None} for t in result["terms"]]}
+                for result in roll.results
+            ]
+        settle(reader, post, "erased the post")
+        record(reader, "erased a post", reason, post)
+        republish(reader, post)
+
+
+def strike(reader: Reader, post: Post, reason: str = "", through: Post | None = None, struck: bool = True) -> None:
+    """Marks a post, or all from it through another, as not having happened."""
+    with moderating(reader):
+        through = through or post
+        if through.scene_id != post.scene_id:
+            raise Refusal("Both ends must be in the same scene.", field="through")
+        first, last = sorted((post.position, through.position))
+        chosen = select(Post).where(Post.scene_id == post.scene_id, Post.position.between(first, last))
+        posts = _few(list(db.session.scalars(chosen.where(Post.struck != struck).limit(MOST_AT_ONCE + 1))))
+        if not posts:
+            raise Conflict("That has been struck already." if struck else "That is not struck.")
+        readers = GMS
+        for each in posts:
+            each.struck = struck
+            readers = either(readers, _announce(reader, each))
+        act = "struck {} from the story" if struck else "put {} back in the story"
+        if through is post:
+            record(reader, act.format("a post"), text.reason(reason), post)
+        else:
+            # No count and no ends: either could give a secret post away.
+            scene = db.session.get_one(Scene, post.scene_id)
+            record(reader, act.format("a run of posts"), text.reason(reason), scene, readers)
+
+
+def pin(reader: Reader, post: Post, pinned: bool = True, reason: str = "") -> None:
+    with moderating(reader) as clock:
+        if pinned == (post.pinned_at is not None):
+            raise Conflict("This post is pinned already." if pinned else "This post is not pinned.")
+        pins = select(func.count()).where(Post.scene_id == post.scene_id, Post.pinned_at.is_not(None))
+        if pinned and db.session.execute(pins).scalar_one() >= MOST_PINS:
+            raise Conflict(f"A scene can have {MOST_PINS} pins. Unpin one first.")
+        post.pinned_at = clock if pinned else None
+        record(reader, "pinned a post" if pinned else "unpinned a post", text.reason(reason), post)
+        _announce(reader, post)
+
+
+def lock(reader: Reader, post: Post, locked: bool = True, reason: str = "") -> None:
+    """Stops players replying to, or editing, a post and all that descends from it."""
+    with moderating(reader):
+        if post.locked == locked:
+            raise Conflict("This thread is locked already." if locked else "This thread is not locked.")
+        for each in _thread(reader, post):
+            each.locked = locked
+            _announce(reader, each)
+        record(reader, "locked a thread" if locked else "unlocked a thread", text.reason(reason), post)
+
+
+def move(reader: Reader, post: Post, to: Scene, reason: str = "", *, replies: bool = True, widen: bool = False) -> None:
+    """Unless the GM asks to `widen`, nobody who could not read a post before can read it afterwards."""
+    with moderating(reader):
+        origin = post.scene_id
+        if to.id == origin:
+            raise Conflict("The post is in that scene already.")
+        thread = _few([each for each in _thread(reader, post) if each.scene_id == origin]) if replies else [post]
+        for each in sorted(thread, key=lambda each: each.position):
+            could_read = access.scene_audience(origin, each.position)
+            _announce(reader, each)
+            each.scene_id, each.position, each.pinned_at = to.id, tick(reader.campaign), None
+            will_read = both(each.circle, access.scene_audience(to.id, each.position))
+            if widen:
+                for roll in all_rolls(each):
+                    if access.scene_audience(roll.scene_id, roll.position) != EVERYONE:
+                        roll.scene_id, roll.position = to.id, each.position
+            elif both(will_read, could_read) != will_read:
+                each.circle = both(each.circle, could_read)
+                names = select(Member.name).where(Member.id.in_(named(each.circle)), Member.role != "gm")
+                each.circle_label = body.party(sorted(db.session.scalars(names)))
+            # It is new to this scene, so none of the readers that it had matter here.
+            each.audience = GMS
+            republish(reader, each)
+        record(reader, "moved a thread" if replies else "moved a post", text.reason(reason), post)
+
+
+def _thread(reader: Reader, post: Post) -> list[Post]:
+    ids = [post_id for post_id, _ in threads.outline(reader, post)]
+    batches = (select(Post).where(Post.id.in_(ids[start : start + 500])) for start in range(0, len(ids), 500))
+    return [each for batch in batches for each in db.session.scalars(batch)]
+
+
+def _few(posts: list[Post]) -> list[Post]:
+    if len(posts) > MOST_AT_ONCE:
+        raise Refusal(f"That is more than {MOST_AT_ONCE} posts. Do it in parts.")
+    return posts
+
+
+def _announce(reader: Reader, post: Post) -> str:
+    """For a change that leaves the post's words and readers as they are."""
+    readers = both(post.audience, access.scene_audience(post.scene_id, post.position))
+    live.announce(reader, post.scene_id, post.id, readers)
+    return readers

@@ -1,0 +1,244 @@
+"""Posting, editing and withdrawing: the only way in which dice are thrown."""
+
+import hashlib
+import json
+from dataclasses import astuple, dataclass
+
+from sqlalchemy import bindparam, func, select
+
+from pbp import access, live, markup, proof, text
+from pbp.access import Reader
+from pbp.actions import desk
+from pbp.actions.base import record, republish, settle, writing
+from pbp.actions.ledger import Ledger
+from pbp.database import add, fetch
+from pbp.errors import Conflict, Refusal
+from pbp.models import Post, Revision, Roll, Scene, db, new_id
+from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
+from pbp.reading import body, drafts, history
+from pbp.reading.drafts import Draft, Submission
+from pbp.reading.filter import all_rolls, document_of, noticing
+
+MOST_REVISIONS = 200
+
+_USED = select(Revision.post_id, Revision.fingerprint).where(
+    Revision.member_id == bindparam("member"), Revision.nonce == bindparam("nonce")
+)
+
+
+@dataclass(frozen=True)
+class Nonce:
+    value: str
+    by: str = "client"
+    # One that the server has only just picked cannot have been used.
+    fresh: bool = False
+
+    def __post_init__(self) -> None:
+        if not proof.NONCE.fullmatch(self.value):
+            raise Refusal("A nonce is 32 lower-case hex digits.", field="nonce")
+
+    @classmethod
+    def of(cls, client: str | None, server: str | None = None) -> "Nonce":
+        if client is not None:
+            return cls(client)
+        return cls(server or proof.new_salt(), "server", fresh=not server)
+
+
+def submit(reader: Reader, scene: Scene, submission: Submission, nonce: Nonce) -> str:
+    """Returns the post's id. The same submission again returns the first one's, whatever has changed since."""
+    fingerprint = _fingerprint(text.unix(submission.text, "text"), scene.id, *astuple(submission)[1:])
+    if first := _replay(reader, nonce, fingerprint):
+        return first
+    draft = drafts.new(reader, scene, submission)
+    _prove_renders(draft)
+    with writing(reader) as clock:
+        if first := _replay(reader, nonce, fingerprint):
+            return first
+        access.ensure_may_write(reader, scene, draft.parent)
+        held = drafts.needs_approval(reader, scene)
+        post = Post(
+            id=new_id(),
+            campaign_id=reader.campaign.id,
+            scene_id=scene.id,
+            position=clock,
+            member_id=reader.member.id,
+            character_id=draft.character and draft.character.id,
+            speaker=draft.speaker,
+            narration=draft.narration,
+            reply_to=draft.parent and draft.parent.id,
+            attached=submission.attached,
+            locked=bool(draft.parent and draft.parent.locked),
+            circle=draft.circle,
+            circle_label=draft.circle_label,
+        )
+        revision, document, rolls = _revise(reader, post, draft, nonce, fingerprint, held)
+        body.store_common_view(post, document, rolls)
+        add(post)
+        _store(revision, rolls)
+        if held:
+            desk.put(reader, post, "approval")
+        if submission.attached and reader.is_gm and draft.parent:
+            settle(reader, draft.parent, "narrated the outcome", ["ruling"])
+        live.announce(reader, scene.id, post.id, post.audience)
+        return post.id
+
+
+def edit(reader: Reader, post: Post, new_text: str, nonce: Nonce, base: str | None = None) -> None:
+    """`base` is the version that the editor started from, so that two editors cannot overwrite each other."""
+    fingerprint = _fingerprint(text.unix(new_text, "text"), post.id)
+    if _replay(reader, nonce, fingerprint):
+        return
+    base = base or post.latest_id
+    draft = drafts.edit(reader, post, new_text)
+    _prove_renders(draft)
+    with writing(reader):
+        if _replay(reader, nonce, fingerprint):
+            return
+        scene = access.scene_in(reader, post.scene_id)
+        access.ensure_may_write(reader, scene, post)
+        resubmits = post.review == "returned" and post.member_id == reader.member.id
+        unchanged = draft.text == history.editable(reader, post).source
+        # A call with no nonce that repeats the last submission is a retry, and must not roll again.
+        retry = nonce.fresh and draft.text == db.session.get_one(Revision, post.latest_id).text
+        if retry or (unchanged and not resubmits):
+            return
+        _ensure_room(post, base)
+
+        before, earlier_rolls = document_of(post.latest_id), all_rolls(post)
+        held = bool(post.review) or drafts.needs_approval(reader, scene)
+        revision, document, rolls = _revise(reader, post, draft, nonce, fingerprint, held)
+        _store(revision, rolls)
+        noticed = note_edit(post, before, document, reader.member.id, only([post.member_id]) if held else EVERYONE)
+        if post.member_id != reader.member.id:
+            record(reader, "edited a post", about=post, audience=noticed)
+        if post.review == "held":
+            desk.put(reader, post, "approval")
+        elif earlier_rolls and not reader.is_gm:
+            desk.put(reader, post, "reworded")
+        republish(reader, post, either(noticed, only([reader.member.id])))
+
+
+def withdraw(reader: Reader, post: Post) -> None:
+    """Leaves a stub with the rolls. The GMs can still read the words."""
+    with writing(reader):
+        access.ensure_author(reader, post)
+        if not post.withdrawn:
+            post.withdrawn, post.review, post.pinned_at = True, None, None
+            settle(reader, post, "withdrew the post", ["approval"])
+            republish(reader, post)
+
+
+def note_edit(post: Post, before: markup.Document, after: markup.Document, editor: str, among: Audience) -> Audience:
+    """Marks the post as edited for those who can tell, and returns who they are."""
+    noticed = both(noticing(before, after, all_rolls(post)), among)
+    post.edited_for = either(post.edited_for or GMS, noticed)
+    if editor != post.member_id:
+        post.gm_edited_for = either(post.gm_edited_for or GMS, noticed)
+    return noticed
+
+
+def _fingerprint(*content: object) -> str:
+    return hashlib.sha256(json.dumps([part or None for part in content]).encode()).hexdigest()
+
+
+def _replay(reader: Reader, nonce: Nonce, fingerprint: str) -> str | None:
+    for used in () if nonce.fresh else fetch(_USED, {"member": reader.member.id, "nonce": nonce.value}):
+        if used.fingerprint != fingerprint:
+            message = f"That nonce was used for other words, in post {used.post_id}. Send this under a new one."
+            raise Conflict(message, code="nonce", post=used.post_id)
+        return str(used.post_id)
+    return None
+
+
+def _ensure_room(post: Post, base: str) -> None:
+    if post.latest_id != base:
+        raise Conflict(
+            "Somebody else changed this post while you wrote. Saving again replaces their words.",
+            code="stale",
+            post=post.id,
+        )
+    if db.session.execute(select(func.count()).where(Revision.post_id == post.id)).scalar_one() >= MOST_REVISIONS:
+        raise Conflict(f"This post has {MOST_REVISIONS} versions, which is the limit. Write a new one.")
+
+
+def _prove_renders(draft: Draft) -> None:
+    """Nothing may fail once dice are signed. The result is cached, so the lock is not held for Markdown either."""
+    markup.render(draft.document, lambda _: "", draft.speaker)
+
+
+def _store(revision: Revision, rolls: list[Roll]) -> None:
+    db.session.add_all([revision, *rolls])
+    db.session.flush()
+
+
+def _revise(
+    reader: Reader, post: Post, draft: Draft, nonce: Nonce, fingerprint: str, held: bool
+) -> tuple[Revision, markup.Document, list[Roll]]:
+    revision = Revision(
+        id=new_id(),
+        post_id=post.id,
+        member_id=reader.member.id,
+        clock=reader.campaign.clock,
+        text=draft.text,
+        salt=proof.new_salt(),
+        approved=not held,
+        nonce=nonce.value,
+        fingerprint=fingerprint,
+    )
+    rolls = _roll(reader, post, revision, draft, nonce) if draft.throws else []
+    numbers: dict[markup.Token, list[int]] = {token: [] for token in draft.document.tokens}
+    for throw, roll in zip(draft.throws, rolls, strict=True):
+        numbers[throw.token].append(roll.seq)
+    document = draft.document.numbered(list(numbers.values()))
+    revision.document = document.to_json()
+
+    post.latest_id = revision.id
+    if not held:
+        post.approved_id = revision.id
+    elif post.member_id == reader.member.id:
+        post.review = "held"
+    return revision, document, rolls
+
+
+def _roll(reader: Reader, post: Post, revision: Revision, draft: Draft, nonce: Nonce) -> list[Roll]:
+    ledger, member = Ledger(reader.campaign.id), reader.member.id
+    words = proof.words(revision.salt, draft.text)
+    rolls = []
+    for throw in draft.throws:
+        statement = proof.Statement(reader.campaign.id, member, nonce.value, throw.index, throw.roll.expression)
+        signature = ledger.signer.sign(statement.message())
+        seq, result = ledger.throw(
+            "roll",
+            throw.roll,
+            signature,
+            proof.faces(signature),
+            member=member,
+            speaker=post.speaker,
+            post=post.id,
+            words=words,
+            token=throw.token.typed,
+            nonce=nonce.value,
+            nonce_by=nonce.by,
+            index=throw.index,
+        )
+        roll = Roll(
+            campaign_id=reader.campaign.id,
+            seq=seq,
+            post_id=post.id,
+            revision_id=revision.id,
+            member_id=member,
+            character_id=post.character_id,
+            speaker=post.speaker,
+            label=throw.label,
+            added_later=post.latest_id is not None,
+            secrecy=throw.token.secrecy,
+            audience=throw.audience if revision.approved else both(throw.audience, only([post.member_id])),
+            held_for=None if revision.approved else throw.audience,
+            scene_id=post.scene_id,
+            position=post.position,
+            expression=result["expression"],
+            total=result["total"],
+            results=[result],
+        )
+        rolls.append(roll)
+    return rolls

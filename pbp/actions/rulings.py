@@ -1,0 +1,87 @@
+"""What a GM can do about a roll. Each deed is a new entry; none changes an old one."""
+
+from dataclasses import replace
+
+from pbp import access, dice, proof, text
+from pbp.access import Reader
+from pbp.actions import posts
+from pbp.actions.base import moderating, record, republish, settle
+from pbp.actions.ledger import Ledger
+from pbp.errors import Conflict, Refusal
+from pbp.models import Character, Member, Post, Roll, db, now
+from pbp.models.audience import both
+from pbp.reading import rolls
+from pbp.reading.drafts import Submission
+from pbp.rules import SYSTEMS
+
+MOST_AMENDMENTS = 20
+
+
+def void(reader: Reader, roll: Roll, reason: str) -> None:
+    with moderating(reader):
+        _ensure_stands(roll)
+        roll.void_reason = text.reason(reason, required=True)
+        Ledger(roll.campaign_id).append("void", roll=roll.seq, member=reader.member.id, reason=roll.void_reason)
+        _ruled(reader, roll, "voided", roll.void_reason)
+
+
+def amend(reader: Reader, roll: Roll, token: str, reason: str, seen: int | None = None) -> None:
+    """Reads the roll anew with the dice that it has. `seen` is how many results it had when the GM looked."""
+    with moderating(reader):
+        _ensure_stands(roll)
+        if seen not in (None, len(roll.results)):
+            raise Conflict(f"{roll.result.get('by', 'A GM')} has just amended this roll. Look at it again first.")
+        if len(roll.results) > MOST_AMENDMENTS:
+            raise Conflict(f"This roll has been amended {MOST_AMENDMENTS} times, which is the limit.")
+        reason, amended = text.reason(reason, required=True), _read(reader, roll, token)
+
+        ledger, original = Ledger(roll.campaign_id), rolls.statement(roll, rolls.entry(roll))
+        signature = ledger.signer.sign(original.amendment(len(roll.results)))
+        faces = proof.amended_faces([result["draws"] for result in roll.results], signature)
+        _, result = ledger.throw(
+            "amend", amended, signature, faces, roll=roll.seq, member=reader.member.id, reason=reason
+        )
+        roll.results = [*roll.results, result | {"by": reader.member.name, "reason": reason, "at": now().isoformat()}]
+        roll.expression, roll.total = result["expression"], result["total"]
+        _ruled(reader, roll, "amended", reason)
+
+
+def narrate(reader: Reader, subject: Post | Roll, words: str, nonce: posts.Nonce) -> str:
+    """Attaches the GM's outcome to a post. That of a secret roll is whispered to whoever rolled it."""
+    access.ensure_gm(reader)
+    if not words.strip():
+        raise Refusal("Write what happens.", field="text")
+    post = subject if isinstance(subject, Post) else access.post_in(reader, subject.post_id)
+    if isinstance(subject, Roll):
+        words = f"{words.rstrip()}\n\n[[#{subject.seq}]]"
+        if both(subject.audience, post.audience) != post.audience:
+            roller = db.session.get_one(Member, subject.member_id)
+            words = f'/w "{"gm" if roller.left_at else roller.name}" {words}'
+    scene = access.scene_in(reader, post.scene_id)
+    return posts.submit(reader, scene, Submission(words, reply_to=post.id, attached=True), nonce)
+
+
+def _read(reader: Reader, roll: Roll, token: str) -> dice.Roll:
+    token = token.strip()[2:].removesuffix("]]") if token.strip().startswith("[[") else token
+    sheet = db.session.get_one(Character, roll.character_id).sheet if roll.character_id else {}
+    try:
+        amended, *more = SYSTEMS[reader.campaign.rules].read(text.storable(token, "token"), sheet)
+    except Refusal as refusal:
+        refusal.field = "token"
+        raise
+    if more:
+        raise Refusal("An amendment is one roll.", field="token")
+    target = roll.result["target"]
+    return replace(amended, target=dice.Target(**target)) if target and not amended.target else amended
+
+
+def _ensure_stands(roll: Roll) -> None:
+    if roll.voided:
+        raise Conflict(f"This roll has been voided, which is final: {roll.void_reason}")
+
+
+def _ruled(reader: Reader, roll: Roll, deed: str, reason: str) -> None:
+    post = db.session.get_one(Post, roll.post_id)
+    settle(reader, post, f"{deed} the roll", roll=roll.seq)
+    record(reader, f"{deed} a roll", reason, roll)
+    republish(reader, post, both(roll.audience, access.scene_audience(roll.scene_id, roll.position)))

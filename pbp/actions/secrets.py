@@ -1,0 +1,110 @@
+"""The only ways in which a secret gains readers."""
+
+from sqlalchemy import Text, cast, exists, or_, select
+
+from pbp import access, live, markup, text
+from pbp.access import Reader
+from pbp.actions.base import moderating, record, republish, settle
+from pbp.errors import Conflict, Refusal
+from pbp.models import Character, Member, Post, Revision, Roll, Scene, Seat, db
+from pbp.models.audience import EVERYONE, Audience, either, includes, named, only
+from pbp.reading import rolls
+from pbp.reading.filter import all_rolls, document_of, insiders, noticing, sift
+
+
+def reveal(reader: Reader, post: Post, passage: int | None = None, reason: str = "") -> None:
+    """Opens one passage, or with none the whisper itself, to everyone who reads what is around it."""
+    with moderating(reader):
+        if post.review or post.approved_id is None:
+            raise Conflict("This post has words that are not approved yet. Deal with those first.")
+        revision = db.session.get_one(Revision, post.approved_id)
+        before = document_of(revision.id)
+        known = _standing(post, before, None)
+        if passage is None:
+            if before.whisper is None and post.circle == EVERYONE:
+                raise Conflict("This post is not a whisper.")
+            after, noticed = markup.Document(before.body), EVERYONE
+            post.circle, post.circle_label = EVERYONE, ""
+        else:
+            if not 0 <= passage < len(before.passages):
+                raise Refusal("This post has no such passage.", field="passage")
+            if before.passages[passage].revealed:
+                raise Conflict("That passage has been revealed already.")
+            after = before.revealed(passage)
+            noticed = either(noticing(before, after, all_rolls(post)), only(before.passages[passage].audience))
+        revision.document = after.to_json()
+        _open_rolls(post, _standing(post, after, None) - known, EVERYONE)
+        for member in insiders(after, []) | named(post.circle):
+            _open_rolls(post, _standing(post, after, member) - _standing(post, before, member), only([member]))
+        act = "revealed a whisper" if passage is None else "revealed a private passage"
+        record(reader, act, text.reason(reason), post, noticed)
+        republish(reader, post, noticed)
+
+
+def reveal_roll(reader: Reader, roll: Roll, reason: str = "") -> None:
+    """Opens a roll to everyone who can read the scene that its post is in."""
+    with moderating(reader):
+        post = access.post_in(reader, roll.post_id)
+        if not rolls.is_sealed(roll, post):
+            raise Conflict("Everyone in the scene can see this roll already.")
+        roll.audience, roll.held_for, roll.secrecy = EVERYONE, None, "revealed"
+        roll.scene_id, roll.position = post.scene_id, post.position
+        settle(reader, post, "revealed the roll", roll=roll.seq)
+        record(reader, "revealed a roll", text.reason(reason), roll)
+        republish(reader, post)
+
+
+def pass_on(reader: Reader, character: Character, heir: Member) -> None:
+    """Within the caller's transaction: lets a character's new player read what was said to it, and by it."""
+    scenes = select(Scene.id).where(Scene.campaign_id == character.campaign_id)
+    addressed = exists().where(Revision.post_id == Post.id, cast(Revision.document, Text).contains(character.id))
+    concerned = select(Post, Member.role).join(Member, Member.id == Post.member_id).order_by(Post.position)
+    concerned = concerned.where(Post.scene_id.in_(scenes), Post.insiders.is_not(None))
+    concerned = concerned.where(or_(Post.character_id == character.id, Post.circle != EVERYONE, addressed))
+    gains, conversations = only([heir.id]), set()
+    for post, role in db.session.execute(concerned).all():
+        # What a GM wrote in a character's voice may hold notes that the character never knew.
+        spoken = post.character_id == character.id and role != "gm"
+        before = document_of(post.latest_id)
+        known = _standing(post, before, heir.id)
+        for revision in db.session.scalars(select(Revision).where(Revision.post_id == post.id)):
+            shared = document_of(revision.id).shared(character.id, heir.id, post.member_id if spoken else None)
+            revision.document = shared.to_json()
+        after = document_of(post.latest_id)
+        if post.circle != EVERYONE and (spoken or post.reply_to in conversations):
+            post.circle = either(post.circle, gains)
+            conversations.add(post.id)
+        elif after.address and (spoken or character.id in after.address.characters):
+            conversations.add(post.id)
+        _open_rolls(post, _standing(post, after, heir.id) - known, gains)
+        for roll in all_rolls(post) if spoken else ():
+            if roll.secrecy == "secret" and roll.member_id == post.member_id:
+                _widen(roll, gains)
+        republish(reader, post, gains)
+
+    spoke = exists().where(Post.scene_id == Seat.scene_id, Post.character_id == character.id)
+    for seat in db.session.scalars(select(Seat).where(Seat.member_id == character.member_id, spoke)).all():
+        has = db.session.get(Seat, (seat.scene_id, heir.id)) or seat
+        db.session.merge(Seat(scene_id=seat.scene_id, member_id=heir.id, since=min(seat.since, has.since)))
+        live.announce(reader, seat.scene_id)
+
+
+def _standing(post: Post, document: markup.Document, member: str | None) -> set[int]:
+    """The rolls that stand in text which a member can read."""
+    if not includes(post.circle, member):
+        return set()
+    return {ref.number for ref in sift(document, [], member).document.refs}
+
+
+def _open_rolls(post: Post, numbers: set[int], to: Audience) -> None:
+    """A roll that was only as private as the words around it opens with them. A secret one stays secret."""
+    for roll in all_rolls(post) if numbers else ():
+        if roll.seq in numbers and roll.secrecy is None:
+            _widen(roll, to)
+
+
+def _widen(roll: Roll, to: Audience) -> None:
+    if roll.held_for is None:
+        roll.audience = either(roll.audience, to)
+    else:
+        roll.held_for = either(roll.held_for, to)

@@ -1,0 +1,113 @@
+from typing import Any
+
+from flask_smorest import Blueprint
+from marshmallow import Schema, fields
+
+from pbp import access
+from pbp.access import Reader
+from pbp.actions import campaigns, members
+from pbp.api.schemas import CampaignSchema, InviteSchema, MemberSchema, Reasoned, listing
+from pbp.doors.context import costly, visitor
+from pbp.models import Invite
+from pbp.reading.campaigns import cast
+
+routes = Blueprint("Campaigns", __name__)
+
+
+class NewCampaign(Schema):
+    name = fields.String(required=True)
+    rules = fields.String(load_default="freeform")
+    description = fields.String(load_default="")
+
+
+class NewInvite(Schema):
+    role = fields.String(load_default="player")
+    days = fields.Integer(load_default=7, strict=True)
+
+
+class NewRole(Schema):
+    role = fields.String(required=True)
+
+
+class Restraint(Reasoned):
+    muted = fields.Boolean(load_default=False)
+    on_approval = fields.Boolean(load_default=False)
+
+
+@routes.get("/campaigns")
+@routes.response(200, listing("campaigns", CampaignSchema))
+def mine() -> dict[str, Any]:
+    """The campaigns that you belong to"""
+    return {"campaigns": access.readers(visitor().id)}
+
+
+@routes.post("/campaigns")
+@costly
+@routes.arguments(NewCampaign)
+@routes.response(201, CampaignSchema)
+def create(body: dict[str, Any]) -> Reader:
+    """Start a campaign, as its GM"""
+    return campaigns.create(visitor(), **body)
+
+
+@routes.get("/campaigns/<id:campaign_id>")
+@routes.response(200, CampaignSchema)
+def show(campaign_id: str) -> Reader:
+    """One campaign"""
+    return access.campaign(visitor().id, campaign_id)
+
+
+@routes.post("/campaigns/<id:campaign_id>/invites")
+@routes.arguments(NewInvite)
+@routes.response(201, InviteSchema)
+def invite(body: dict[str, Any], campaign_id: str) -> Invite:
+    """Make an invitation link"""
+    return members.invite(access.campaign(visitor().id, campaign_id), **body)
+
+
+@routes.delete("/campaigns/<id:campaign_id>/invites/<id:code>")
+@routes.response(204)
+def revoke(campaign_id: str, code: str) -> None:
+    """Take an invitation back"""
+    members.revoke(access.campaign(visitor().id, campaign_id), code)
+
+
+@routes.post("/invites/<id:code>/accept")
+@routes.response(200, CampaignSchema)
+def accept(code: str) -> Reader:
+    """Join a campaign"""
+    return members.accept(visitor(), code)
+
+
+@routes.get("/campaigns/<id:campaign_id>/members")
+@routes.response(200, listing("members", MemberSchema))
+def people(campaign_id: str) -> dict[str, Any]:
+    """The people at the table"""
+    return {"members": cast(access.campaign(visitor().id, campaign_id)).people}
+
+
+@routes.patch("/campaigns/<id:campaign_id>/members/<id:member_id>")
+@routes.arguments(NewRole)
+@routes.response(204)
+def change_role(body: dict[str, Any], campaign_id: str, member_id: str) -> None:
+    """Change a member's role"""
+    members.change_role(access.campaign(visitor().id, campaign_id), member_id, **body)
+
+
+@routes.put("/campaigns/<id:campaign_id>/members/<id:member_id>/restraint")
+@routes.arguments(Restraint)
+@routes.response(204)
+def restrain(body: dict[str, Any], campaign_id: str, member_id: str) -> None:
+    """Mute a member or put them on approval; what is left out is lifted"""
+    members.restrain(access.campaign(visitor().id, campaign_id), member_id, **body)
+
+
+@routes.delete("/campaigns/<id:campaign_id>/members/<id:member_id>")
+@routes.response(204)
+def remove(campaign_id: str, member_id: str) -> None:
+    """Remove a member, or leave"""
+    reader = access.campaign(visitor().id, campaign_id)
+    if member_id == reader.member.id:
+        members.leave(reader)
+    else:
+        members.remove(reader, member_id)

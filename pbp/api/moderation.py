@@ -1,0 +1,131 @@
+from typing import Any
+
+from flask_smorest import Blueprint
+from marshmallow import Schema, fields
+
+from pbp import access
+from pbp.actions import desk, moderation, secrets
+from pbp.actions.deeds import DEEDS
+from pbp.api.schemas import PostSchema, Reasoned, listing
+from pbp.doors.context import visitor
+from pbp.reading import desk as inbox
+from pbp.reading import log
+from pbp.reading.posts import PostView, one
+
+routes = Blueprint("Moderation", __name__)
+
+
+class Verdict(Reasoned):
+    seen = fields.String(data_key="version", metadata={"description": "The version that you read; 409 if it is old."})
+
+
+class Range(Reasoned):
+    through = fields.String(metadata={"description": "The post at the other end of a range."})
+
+
+class Move(Reasoned):
+    scene = fields.String(required=True)
+    replies = fields.Boolean(load_default=True)
+    widen = fields.Boolean(load_default=False)
+
+
+class Revelation(Reasoned):
+    passage = fields.Integer(load_default=None, metadata={"description": "From 0. Left out: the whisper itself."})
+
+
+class Flag(Reasoned):
+    kind = fields.String(load_default="flag", metadata={"description": "flag or ruling"})
+
+
+class ItemSchema(Schema):
+    id = fields.String(attribute="item.id")
+    kind = fields.String(attribute="item.kind")
+    campaign = fields.String(attribute="item.campaign_id")
+    roll = fields.Integer(attribute="item.roll", allow_none=True)
+    note = fields.String(attribute="item.note")
+    raised_by = fields.String()
+    version = fields.String(attribute="revision")
+    post = fields.Nested(PostSchema)
+
+
+class Earlier(Schema):
+    before = fields.String()
+
+
+class LogLineSchema(Schema):
+    id = fields.String()
+    actor = fields.String()
+    act = fields.String()
+    reason = fields.String()
+    created_at = fields.DateTime()
+    post = fields.String(attribute="post_id", allow_none=True)
+    scene = fields.String(attribute="scene_id", allow_none=True)
+    roll = fields.Integer(allow_none=True)
+
+
+def _route(name: str, schema: type[Schema]) -> None:
+    @routes.post(f"/posts/<id:post_id>/{name}", endpoint=name)
+    @routes.doc(summary=f"{name.title()} a post")
+    @routes.arguments(schema)
+    @routes.response(200, PostSchema)
+    def deed(body: dict[str, Any], post_id: str) -> PostView:
+        reader, post = access.post(visitor().id, post_id)
+        if "through" in body:
+            body["through"] = access.post_in(reader, body["through"])
+        DEEDS[name](reader, post, **body)
+        return one(reader, post_id, whole=True)
+
+
+for _name in DEEDS:
+    _route(_name, {"approve": Verdict, "return": Verdict, "strike": Range, "unstrike": Range}.get(_name, Reasoned))
+
+
+@routes.post("/posts/<id:post_id>/move")
+@routes.arguments(Move)
+@routes.response(200, PostSchema)
+def move(body: dict[str, Any], post_id: str) -> PostView:
+    """Move a post or a thread to another scene"""
+    reader, post = access.post(visitor().id, post_id)
+    moderation.move(reader, post, access.scene_in(reader, body.pop("scene")), **body)
+    return one(reader, post_id, whole=True)
+
+
+@routes.post("/posts/<id:post_id>/reveal")
+@routes.arguments(Revelation)
+@routes.response(200, PostSchema)
+def reveal(body: dict[str, Any], post_id: str) -> PostView:
+    """Reveal a whisper, or one private passage"""
+    reader, post = access.post(visitor().id, post_id)
+    secrets.reveal(reader, post, **body)
+    return one(reader, post_id, whole=True)
+
+
+@routes.post("/posts/<id:post_id>/flag")
+@routes.arguments(Flag)
+@routes.response(204)
+def flag(body: dict[str, Any], post_id: str) -> None:
+    """Put a post on the GMs' desk"""
+    desk.request(*access.post(visitor().id, post_id), body["kind"], body["reason"])
+
+
+@routes.get("/desk")
+@routes.response(200, listing("items", ItemSchema))
+def items() -> dict[str, Any]:
+    """The oldest things that wait for you, in all the campaigns that you run"""
+    return {"items": inbox.desk(visitor().id).cards}
+
+
+@routes.post("/desk/<id:item_id>/dismiss")
+@routes.arguments(Reasoned)
+@routes.response(204)
+def dismiss(body: dict[str, Any], item_id: str) -> None:
+    """Let something stand"""
+    desk.dismiss(*access.desk_item(visitor().id, item_id), **body)
+
+
+@routes.get("/campaigns/<id:campaign_id>/log")
+@routes.arguments(Earlier, location="query")
+@routes.response(200, listing("lines", LogLineSchema))
+def lines(query: dict[str, Any], campaign_id: str) -> dict[str, Any]:
+    """The moderation log as far as it concerns what you can see, newest first, 50 lines at a time"""
+    return {"lines": [line._asdict() for line in log.page(access.campaign(visitor().id, campaign_id), **query)[0]]}

@@ -1,0 +1,104 @@
+from typing import Any
+
+from flask_smorest import Blueprint
+from marshmallow import Schema, fields, validate
+
+from pbp import access
+from pbp.actions import posts
+from pbp.actions.posts import Nonce
+from pbp.api.schemas import PostSchema, PreviewSchema, listing
+from pbp.doors.context import visitor
+from pbp.reading import drafts, history, transcript
+from pbp.reading.posts import PostView, one
+from pbp.reading.preview import Preview, preview
+
+routes = Blueprint("Posts", __name__)
+
+
+class Draft(Schema):
+    text = fields.String(required=True)
+    character = fields.String(allow_none=True)
+    reply_to = fields.String(allow_none=True)
+    attached = fields.Boolean(metadata={"description": "Show it with the post that it replies to: an added roll."})
+
+
+class NewPost(Draft):
+    nonce = fields.String(load_default=None, metadata={"description": "32 random lower-case hex digits."})
+
+
+class Edit(Schema):
+    text = fields.String(required=True)
+    nonce = fields.String(load_default=None)
+
+
+class Paging(Schema):
+    before = fields.String()
+    after = fields.String()
+    limit = fields.Integer(load_default=transcript.PAGE, validate=validate.Range(1, 200))
+
+
+class VersionSchema(Schema):
+    id = fields.String()
+    editor = fields.String()
+    created_at = fields.DateTime()
+    text = fields.String()
+
+
+@routes.post("/scenes/<id:scene_id>/preview")
+@routes.arguments(Draft)
+@routes.response(200, PreviewSchema)
+def look(body: dict[str, Any], scene_id: str) -> Preview:
+    """See how a text would be read. Nothing is rolled or stored"""
+    reader, scene = access.scene(visitor().id, scene_id)
+    return preview(reader, scene, drafts.new(reader, scene, drafts.Submission(**body)))
+
+
+@routes.post("/scenes/<id:scene_id>/posts")
+@routes.arguments(NewPost)
+@routes.response(201, PostSchema)
+def create(body: dict[str, Any], scene_id: str) -> PostView:
+    """Post and roll. Sending the same nonce and text again returns the first post"""
+    reader, scene = access.scene(visitor().id, scene_id)
+    nonce = Nonce.of(body.pop("nonce"))
+    return one(reader, posts.submit(reader, scene, drafts.Submission(**body), nonce), whole=True)
+
+
+@routes.get("/scenes/<id:scene_id>/posts")
+@routes.arguments(Paging, location="query")
+@routes.response(200, listing("posts", PostSchema))
+def index(query: dict[str, Any], scene_id: str) -> transcript.Page:
+    """Posts, oldest first; with no cursor, the latest"""
+    return transcript.page(*access.scene(visitor().id, scene_id), whole=True, **query)
+
+
+@routes.get("/posts/<id:post_id>")
+@routes.response(200, PostSchema)
+def show(post_id: str) -> PostView:
+    """One post"""
+    return one(access.post(visitor().id, post_id)[0], post_id, whole=True)
+
+
+@routes.patch("/posts/<id:post_id>")
+@routes.arguments(Edit)
+@routes.response(200, PostSchema)
+def edit(body: dict[str, Any], post_id: str) -> PostView:
+    """Edit a post. Its rolls stand as `[[#41]]`; a new token rolls anew"""
+    reader, post = access.post(visitor().id, post_id)
+    posts.edit(reader, post, body["text"], Nonce.of(body["nonce"]))
+    return one(reader, post_id, whole=True)
+
+
+@routes.delete("/posts/<id:post_id>")
+@routes.response(200, PostSchema)
+def withdraw(post_id: str) -> PostView:
+    """Withdraw your post, which leaves a stub with its rolls"""
+    reader, post = access.post(visitor().id, post_id)
+    posts.withdraw(reader, post)
+    return one(reader, post_id, whole=True)
+
+
+@routes.get("/posts/<id:post_id>/versions")
+@routes.response(200, listing("versions", VersionSchema))
+def versions(post_id: str) -> dict[str, Any]:
+    """A post's history, oldest first"""
+    return {"versions": history.versions(*access.post(visitor().id, post_id))}

@@ -1,0 +1,98 @@
+from typing import Any
+
+from flask import Response
+from flask_smorest import Blueprint
+from marshmallow import Schema, fields
+
+from pbp import access
+from pbp.actions import scenes
+from pbp.api.schemas import Reasoned, SceneSchema, listing
+from pbp.doors import streams
+from pbp.doors.context import visitor
+from pbp.models import Scene
+from pbp.reading import campaigns
+
+routes = Blueprint("Scenes", __name__)
+
+
+class NewScene(Schema):
+    title = fields.String(required=True)
+    approval = fields.Boolean()
+    ooc = fields.Boolean()
+    private = fields.Boolean()
+    members = fields.List(fields.String(), metadata={"description": "Member ids. Naming any makes it private."})
+
+
+class SceneChange(Reasoned):
+    title = fields.String()
+    approval = fields.Boolean()
+    closed = fields.Boolean()
+    locked = fields.Boolean()
+
+
+class Seating(Schema):
+    sees_past = fields.Boolean(load_default=False)
+
+
+@routes.get("/campaigns/<id:campaign_id>/scenes")
+@routes.response(200, listing("scenes", SceneSchema))
+def index(campaign_id: str) -> dict[str, Any]:
+    """The scenes that you can read"""
+    return {"scenes": campaigns.scenes(access.campaign(visitor().id, campaign_id))}
+
+
+@routes.post("/campaigns/<id:campaign_id>/scenes")
+@routes.arguments(NewScene)
+@routes.response(201, SceneSchema)
+def create(body: dict[str, Any], campaign_id: str) -> Scene:
+    """Open a scene"""
+    return scenes.open_scene(access.campaign(visitor().id, campaign_id), **body)
+
+
+@routes.get("/scenes/<id:scene_id>")
+@routes.response(200, SceneSchema)
+def show(scene_id: str) -> Scene:
+    """One scene"""
+    return access.scene(visitor().id, scene_id)[1]
+
+
+@routes.patch("/scenes/<id:scene_id>")
+@routes.arguments(SceneChange)
+@routes.response(200, SceneSchema)
+def change(body: dict[str, Any], scene_id: str) -> Scene:
+    """Rename, close, reopen or lock a scene, or put it on approval"""
+    reader, scene = access.scene(visitor().id, scene_id)
+    scenes.change(reader, scene, **body)
+    return scene
+
+
+@routes.put("/scenes/<id:scene_id>/members/<id:member_id>")
+@routes.arguments(Seating)
+@routes.response(204)
+def seat(body: dict[str, Any], scene_id: str, member_id: str) -> None:
+    """Let a member into a private scene"""
+    scenes.seat(*access.scene(visitor().id, scene_id), member_id, **body)
+
+
+@routes.delete("/scenes/<id:scene_id>/members/<id:member_id>")
+@routes.response(204)
+def unseat(scene_id: str, member_id: str) -> None:
+    """Take a member out of a private scene"""
+    scenes.unseat(*access.scene(visitor().id, scene_id), member_id)
+
+
+@routes.post("/scenes/<id:scene_id>/reveal")
+@routes.arguments(Reasoned)
+@routes.response(200, SceneSchema)
+def reveal(body: dict[str, Any], scene_id: str) -> Scene:
+    """Open a private scene to the whole campaign"""
+    reader, scene = access.scene(visitor().id, scene_id)
+    scenes.reveal(reader, scene, **body)
+    return scene
+
+
+@routes.get("/scenes/<id:scene_id>/events")
+@routes.response(200, {"type": "string"}, content_type="text/event-stream")
+def events(scene_id: str) -> Response:
+    """Server-sent events: `data: changed` on connecting, and whenever something that you can see changes"""
+    return streams.events(*access.scene(visitor().id, scene_id))

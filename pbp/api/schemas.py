@@ -1,0 +1,111 @@
+"""The shapes of the API's answers."""
+
+from marshmallow import Schema, fields
+
+from pbp.doors.context import link
+
+
+class Reasoned(Schema):
+    reason = fields.String(load_default="")
+
+
+class CampaignSchema(Schema):
+    id = fields.String(attribute="campaign.id")
+    name = fields.String(attribute="campaign.name")
+    description = fields.String(attribute="campaign.description")
+    rules = fields.String(attribute="campaign.rules")
+    member = fields.String(attribute="member.id", metadata={"description": "Your member id in it."})
+    role = fields.String(attribute="member.role")
+    url = fields.Function(lambda reader: link(f"/c/{reader.campaign.id}"), metadata={"type": "string"})
+
+
+class MemberSchema(Schema):
+    id = fields.String()
+    name = fields.String()
+    role = fields.String()
+
+
+class InviteSchema(Schema):
+    code = fields.String()
+    role = fields.String()
+    expires_at = fields.DateTime()
+    url = fields.Function(lambda invite: link(f"/join/{invite.code}"), metadata={"type": "string"})
+
+
+class CharacterSchema(Schema):
+    id = fields.String()
+    name = fields.String()
+    description = fields.String()
+    member = fields.String(attribute="member_id", allow_none=True)
+    retired = fields.Boolean()
+    sheet = fields.Dict()
+
+
+class SceneSchema(Schema):
+    id = fields.String()
+    title = fields.String()
+    ooc = fields.Boolean()
+    private = fields.Boolean()
+    closed = fields.Boolean()
+    locked = fields.Boolean()
+    approval = fields.Boolean()
+    unread = fields.Integer()
+    url = fields.Function(lambda scene: link(f"/s/{scene.id}"), metadata={"type": "string"})
+
+
+class RollSchema(Schema):
+    seq = fields.Integer()
+    speaker = fields.String()
+    label = fields.String(allow_none=True)
+    expression = fields.String()
+    draws = fields.List(fields.List(fields.Integer()), attribute="result.draws")
+    total = fields.Integer()
+    outcome = fields.String(attribute="result.outcome", allow_none=True)
+    amended = fields.Boolean()
+    added_later = fields.Boolean()
+    voided = fields.Boolean()
+    void_reason = fields.String(allow_none=True)
+
+
+class PostSchema(Schema):
+    id = fields.String()
+    url = fields.Function(lambda post: link(f"/p/{post.id}"), metadata={"type": "string"})
+    scene = fields.String(attribute="scene_id")
+    reply_to = fields.String(allow_none=True)
+    speaker = fields.String()
+    author = fields.String()
+    created_at = fields.DateTime()
+    text = fields.String()
+    html = fields.String()
+    rolls = fields.List(fields.Nested(RollSchema))
+    to = fields.String(metadata={"description": "Who can read it, when that is not the whole scene."})
+    state = fields.String(metadata={"description": "published, held, returned, withdrawn, hidden or erased"})
+    note = fields.String(allow_none=True, metadata={"description": "Why it was returned or hidden."})
+    flags = fields.List(
+        fields.String(), metadata={"description": "Any of ooc, attached, edited, struck, locked, pinned"}
+    )
+
+
+class ForecastSchema(Schema):
+    index = fields.Integer()
+    expression = fields.String()
+    label = fields.String(allow_none=True)
+    reading = fields.String()
+    min = fields.Integer(attribute="odds.min", allow_none=True)
+    max = fields.Integer(attribute="odds.max", allow_none=True)
+    mean = fields.Float(attribute="odds.mean", allow_none=True)
+    chance = fields.Float(attribute="odds.chance", allow_none=True)
+
+
+class PreviewSchema(Schema):
+    html = fields.String()
+    campaign = fields.String()
+    member = fields.String()
+    key = fields.String()
+    rolls = fields.List(fields.Nested(ForecastSchema))
+    to = fields.String()
+    held = fields.Boolean()
+
+
+def listing(name: str, item: type[Schema]) -> type[Schema]:
+    return Schema.from_dict({name: fields.List(fields.Nested(item))}, name=f"{name.title()}Schema")

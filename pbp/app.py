@@ -1,0 +1,59 @@
+"""The application factory."""
+
+import hashlib
+from datetime import timedelta
+
+from flask import Flask
+from flask.typing import ResponseReturnValue
+
+from pbp import api, config, database, live, web
+from pbp.actions import accounts
+from pbp.doors import guards, problems
+from pbp.doors.context import wants_json
+from pbp.models import db
+from pbp.reading.accounts import setup_code
+
+STATIC = config.PACKAGE / "static"
+
+
+def create_app(settings: config.Settings | None = None) -> Flask:
+    """Creates or migrates the database first. Any number of processes may do so at once."""
+    settings = settings or config.load()
+    app = Flask("pbp", template_folder=config.SHIPPED / "templates", static_url_path=f"/static/{_static_version()}")
+    app.config.update(PBP=settings, SEND_FILE_MAX_AGE_DEFAULT=timedelta(days=365))
+    database.connect(app, settings.database_url)
+    with app.app_context():
+        database.migrate()
+        app.secret_key = accounts.prepare_server()
+        app.extensions["switchboard"] = live.Switchboard(db.engine)
+        # A server that loads the application and then forks must not share this connection.
+        db.engine.dispose()
+
+    guards.install(app, settings)
+    api.install(app)
+    web.install(app)
+    if settings.rate_limits:
+        guards.limit_rates(app)
+    app.error_handler_spec.clear()
+    app.register_error_handler(Exception, _fail)
+    return app
+
+
+def setup_notice(app: Flask, origin: str) -> str | None:
+    """What to tell whoever started a server that has no admin yet."""
+    with app.app_context():
+        code = setup_code()
+    link = f"{app.config['PBP'].public_url or origin}/setup/{code}"
+    return code and f"This server has no admin yet. Open this link to become it; it works once:\n\n    {link}\n"
+
+
+def _fail(error: Exception) -> ResponseReturnValue:
+    db.session.rollback()
+    problem = problems.explain(error)
+    return (problems.as_json(problem), problem.status) if wants_json() else web.problem_page(problem)
+
+
+def _static_version() -> str:
+    """Part of every static address, so that browsers may keep those files for good."""
+    files = sorted(path for path in STATIC.rglob("*") if path.is_file())
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:8]

@@ -1,0 +1,57 @@
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from pbp.actions import accounts
+from pbp.app import create_app
+from pbp.doors.context import settings
+from pbp.errors import Problem
+from pbp.reading.accounts import named
+
+
+@contextmanager
+def _database() -> Iterator[None]:
+    with create_app().app_context():
+        try:
+            yield
+        except Problem as problem:
+            raise click.ClickException(problem.message) from None
+
+
+@click.group()
+def user() -> None:
+    """Add accounts, and make API tokens and reset links."""
+
+
+@user.command()
+@click.argument("name")
+@click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
+@click.option("--admin", is_flag=True, help="May open sign-up and make reset links.")
+def add(name: str, password_stdin: bool, admin: bool) -> None:
+    """Create an account."""
+    if password_stdin:
+        password = sys.stdin.readline().rstrip("\r\n")
+    else:
+        password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
+    with _database():
+        click.echo(f"Added {accounts.create(name, password, is_admin=admin).name}.")
+
+
+@user.command()
+@click.argument("name")
+def token(name: str) -> None:
+    """Print a new API token."""
+    with _database():
+        click.echo(accounts.issue(named(name).id, "api"))
+
+
+@user.command()
+@click.argument("name")
+def reset(name: str) -> None:
+    """Print a link that sets a new password. It works once, within two days."""
+    with _database():
+        origin = settings().public_url or f"http://127.0.0.1:{os.environ.get('PORT', 8000)}"
+        click.echo(f"{origin}/reset/{accounts.issue(named(name).id, 'reset')}")

@@ -1,0 +1,80 @@
+"""Every setting, read from the environment once."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+
+PACKAGE = Path(__file__).parent
+# A checkout keeps templates/, migrations/ and docs/ beside the package; a wheel carries them inside it.
+SHIPPED = PACKAGE if (PACKAGE / "migrations").is_dir() else PACKAGE.parent
+
+
+class Misconfigured(SystemExit):
+    """Stops a command or a WSGI server with the message and no traceback."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    database_url: str
+    public_url: str | None = None
+    proxies: int | None = None
+    rate_limits: bool = True
+    demo: bool = False
+
+
+def load(environ: Mapping[str, str] = os.environ) -> Settings:
+    return Settings(
+        database_url=_database_url(environ),
+        public_url=_public_url(environ.get("PBP_URL", "").strip()),
+        proxies=_proxies(environ),
+        rate_limits=environ.get("PBP_RATE_LIMITS", "").lower() != "off",
+    )
+
+
+def sqlite_url(folder: Path) -> str:
+    """Creates the file for its owner alone: it holds every secret and every signing key."""
+    path = folder.expanduser().resolve() / "pbp.sqlite3"
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise Misconfigured(f"Cannot keep data in {path.parent}: {error.strerror}. Set PBP_DATA.") from error
+    return f"sqlite:///{path}"
+
+
+def _database_url(environ: Mapping[str, str]) -> str:
+    url = environ.get("DATABASE_URL", "").strip()
+    scheme, _, rest = url.partition("://")
+    if scheme in ("postgres", "postgresql", "postgresql+psycopg"):
+        return f"postgresql+psycopg://{rest}"
+    if "DYNO" in environ:
+        raise Misconfigured(
+            "This host wipes its disk at every restart (DYNO is set), and your games would go with it. "
+            "Set DATABASE_URL to a PostgreSQL database."
+        )
+    if scheme == "sqlite" and rest.startswith("/") and rest not in ("/", "/:memory:"):
+        return url
+    if url:
+        raise Misconfigured("DATABASE_URL must start with postgresql:// or name a file, as sqlite:////path does.")
+    return sqlite_url(Path(environ.get("PBP_DATA") or user_data_path("pbp", appauthor=False)))
+
+
+def _public_url(url: str) -> str | None:
+    if not url:
+        return None
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/") or parts.query:
+        raise Misconfigured(f"PBP_URL must be an address with no path, such as https://games.example.org, not {url}")
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def _proxies(environ: Mapping[str, str]) -> int | None:
+    count = environ.get("PBP_PROXIES", "1" if "DYNO" in environ else "").strip()
+    if count and not count.isdecimal():
+        raise Misconfigured("PBP_PROXIES must be the number of reverse proxies in front of the server.")
+    return int(count) if count else None

@@ -1,0 +1,49 @@
+"""What the story needs in order to be told in few lines."""
+
+import secrets
+from datetime import timedelta
+
+from sqlalchemy import update
+
+from pbp import access
+from pbp.access import Reader
+from pbp.actions import accounts, characters, members, posts, scenes
+from pbp.database import transaction
+from pbp.models import Post, Roll, Scene, db, now
+from pbp.reading.accounts import Visitor
+from pbp.reading.drafts import Submission
+from pbp.reading.filter import all_rolls
+
+
+def account(name: str, is_admin: bool = False) -> Visitor:
+    return Visitor(accounts.create(name, secrets.token_urlsafe(), is_admin=is_admin).id, name, is_admin, "")
+
+
+class Voice:
+    """A member, speaking as one character or as themselves."""
+
+    def __init__(self, reader: Reader, character: str | None = None) -> None:
+        self.reader, self.character = reader, character
+
+    @classmethod
+    def joining(cls, gm: Reader, name: str, description: str) -> "Voice":
+        reader = members.accept(account(name.split()[0]), members.invite(gm).code)
+        return cls(reader, characters.create(reader, name, description).id)
+
+    def says(self, scene: Scene, hours_ago: float, text: str, to: Post | None = None, attached: bool = False) -> Post:
+        character = None if scene.ooc else self.character
+        post_id = posts.submit(
+            self.reader, scene, Submission(text, character, to.id if to else None, attached), posts.Nonce.of(None)
+        )
+        then = now() - timedelta(hours=hours_ago)
+        with transaction():
+            db.session.execute(update(Post).where(Post.id == post_id).values(created_at=then))
+        return access.post_in(self.reader, post_id)
+
+    def has_read(self, *read: Post) -> None:
+        for post in read:
+            scenes.mark_read(self.reader, post)
+
+
+def first_roll(post: Post) -> Roll:
+    return all_rolls(post)[0]

@@ -1,0 +1,58 @@
+from collections.abc import Callable
+from ipaddress import ip_address
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from flask import current_app, g, request
+
+from pbp.config import Settings
+from pbp.reading.accounts import Visitor
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+
+def settings() -> Settings:
+    found: Settings = current_app.config["PBP"]
+    return found
+
+
+def visitor() -> Visitor:
+    """Set by a door's gate before any view that needs sign-in runs."""
+    found: Visitor = g.visitor
+    return found
+
+
+def is_api() -> bool:
+    return request.path.startswith("/api/")
+
+
+def wants_json() -> bool:
+    return is_api() or request.headers.get("Accept") == "application/json"
+
+
+def link(path: str) -> str:
+    """An address to give to somebody else."""
+    return (settings().public_url or request.host_url.rstrip("/")) + path
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ip_address(host.strip("[]"))
+    except ValueError:
+        return host == "localhost"
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def is_local(url: str) -> bool:
+    """Whether a friend somewhere else would be unable to open it."""
+    host = urlsplit(url).hostname or ""
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".localhost", ".local", ".lan", ".home.arpa", ".internal"))
+
+
+def costly(view: View) -> View:
+    """For a view that hashes a password, makes a key or decodes a picture: it counts as 20 writes."""
+    view.cost = 20  # type: ignore[attr-defined]
+    return view

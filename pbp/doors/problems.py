@@ -1,0 +1,64 @@
+"""Any failure, as a `Problem` with a message for a person."""
+
+import logging
+from dataclasses import asdict
+from typing import Any
+
+from flask import request
+from sqlalchemy.exc import OperationalError, TimeoutError
+from werkzeug.exceptions import HTTPException
+
+from pbp.errors import Conflict, Missing, Problem, Refusal
+
+MESSAGES = {
+    404: Missing().message,
+    405: "This address does not take that kind of request.",
+    429: "That is too many requests at once. Wait a minute, then try again.",
+    500: "The server hit a fault of its own. Nothing was lost; try again.",
+}
+
+log = logging.getLogger(__name__)
+
+
+class Failure(Problem):
+    def __init__(self, status: int, message: str, code: str | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.code = code
+
+
+def explain(error: Exception) -> Problem:
+    if isinstance(error, Problem):
+        return error
+    if isinstance(error, OperationalError | TimeoutError):
+        log.error("The database is unavailable: %s", error)
+        return Failure(503, "The server cannot reach its database just now. Try again in a moment.")
+    if isinstance(error, RecursionError):
+        return Refusal("That is nested too deeply.")
+    if not isinstance(error, HTTPException):
+        log.error("%s %s failed", request.method, request.url_rule, exc_info=error)
+        return Failure(500, MESSAGES[500])
+    status = error.code or 500
+    if status == 413:
+        return Failure(413, f"That is more than the {(request.max_content_length or 0) / 1e6:g} MB that can be sent.")
+    if fields := getattr(error, "data", {}).get("messages"):
+        return Failure(status, " ".join(_sentences(next(iter(fields.values())))))
+    return Failure(status, MESSAGES.get(status) or error.description or error.name)
+
+
+def _sentences(messages: Any, prefix: str = "") -> list[str]:
+    """Flattens marshmallow's complaints."""
+    if isinstance(messages, dict):
+        return [each for name, inner in messages.items() for each in _sentences(inner, f"{prefix}{name}: ")]
+    return [f"{prefix.removeprefix('_schema: ')}{message}" for message in messages]
+
+
+def as_json(problem: Problem) -> dict[str, Any]:
+    details: dict[str, Any] = {}
+    if isinstance(problem, Refusal):
+        details = {"field": problem.field, "span": problem.span, "fixes": [asdict(fix) for fix in problem.fixes]}
+    elif isinstance(problem, Conflict):
+        details = {"code": problem.code, "post": problem.post}
+    elif isinstance(problem, Failure):
+        details = {"code": problem.code}
+    return {"message": problem.message} | {name: value for name, value in details.items() if value}

@@ -1,0 +1,151 @@
+"""Wake-ups for open pages. They carry no content: a woken browser asks what changed, like any other request."""
+
+import json
+import logging
+import queue
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from flask import current_app
+from sqlalchemy import Engine, bindparam, func, insert, select
+
+from pbp.access import Reader
+from pbp.database import on_sqlite
+from pbp.models import Change, db
+from pbp.models.audience import EVERYONE, Audience, includes
+
+POLL_SECONDS = 0.04
+HEARTBEAT_SECONDS = 25
+# A stream ends now and then, so that a browser which has been signed out must ask again.
+LIFETIME_SECONDS = 600
+# PostgreSQL refuses a notification of 8,000 bytes; a campaign's members fit in far less.
+CHANNEL = "pbp"
+
+_RECORD = insert(Change)
+_NOTIFY = select(func.pg_notify(CHANNEL, bindparam("payload")))
+_RECENT = select(Change.id, Change.campaign_id, Change.scene_id, Change.audience).where(Change.id > bindparam("last"))
+
+log = logging.getLogger(__name__)
+
+
+def announce(reader: Reader, scene_id: str | None, post_id: str | None = None, audience: Audience = EVERYONE) -> None:
+    """Records a change in the open transaction. Listeners hear of it only once that commits."""
+    campaign = reader.campaign
+    change = {"campaign_id": campaign.id, "scene_id": scene_id, "audience": audience}
+    connection = db.session.connection()
+    connection.execute(_RECORD, change | {"post_id": post_id, "clock": campaign.clock})
+    if not on_sqlite():
+        connection.execute(_NOTIFY, {"payload": json.dumps(change)})
+
+
+@dataclass(eq=False)
+class Listener:
+    scene_id: str
+    member_id: str
+    is_gm: bool
+    # True wakes the browser. False ends the stream, so that access is checked again.
+    bell: queue.SimpleQueue[bool] = field(default_factory=queue.SimpleQueue)
+
+
+class Switchboard:
+    """One for each process: follows the database's changes, and rings the streams that may know of them."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.campaigns: dict[str, set[Listener]] = defaultdict(set)
+        self.lock = threading.Lock()
+        self.following = self.closed = False
+
+    def stream(self, campaign_id: str, listener: Listener) -> Iterator[str]:
+        with self.lock:
+            self.campaigns[campaign_id].add(listener)
+            if not self.following:
+                self.following = True
+                threading.Thread(target=self._follow, daemon=True).start()
+            else:
+                listener.bell.put(True)
+        try:
+            yield "retry: 2000\n\n"
+            deadline = time.monotonic() + LIFETIME_SECONDS
+            while time.monotonic() < deadline and not self.closed:
+                try:
+                    rings = [listener.bell.get(timeout=HEARTBEAT_SECONDS)]
+                except queue.Empty:
+                    yield ": still here\n\n"
+                    continue
+                rings += [listener.bell.get() for _ in range(listener.bell.qsize())]
+                if not all(rings):
+                    return
+                yield "data: changed\n\n"
+        finally:
+            with self.lock:
+                self.campaigns[campaign_id].discard(listener)
+                if not self.campaigns[campaign_id]:
+                    del self.campaigns[campaign_id]
+
+    def close(self) -> None:
+        self.closed = True
+        self._ring_all(False)
+
+    def _ring_all(self, signal: bool) -> None:
+        with self.lock:
+            for listeners in self.campaigns.values():
+                for listener in listeners:
+                    listener.bell.put(signal)
+
+    def _ring(self, campaign_id: str, scene_id: str | None, audience: Audience) -> None:
+        with self.lock:
+            for listener in self.campaigns.get(campaign_id, ()):
+                named = includes(audience, listener.member_id)
+                if scene_id is None and named:
+                    listener.bell.put(False)
+                elif scene_id == listener.scene_id and (named or listener.is_gm):
+                    listener.bell.put(True)
+
+    def _wanted(self) -> bool:
+        with self.lock:
+            self.following = bool(self.campaigns)
+            return self.following
+
+    def _follow(self) -> None:
+        try:
+            (self._poll if self.engine.dialect.name == "sqlite" else self._listen)()
+        except Exception:
+            log.exception("Lost the database; open pages will reconnect")
+            self.following = False
+            self._ring_all(False)
+
+    def _poll(self) -> None:
+        with self.engine.connect() as connection:
+            last = connection.scalar(select(func.max(Change.id))) or 0
+            # Whatever happened between a page's loading and this moment is caught up with now.
+            self._ring_all(True)
+            while self._wanted():
+                time.sleep(POLL_SECONDS)
+                for change in connection.execute(_RECENT.order_by(Change.id), {"last": last}).all():
+                    last = change.id
+                    self._ring(change.campaign_id, change.scene_id, change.audience)
+
+    def _listen(self) -> None:
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            driver = connection.connection.driver_connection
+            assert driver is not None
+            connection.detach()
+            driver.execute(f"LISTEN {CHANNEL}")
+            self._ring_all(True)
+            while self._wanted():
+                for notice in driver.notifies(timeout=5):
+                    self._ring(**json.loads(notice.payload))
+
+
+def switchboard() -> Switchboard:
+    board: Switchboard = current_app.extensions["switchboard"]
+    return board
+
+
+def listen(reader: Reader, scene_id: str) -> Iterator[str]:
+    """Server-sent events. The stream holds no database session and no request."""
+    return switchboard().stream(reader.campaign.id, Listener(scene_id, reader.member.id, reader.is_gm))

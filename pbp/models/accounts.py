@@ -1,0 +1,63 @@
+import hashlib
+import unicodedata
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import Text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pbp.models.base import Base, Created, Flag, Id, Serial, part_of
+
+CredentialKind = Literal["browser", "api", "reset"]
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in case, spacing or the way an accent was typed are one name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def token_digest(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+class Setting(Base):
+    """What the server chose or an admin switched, kept here so that every process and every backup has it."""
+
+    __tablename__ = "settings"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
+class User(Base):
+    __tablename__ = "users"
+
+    id: Mapped[Id]
+    name: Mapped[str]
+    name_key: Mapped[str] = mapped_column(unique=True)
+    password_hash: Mapped[str]
+    is_admin: Mapped[Flag]
+    created_at: Mapped[Created]
+
+
+class Credential(Base):
+    """A signed-in browser, an API token or a reset link. Only its digest is stored."""
+
+    __tablename__ = "credentials"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    kind: Mapped[CredentialKind] = mapped_column(Text)
+    user_id: Mapped[str] = mapped_column(part_of("users.id"), index=True)
+    created_at: Mapped[Created]
+    expires_at: Mapped[datetime | None]
+
+
+class SignInAttempt(Base):
+    """Written before a password is checked and removed if it was right, so parallel guesses count too."""
+
+    __tablename__ = "sign_in_attempts"
+
+    id: Mapped[Serial]
+    name_digest: Mapped[str] = mapped_column(index=True)
+    address: Mapped[str] = mapped_column(index=True)
+    created_at: Mapped[Created] = mapped_column(index=True)

@@ -1,0 +1,71 @@
+import secrets
+from datetime import UTC, datetime
+from typing import Annotated, Any, ClassVar
+
+from flask_sqlalchemy import SQLAlchemy
+from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, Integer, MetaData, Text, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase, mapped_column
+
+
+def new_id() -> str:
+    # Lower case and no underscore, because audiences are matched with LIKE.
+    return secrets.token_hex(8)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC. SQLite has no zones, so neither database stores one."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def part_of(column: str) -> ForeignKey:
+    return ForeignKey(column, ondelete="CASCADE")
+
+
+def refers_to(column: str) -> ForeignKey:
+    """Checked at commit, so that deleting a campaign may take its rows in any order."""
+    return ForeignKey(column, deferrable=True, initially="DEFERRED")
+
+
+Id = Annotated[str, mapped_column(primary_key=True, default=new_id)]
+# SQLite numbers rows by itself only for the type INTEGER, which is 64 bits wide there.
+Serial = Annotated[int, mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)]
+Created = Annotated[datetime, mapped_column(default=now)]
+Flag = Annotated[bool, mapped_column(default=False)]
+CampaignId = Annotated[str, mapped_column(part_of("campaigns.id"))]
+SceneId = Annotated[str, mapped_column(part_of("scenes.id"))]
+PostId = Annotated[str, mapped_column(part_of("posts.id"))]
+MemberId = Annotated[str, mapped_column(refers_to("members.id"))]
+Json = dict[str, Any]
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_N_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        str: Text,
+        datetime: Moment,
+        Json: JSON,
+        list[Json]: JSON,
+        list[str]: JSON,
+    }
+
+
+db = SQLAlchemy(metadata=Base.metadata, session_options={"expire_on_commit": False, "autoflush": False})

@@ -1,0 +1,55 @@
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId, now
+
+ROLES = {"player": "Player", "gm": "GM", "spectator": "Spectator"}
+
+
+class Campaign(Base):
+    __tablename__ = "campaigns"
+
+    id: Mapped[Id]
+    name: Mapped[str]
+    description: Mapped[str] = mapped_column(default="")
+    rules: Mapped[str]
+    options: Mapped[Json] = mapped_column(default=dict)
+    # Every write ticks the clock, which is also how it locks the campaign. Posts are ordered by it.
+    clock: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[Created]
+
+
+class Member(Base):
+    """A place at the table. It outlives leaving, because posts, rolls and audiences name it."""
+
+    __tablename__ = "members"
+    __table_args__ = (UniqueConstraint("user_id", "campaign_id"),)
+
+    id: Mapped[Id]
+    campaign_id: Mapped[CampaignId] = mapped_column(index=True)
+    user_id: Mapped[str | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
+    name: Mapped[str]
+    role: Mapped[str]
+    is_owner: Mapped[Flag]
+    muted: Mapped[Flag]
+    on_approval: Mapped[Flag]
+    joined_at: Mapped[Created]
+    left_at: Mapped[datetime | None]
+
+
+class Invite(Base):
+    __tablename__ = "invites"
+
+    code: Mapped[str] = mapped_column(primary_key=True)
+    campaign_id: Mapped[CampaignId] = mapped_column(index=True)
+    member_id: Mapped[MemberId]
+    role: Mapped[str]
+    uses: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[Created]
+    expires_at: Mapped[datetime]
+
+    @property
+    def is_open(self) -> bool:
+        return self.expires_at > now()

@@ -1,0 +1,26 @@
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId, refers_to
+
+
+class Image(Base):
+    __tablename__ = "images"
+
+    id: Mapped[Id]
+    campaign_id: Mapped[CampaignId] = mapped_column(index=True)
+    webp: Mapped[bytes]
+
+
+class Character(Base):
+    __tablename__ = "characters"
+
+    id: Mapped[Id]
+    campaign_id: Mapped[CampaignId] = mapped_column(index=True)
+    # Nobody, for a non-player character.
+    member_id: Mapped[MemberId | None]
+    name: Mapped[str]
+    description: Mapped[str] = mapped_column(default="")
+    sheet: Mapped[Json] = mapped_column(default=dict)
+    portrait_id: Mapped[str | None] = mapped_column(refers_to("images.id"))
+    retired: Mapped[Flag]
+    created_at: Mapped[Created]

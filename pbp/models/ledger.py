@@ -1,0 +1,74 @@
+from sqlalchemy import BigInteger, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pbp.models.audience import Audience
+from pbp.models.base import Base, CampaignId, Created, Flag, Json, MemberId, PostId
+
+
+class Key(Base):
+    """A campaign's signing key, from the entry `seq` on. It never leaves the database."""
+
+    __tablename__ = "keys"
+
+    campaign_id: Mapped[CampaignId] = mapped_column(primary_key=True)
+    seq: Mapped[int] = mapped_column(primary_key=True)
+    private_key: Mapped[bytes]
+
+
+class Entry(Base):
+    """A line of the ledger, as it was hashed. Triggers refuse to change or delete it."""
+
+    __tablename__ = "entries"
+
+    campaign_id: Mapped[CampaignId] = mapped_column(primary_key=True)
+    seq: Mapped[int] = mapped_column(primary_key=True)
+    kind: Mapped[str]
+    # The roll that this entry is, amends or voids, and so whose audience it has.
+    roll: Mapped[int | None]
+    body: Mapped[str]
+    digest: Mapped[bytes]
+    head: Mapped[bytes]
+
+
+class Roll(Base):
+    """A roll as it stands today: what pages show and filter by. The ledger is the proof of it."""
+
+    __tablename__ = "rolls"
+    __table_args__ = (Index(None, "post_id"),)
+
+    campaign_id: Mapped[CampaignId] = mapped_column(primary_key=True)
+    seq: Mapped[int] = mapped_column(primary_key=True)
+    post_id: Mapped[PostId]
+    revision_id: Mapped[str]
+    member_id: Mapped[MemberId]
+    character_id: Mapped[str | None]
+    speaker: Mapped[str]
+    label: Mapped[str | None]
+    added_later: Mapped[Flag]
+    secrecy: Mapped[str | None]  # "secret" or "blind", as the token asked; later "revealed"
+    created_at: Mapped[Created]
+
+    # Fixed when it is rolled, so that moving its post widens nothing. Only a GM's reveal changes them.
+    audience: Mapped[Audience]
+    scene_id: Mapped[str]
+    position: Mapped[int]
+    # The audience that it gets when its held post is approved.
+    held_for: Mapped[Audience | None]
+
+    expression: Mapped[str]
+    total: Mapped[int] = mapped_column(BigInteger)
+    # The first result, then one for each amendment.
+    results: Mapped[list[Json]]
+    void_reason: Mapped[str | None]
+
+    @property
+    def result(self) -> Json:
+        return self.results[-1]
+
+    @property
+    def amended(self) -> bool:
+        return len(self.results) > 1
+
+    @property
+    def voided(self) -> bool:
+        return self.void_reason is not None

@@ -1,0 +1,76 @@
+from sqlalchemy import Index, UniqueConstraint, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pbp.models.audience import EVERYONE, Audience
+from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId, PostId, SceneId, refers_to
+
+
+class Post(Base):
+    __tablename__ = "posts"
+    __table_args__ = (
+        Index(None, "scene_id", "position", unique=True),
+        Index(None, "reply_to", sqlite_where=text("reply_to IS NOT NULL")),
+        Index(None, "scene_id", "pinned_at", sqlite_where=text("pinned_at IS NOT NULL")),
+    )
+
+    id: Mapped[Id]
+    campaign_id: Mapped[CampaignId]
+    scene_id: Mapped[SceneId]
+    position: Mapped[int]
+    member_id: Mapped[MemberId]
+    character_id: Mapped[str | None] = mapped_column(refers_to("characters.id"))
+    speaker: Mapped[str]
+    narration: Mapped[Flag]
+    reply_to: Mapped[str | None] = mapped_column(refers_to("posts.id"))
+    # An added roll or a GM's outcome: shown with the post that it answers.
+    attached: Mapped[Flag]
+    created_at: Mapped[Created]
+
+    # The author and the GMs read the latest revision. Everyone else reads the last approved one, if there is any.
+    latest_id: Mapped[str]
+    approved_id: Mapped[str | None]
+    review: Mapped[str | None]  # "held" or "returned" while the two differ
+    review_note: Mapped[str] = mapped_column(default="")
+
+    # A limit on readers that is not in the text: taken from a whisper that it answers, or a scene that it left.
+    circle: Mapped[Audience] = mapped_column(default=EVERYONE)
+    circle_label: Mapped[str] = mapped_column(default="")
+
+    withdrawn: Mapped[Flag]
+    erased: Mapped[Flag]
+    hidden_reason: Mapped[str | None]
+    struck: Mapped[Flag]
+    locked: Mapped[Flag]
+    pinned_at: Mapped[int | None]
+
+    # Who has seen the words change. An edit inside a secret must not show as "edited" to anybody else.
+    edited_for: Mapped[Audience | None]
+    gm_edited_for: Mapped[Audience | None]
+
+    # The common view, worked out from all of the above whenever it changes.
+    audience: Mapped[Audience]
+    insiders: Mapped[Audience | None]  # those whose view differs from `html`, and is rendered on demand
+    html: Mapped[str]
+    excerpt: Mapped[str]
+    ooc: Mapped[bool]
+
+
+class Revision(Base):
+    """One submission: the first text of a post, or an edit."""
+
+    __tablename__ = "revisions"
+    __table_args__ = (UniqueConstraint("member_id", "nonce"), Index(None, "post_id", "clock"))
+
+    id: Mapped[Id]
+    post_id: Mapped[PostId]
+    member_id: Mapped[MemberId]
+    clock: Mapped[int]
+    # Exactly what was submitted, which with the salt opens the ledger's `words`.
+    text: Mapped[str]
+    salt: Mapped[str]
+    # The parsed text: passages with their audiences, and ledger numbers in place of tokens.
+    document: Mapped[Json]
+    approved: Mapped[bool]
+    nonce: Mapped[str]
+    fingerprint: Mapped[str]
+    created_at: Mapped[Created]

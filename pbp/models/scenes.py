@@ -1,0 +1,55 @@
+from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pbp.models.audience import Audience
+from pbp.models.base import Base, CampaignId, Created, Flag, Id, MemberId, SceneId, Serial
+
+
+class Scene(Base):
+    __tablename__ = "scenes"
+
+    id: Mapped[Id]
+    campaign_id: Mapped[CampaignId] = mapped_column(index=True)
+    title: Mapped[str]
+    position: Mapped[int]
+    ooc: Mapped[Flag]
+    private: Mapped[Flag]
+    approval: Mapped[Flag]
+    locked: Mapped[Flag]
+    closed: Mapped[Flag]
+    created_at: Mapped[Created]
+
+
+class Seat(Base):
+    """A member's place in a private scene. They read what was posted from `since` on."""
+
+    __tablename__ = "seats"
+
+    scene_id: Mapped[SceneId] = mapped_column(primary_key=True)
+    member_id: Mapped[MemberId] = mapped_column(primary_key=True)
+    since: Mapped[int]
+
+
+class ReadMark(Base):
+    __tablename__ = "read_marks"
+
+    scene_id: Mapped[SceneId] = mapped_column(primary_key=True)
+    member_id: Mapped[MemberId] = mapped_column(primary_key=True)
+    position: Mapped[int]
+
+
+class Change(Base):
+    """Something that open pages must catch up with, and who may know that it happened.
+
+    It concerns one post; with no post, the scene itself; with no scene, its audience's access to the campaign.
+    """
+
+    __tablename__ = "changes"
+    __table_args__ = (Index(None, "scene_id", "clock"), {"sqlite_autoincrement": True})
+
+    id: Mapped[Serial]
+    campaign_id: Mapped[CampaignId]
+    scene_id: Mapped[str | None]
+    post_id: Mapped[str | None]
+    clock: Mapped[int]
+    audience: Mapped[Audience]

@@ -1,0 +1,1 @@
+"""Reads. Whatever shows the text of a post or a roll gets it through `filter.sift`."""

@@ -1,0 +1,83 @@
+"""A post's HTML: its filtered text, with a chip for each roll."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from flask import get_template_attribute
+from markupsafe import Markup
+from sqlalchemy import bindparam, select
+
+from pbp import markup
+from pbp.access import ROLL_VISIBLE, Reader
+from pbp.models import Post, Roll, db
+from pbp.models.audience import EVERYONE, GMS, either, only
+from pbp.reading.filter import NOTHING, Sight, insiders, readership, sift_as
+
+_CITED = select(Roll).where(
+    Roll.campaign_id == bindparam("campaign"), Roll.seq.in_(bindparam("numbers", expanding=True)), ROLL_VISIBLE
+)
+
+
+def chip(macro: str, *arguments: object) -> Markup:
+    return Markup(get_template_attribute("rolls/chips.html", macro)(*arguments))
+
+
+def citations(sight: Sight) -> set[int]:
+    return {ref.number for ref in sight.document.refs} - {roll.seq for roll in sight.rolls} - sight.blind.keys()
+
+
+def cited_rolls(reader: Reader, numbers: Collection[int]) -> dict[int, Roll]:
+    found = db.session.scalars(_CITED, reader.bound(numbers=list(numbers))) if numbers else ()
+    return {roll.seq: roll for roll in found}
+
+
+def render(
+    sight: Sight, speaker: str, cited: Mapping[int, Roll], unrolled: Mapping[markup.Token, str] | None = None
+) -> str:
+    unplaced = {roll.seq: roll for roll in sight.rolls}
+    known = {**cited, **unplaced}
+
+    def place(node: markup.Token | markup.Ref) -> str:
+        if isinstance(node, markup.Token):
+            return (unrolled or {})[node]
+        if node.number in sight.blind:
+            return chip("blind", sight.blind[node.number])
+        # A roll stands once. Naming it again cites it, so that one 20 cannot pass for two.
+        if roll := unplaced.pop(node.number, None):
+            return chip("roll", roll)
+        return chip("citation", node.number, known.get(node.number))
+
+    html = markup.render(sight.document, place, speaker)
+    return html + str(chip("leftovers", unplaced.values(), not sight.document.empty)) if unplaced else html
+
+
+def store_common_view(post: Post, document: markup.Document, rolls: Sequence[Roll]) -> None:
+    """Works out who can see a post and how it looks to most of them. `document` is the approved text, if any is."""
+    author = only([post.member_id])
+    published = post.approved_id is not None and post.hidden_reason is None
+    post.audience = either(author, readership(post, document, rolls) if published else GMS)
+
+    common = sift_as(None, document, rolls)
+    whisper = document.whisper is not None
+    wordless = post.withdrawn or post.erased or post.hidden_reason is not None
+    post.ooc = document.ooc if common.document.empty else common.document.ooc
+    post.excerpt = "" if wordless else markup.excerpt(document if whisper else common.document)
+
+    moved = any(roll.scene_id != post.scene_id or roll.position < post.position for roll in rolls)
+    if post.audience != EVERYONE or post.circle != EVERYONE or moved or citations(common):
+        post.insiders, post.html = EVERYONE, ""
+        return
+    secret = document.has_secrets or len(common.rolls) < len(rolls) or post.review
+    post.insiders = either(author, only(insiders(document, rolls))) if secret else None
+    post.html = render(sift_as(None, NOTHING, rolls) if wordless else common, post.speaker, {})
+
+
+def party(names: Sequence[str]) -> str:
+    """Says who can read something private."""
+    names = list(dict.fromkeys(names))
+    return f"Only {', '.join(names)} and the GMs" if names else "Only the GMs"
+
+
+def whisper_label(document: markup.Document, speaker: str, by_gm: bool) -> str:
+    if document.whisper is None:
+        return ""
+    return party([*document.whisper_names, *([] if by_gm else [speaker])])

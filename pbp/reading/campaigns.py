@@ -1,0 +1,148 @@
+"""What surrounds the story: scenes, the people at the table and their characters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Boolean, and_, bindparam, case, func, or_, select
+
+from pbp import markup
+from pbp.access import Reader, horizon, visible
+from pbp.database import AnyRow, fetch
+from pbp.models import Campaign, Character, DeskItem, Invite, Member, Post, ReadMark, Scene, Seat, db, now
+
+MOST_UNREAD = 100
+MOST_PINS = 20
+
+
+@dataclass(slots=True)
+class SceneLine:
+    id: str
+    title: str
+    ooc: bool
+    private: bool
+    closed: bool
+    read_to: int | None
+    unread: int
+
+
+@dataclass(slots=True)
+class Part:
+    id: str
+    name: str
+    portrait_id: str | None
+    retired: bool
+    # None for a non-player character.
+    member_id: str | None
+    player: str | None
+
+
+@dataclass(slots=True)
+class Person:
+    id: str
+    name: str
+    role: str
+
+
+@dataclass
+class Cast:
+    people: list[Person]
+    parts: list[Part]
+
+    def voices(self, reader: Reader) -> list[Part]:
+        """The characters that the reader may post as."""
+        return [
+            part for part in self.parts if not part.retired and (reader.is_gm or part.member_id == reader.member.id)
+        ]
+
+    def names(self) -> list[markup.Name]:
+        """Whom a secret may be addressed to."""
+        names = [markup.Name(part.name, part.member_id, part.id) for part in self.parts if not part.retired]
+        return names + [markup.Name(person.name, person.id) for person in self.people]
+
+
+_unread = (
+    select(Post.id)
+    .where(Post.scene_id == Scene.id, Post.position > func.coalesce(ReadMark.position, 0), visible(Post, Scene.id))
+    .where(Post.member_id != bindparam("member"))
+    .correlate(Scene, ReadMark)
+    .limit(MOST_UNREAD)
+    .subquery()
+)
+_SCENES = (
+    select(
+        Scene.id,
+        Scene.title,
+        Scene.ooc,
+        Scene.private,
+        Scene.closed,
+        ReadMark.position,
+        case((Scene.id == bindparam("open"), 0), else_=select(func.count()).select_from(_unread).scalar_subquery()),
+    )
+    .outerjoin(ReadMark, and_(ReadMark.scene_id == Scene.id, ReadMark.member_id == bindparam("member")))
+    .where(Scene.campaign_id == bindparam("campaign"), horizon(Scene.id).is_not(None))
+    .order_by(Scene.ooc, Scene.position.desc())
+)
+# A GM's own row carries the non-player characters, which players do not get at all.
+_unowned = and_(Character.member_id.is_(None), Member.id == bindparam("member"), bindparam("gm", type_=Boolean))
+_CAST = (
+    select(Member.id, Member.name, Member.role, Member.left_at.is_(None))
+    .add_columns(Character.id, Character.name, Character.portrait_id, Character.retired, Character.member_id)
+    .outerjoin(
+        Character, and_(Character.campaign_id == Member.campaign_id, or_(Character.member_id == Member.id, _unowned))
+    )
+    .where(Member.campaign_id == bindparam("campaign"))
+    .order_by(Member.joined_at, Character.created_at)
+)
+_PINS = (
+    select(Post.id, Post.speaker, Post.excerpt)
+    .where(Post.scene_id == bindparam("scene"), Post.pinned_at.is_not(None), visible(Post, bindparam("scene")))
+    .order_by(Post.pinned_at)
+)
+_WAITING = select(func.count()).where(DeskItem.campaign_id == bindparam("campaign"), DeskItem.outcome.is_(None))
+
+
+def scenes(reader: Reader, open_scene: str = "") -> list[SceneLine]:
+    return [SceneLine(*row) for row in fetch(_SCENES, reader.bound(open=open_scene))]
+
+
+def cast(reader: Reader) -> Cast:
+    people, parts = {}, []
+    for member_id, name, role, present, character_id, title, portrait, retired, owner in fetch(_CAST, reader.bound()):
+        if present:
+            people[member_id] = Person(member_id, name, role)
+        if character_id:
+            parts.append(Part(character_id, title, portrait, retired, owner, name if owner else None))
+    return Cast(list(people.values()), parts)
+
+
+def pins(reader: Reader, scene: Scene) -> Sequence[AnyRow]:
+    return fetch(_PINS, reader.bound(scene=scene.id))
+
+
+def waiting(reader: Reader) -> int:
+    """How many things are on a GM's desk."""
+    return int(fetch(_WAITING, reader.bound())[0][0]) if reader.is_gm else 0
+
+
+def seats(scene: Scene) -> dict[str, int]:
+    found = fetch(select(Seat.member_id, Seat.since).where(Seat.scene_id == scene.id)) if scene.private else ()
+    return {row.member_id: row.since for row in found}
+
+
+def members(reader: Reader) -> Sequence[Member]:
+    present = select(Member).where(Member.campaign_id == reader.campaign.id, Member.left_at.is_(None))
+    return db.session.scalars(present.order_by(Member.joined_at)).all()
+
+
+def characters(reader: Reader) -> Sequence[Character]:
+    known = [part.id for part in cast(reader).parts]
+    return db.session.scalars(select(Character).where(Character.id.in_(known)).order_by(Character.created_at)).all()
+
+
+def invites(reader: Reader) -> Sequence[Invite]:
+    valid = select(Invite).where(Invite.campaign_id == reader.campaign.id, Invite.expires_at > now())
+    return db.session.scalars(valid.order_by(Invite.created_at.desc())).all() if reader.is_gm else []
+
+
+def invited_to(invite: Invite) -> tuple[Campaign, Member]:
+    return db.session.get_one(Campaign, invite.campaign_id), db.session.get_one(Member, invite.member_id)

@@ -1,0 +1,98 @@
+"""What an open page has missed. Live updates, polling and reconnecting all ask here."""
+
+import base64
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+
+from cryptography.fernet import Fernet, InvalidToken
+from flask import current_app
+from sqlalchemy import bindparam, select
+
+from pbp.access import Reader, hears, horizon, visible
+from pbp.database import fetch
+from pbp.errors import Conflict
+from pbp.models import Change, Post, Scene
+from pbp.reading.posts import PostView, load
+from pbp.reading.transcript import FILTERS, in_scene
+
+# Past this many, loading the page again is quicker.
+MOST = 200
+STALE = "This page is out of date. Load it again."
+
+_CHANGES = (
+    select(Change.post_id)
+    .where(
+        Change.scene_id == bindparam("scene"),
+        Change.clock > bindparam("after"),
+        Change.clock <= bindparam("until"),
+        Change.clock >= horizon(bindparam("scene")),
+        hears(Change.audience),
+    )
+    .limit(MOST + 1)
+)
+
+
+@dataclass
+class Update:
+    post: PostView
+    is_new: bool
+    # For an older post that the page may lack: the one that follows it.
+    before: str | None
+
+
+@dataclass
+class Changes:
+    cursor: str
+    updates: list[Update]
+    gone: list[str]
+    scene_changed: bool
+
+
+@cache
+def _cipher(secret: str) -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(f"cursor {secret}".encode()).digest()))
+
+
+def cursor(reader: Reader) -> str:
+    """Encrypted, since the clock also counts what the reader may not know of."""
+    return _cipher(current_app.config["SECRET_KEY"]).encrypt(reader.campaign.clock.to_bytes(8)).decode()
+
+
+def _clock(token: str) -> int:
+    try:
+        return int.from_bytes(_cipher(current_app.config["SECRET_KEY"]).decrypt(token.encode(errors="replace")))
+    except InvalidToken:
+        raise Conflict(STALE) from None
+
+
+def since(reader: Reader, scene: Scene, token: str, show: str = "all") -> Changes:
+    after, until = _clock(token), reader.campaign.clock
+    changed = [row.post_id for row in fetch(_CHANGES, reader.bound(scene=scene.id, after=after, until=until))]
+    if len(changed) > MOST or after > until:
+        raise Conflict(STALE)
+    scene_changed, changed = None in changed, [post_id for post_id in changed if post_id]
+    if not changed:
+        return Changes(cursor(reader), [], [], scene_changed)
+
+    # Replies come too, because they quote their parent.
+    replies = select(Post.id).where(Post.reply_to.in_(changed), Post.position <= after)
+    ids = [*changed, *(row.id for row in fetch(replies))]
+    wanted = in_scene(show).where(Post.id.in_(ids), Post.position <= until).order_by(Post.position)
+    posts = load(reader, wanted, scene=scene.id)
+    following = (
+        select(Post.id)
+        .where(Post.scene_id == scene.id, visible(Post, bindparam("scene")), *FILTERS[show])
+        .where(Post.position > bindparam("position"), Post.position <= after)
+        .order_by(Post.position)
+        .limit(1)
+    )
+
+    def update(post: PostView) -> Update:
+        if post.position > after:
+            return Update(post, True, None)
+        found = fetch(following, reader.bound(scene=scene.id, position=post.position))
+        return Update(post, False, found[0].id if found else None)
+
+    gone = sorted(set(changed) - {post.id for post in posts})
+    return Changes(cursor(reader), [update(post) for post in posts], gone, scene_changed)

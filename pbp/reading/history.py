@@ -1,0 +1,112 @@
+"""The versions of a post that a reader may know of, and how they differ."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
+
+from sqlalchemy import select
+
+from pbp import markup
+from pbp.access import Reader
+from pbp.errors import Forbidden
+from pbp.models import Member, Post, Revision, db
+from pbp.models.audience import EVERYONE
+from pbp.reading import body
+from pbp.reading.filter import (
+    Sight,
+    all_rolls,
+    current_document,
+    dice_of,
+    document_of,
+    may_read_revision,
+    sift_as,
+    sift_for,
+)
+
+# Matching is quadratic at worst. Past this many pairs of words, the changed stretch is shown as replaced.
+MOST_PAIRS = 400_000
+
+
+@dataclass
+class Version:
+    id: str
+    editor: str
+    created_at: datetime
+    approved: bool
+    sight: Sight
+
+    @property
+    def text(self) -> str:
+        return self.sight.document.source
+
+    @property
+    def rolled(self) -> list[int]:
+        return [roll.seq for roll in self.sight.rolls if roll.revision_id == self.id]
+
+
+def versions(reader: Reader, post: Post) -> list[Version]:
+    dice = dice_of(reader, [post.id])[post.id]
+    revisions = select(Revision, Member.name).join(Member, Member.id == Revision.member_id)
+    found: list[Version] = []
+    for revision, editor in db.session.execute(revisions.where(Revision.post_id == post.id).order_by(Revision.clock)):
+        if may_read_revision(reader, post, revision):
+            sight = sift_for(reader, markup.Document.from_json(revision.document), dice)
+            # An edit that changed only secrets is itself a secret.
+            if not sight.document.empty and not (found and found[-1].text == sight.document.source):
+                found.append(Version(revision.id, editor, revision.created_at, revision.approved, sight))
+    return found
+
+
+def html(reader: Reader, post: Post, version: Version) -> str:
+    standing = {ref.number for ref in version.sight.document.refs}
+    sight = Sight(version.sight.document, [r for r in version.sight.rolls if r.seq in standing], version.sight.blind)
+    return body.render(sight, post.speaker, body.cited_rolls(reader, body.citations(sight)))
+
+
+def compare(old: str, new: str) -> list[tuple[str, str]]:
+    """Stretches of text, each marked `same`, `del` or `ins`."""
+    before, after = (re.findall(r"\S+\s*|\s+", text) for text in (old, new))
+    start = _alike(before, after)
+    end = _alike(before[start:][::-1], after[start:][::-1])
+    head, tail = before[:start], before[len(before) - end :]
+    before, after = before[start : len(before) - end], after[start : len(after) - end]
+    parts = [("same", head)]
+    if len(before) * len(after) > MOST_PAIRS:
+        parts += [("del", before), ("ins", after)]
+    else:
+        for change, a, b, c, d in SequenceMatcher(None, before, after).get_opcodes():
+            parts += [("same", before[a:b])] if change == "equal" else [("del", before[a:b]), ("ins", after[c:d])]
+    return [(kind, "".join(words)) for kind, words in [*parts, ("same", tail)] if words]
+
+
+def _alike(first: list[str], second: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))
+
+
+def editable(reader: Reader, post: Post) -> markup.Document:
+    """The text for the editor. Whoever saves it replaces all of the post, so must be able to read all of it."""
+    if post.member_id != reader.member.id and not reader.is_gm:
+        raise Forbidden("Only its author or a GM can edit a post.")
+    if post.withdrawn or post.erased or (post.hidden_reason is not None and not reader.is_gm):
+        raise Forbidden("This post has been taken down, so it cannot be edited.")
+    document = current_document(reader, post)
+    # Rolls are left out of the question: a sealed one stays with the post whatever the new text says.
+    if sift_for(reader, document, []).document.source != document.source:
+        raise Forbidden("Only somebody who can read all of a post can edit it. Ask a GM.")
+    return sift_for(reader, document, dice_of(reader, [post.id])[post.id]).document
+
+
+def quotation(post: Post) -> str:
+    """Only what the whole scene can read."""
+    if post.audience != EVERYONE or post.approved_id is None or post.withdrawn:
+        return ""
+    return markup.quote(sift_as(None, document_of(post.approved_id), all_rolls(post)).document)
+
+
+def secrets(reader: Reader, post: Post) -> list[markup.Passage]:
+    """The passages that a GM could reveal."""
+    passages = current_document(reader, post).passages if reader.is_gm else ()
+    return [passage for passage in passages if not passage.revealed]

@@ -1,0 +1,36 @@
+"""The moderation log, as far as it concerns what the reader can see."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import and_, bindparam, exists, or_, select
+
+from pbp.access import ROLL_VISIBLE, Reader, hears, horizon, visible
+from pbp.database import AnyRow, fetch
+from pbp.models import LogLine, Member, Post, Roll, Scene
+
+PAGE = 50
+
+_roll_visible = exists().where(Roll.campaign_id == LogLine.campaign_id, Roll.seq == LogLine.roll, ROLL_VISIBLE)
+_LINES = (
+    select(LogLine.id, LogLine.act, LogLine.reason, LogLine.created_at, LogLine.roll, Member.name.label("actor"))
+    .add_columns(Post.id.label("post_id"), Post.speaker, Post.excerpt, Scene.id.label("scene_id"), Scene.title)
+    .join(Member, Member.id == LogLine.member_id)
+    .outerjoin(Post, and_(Post.id == LogLine.post_id, visible(Post)))
+    .outerjoin(Scene, and_(Scene.id == LogLine.scene_id, LogLine.clock >= horizon(LogLine.scene_id)))
+    .where(
+        LogLine.campaign_id == bindparam("campaign"),
+        hears(LogLine.audience),
+        or_(LogLine.post_id.is_(None), Post.id.is_not(None)),
+        or_(LogLine.scene_id.is_(None), Scene.id.is_not(None)),
+        or_(LogLine.roll.is_(None), _roll_visible),
+    )
+    .order_by(LogLine.clock.desc())
+    .limit(PAGE + 1)
+)
+
+
+def page(reader: Reader, before: str | None = None) -> tuple[Sequence[AnyRow], str | None]:
+    """Lines, newest first, and the id to go on from."""
+    start = select(LogLine.clock).where(LogLine.id == before).correlate(None).scalar_subquery()
+    lines = fetch(_LINES.where(LogLine.clock < start) if before else _LINES, reader.bound())
+    return lines[:PAGE], lines[PAGE - 1].id if len(lines) > PAGE else None

@@ -1,0 +1,155 @@
+"""Posts as one reader may see them. Every page, update and API answer that shows a post loads it here."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Boolean, Select, SQLColumnExpression, and_, bindparam, case, or_, select
+from sqlalchemy.orm import aliased
+
+from pbp import markup
+from pbp.access import Reader, hears, visible
+from pbp.database import fetch
+from pbp.errors import Missing
+from pbp.models import Character, Member, Post, Revision, Roll
+from pbp.models.base import Json
+from pbp.reading import body
+from pbp.reading.filter import NOTHING, dice_of, sift_for
+
+
+@dataclass(slots=True)
+class PostView:
+    id: str
+    scene_id: str
+    position: int
+    member_id: str
+    author: str
+    author_role: str
+    character_id: str | None
+    portrait_id: str | None
+    # The character is not its author's: a GM played it, or it has changed hands.
+    stand_in: bool
+    speaker: str
+    narration: bool
+    attached: bool
+    ooc: bool
+    created_at: datetime
+    to: str
+    withdrawn: bool
+    erased: bool
+    hidden_reason: str | None
+    struck: bool
+    locked: bool
+    pinned: bool
+    review: str | None
+    review_note: str | None
+    edited: bool
+    gm_edited: bool
+    reply_to: str | None
+    parent_speaker: str | None
+    parent_excerpt: str | None
+    html: str
+    # Filled in only for a view that was rendered on demand, or asked for `whole`.
+    text: str = ""
+    rolls: list[Roll] = field(default_factory=list)
+
+    @property
+    def state(self) -> str:
+        if self.erased or self.withdrawn:
+            return "erased" if self.erased else "withdrawn"
+        return "hidden" if self.hidden_reason is not None else self.review or "published"
+
+    @property
+    def unusual(self) -> bool:
+        marked = self.edited or self.struck or self.pinned or self.locked or self.to
+        return bool(marked or self.review or self.withdrawn or self.erased or self.hidden_reason)
+
+    @property
+    def note(self) -> str | None:
+        return self.hidden_reason or self.review_note or None
+
+    @property
+    def flags(self) -> list[str]:
+        return [flag for flag in ("ooc", "attached", "edited", "struck", "locked", "pinned") if getattr(self, flag)]
+
+
+def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tuple[Any, ...]]:
+    """The posts that the reader can see, with the columns that `load` needs."""
+    parent = aliased(Post)
+    knows = or_(bindparam("gm", type_=Boolean), Post.member_id == bindparam("member"))
+    on_demand = or_(bindparam("whole", type_=Boolean), hears(Post.insiders))
+    revision_id = case((~on_demand, None), (knows, Post.latest_id), else_=Post.approved_id)
+    return (
+        select(
+            Post.id,
+            Post.scene_id,
+            Post.position,
+            Post.member_id,
+            Member.name,
+            Member.role,
+            Post.character_id,
+            Character.portrait_id,
+            Character.member_id != Post.member_id,
+            Post.speaker,
+            Post.narration,
+            Post.attached,
+            Post.ooc,
+            Post.created_at,
+            Post.circle_label,
+            Post.withdrawn,
+            Post.erased,
+            Post.hidden_reason,
+            Post.struck,
+            Post.locked,
+            Post.pinned_at.is_not(None),
+            case((knows, Post.review)),
+            case((knows, Post.review_note)),
+            hears(Post.edited_for),
+            hears(Post.gm_edited_for),
+            parent.id,
+            parent.speaker,
+            parent.excerpt,
+            Post.html,
+            Revision.document,
+        )
+        .join(Member, Member.id == Post.member_id)
+        .outerjoin(Character, Character.id == Post.character_id)
+        .outerjoin(parent, and_(parent.id == Post.reply_to, visible(parent)))
+        .outerjoin(Revision, Revision.id == revision_id)
+        .where(visible(Post, scene_id))
+    )
+
+
+def load(reader: Reader, statement: Select[*tuple[Any, ...]], whole: bool = False, **values: Any) -> list[PostView]:
+    rows = fetch(statement, reader.bound(whole=whole, **values))
+    views = [PostView(*row[:-1]) for row in rows]
+    if private := [(view, row[-1]) for view, row in zip(views, rows, strict=True) if row[-1] is not None]:
+        _render_on_demand(reader, private)
+    return views
+
+
+def _render_on_demand(reader: Reader, posts: list[tuple[PostView, Json]]) -> None:
+    dice = dice_of(reader, [view.id for view, _ in posts])
+    sights = []
+    for view, stored in posts:
+        document = markup.Document.from_json(stored)
+        view.to = body.whisper_label(document, view.speaker, view.author_role == "gm") or view.to
+        wordless = view.withdrawn or (view.hidden_reason is not None and not reader.is_gm)
+        sights.append(sift_for(reader, NOTHING if wordless else document, dice[view.id]))
+    cited = body.cited_rolls(reader, set().union(*map(body.citations, sights)))
+    for (view, _), sight in zip(posts, sights, strict=True):
+        view.html, view.text, view.rolls = body.render(sight, view.speaker, cited), sight.document.source, sight.rolls
+
+
+_ONE = select_posts().where(Post.id == bindparam("id"))
+_SOME = select_posts().where(Post.id.in_(bindparam("ids", expanding=True))).order_by(Post.position)
+
+
+def one(reader: Reader, post_id: str, whole: bool = False) -> PostView:
+    for view in load(reader, _ONE, whole, id=post_id):
+        return view
+    raise Missing
+
+
+def some(reader: Reader, post_ids: list[str]) -> dict[str, PostView]:
+    return {view.id: view for view in load(reader, _SOME, ids=post_ids)} if post_ids else {}

@@ -1,0 +1,181 @@
+// Previewing and sending. The nonce leaves this page only after a preview of exactly the text that it is sent with.
+
+import { startCompleting } from "./complete.js";
+import { draftStore, newNonce } from "./draft.js";
+import { $, element, on } from "./dom.js";
+import { applyFix, insert, startEditing } from "./editing.js";
+import { fetchJson } from "./net.js";
+import { startPicker } from "./picker.js";
+
+const PAUSE_MS = 350;
+const FIELDS = ["text", "character", "reply_to", "attached", "base"];
+
+export function startComposer({ catchUp, posted }) {
+  const form = $("#composer");
+  if (!form) return null;
+  const fields = form.elements;
+  const box = fields.text;
+  const store = draftStore(form.dataset.draft);
+  const verb = $("#send").textContent;
+  const start = { reply_to: fields.reply_to.value, replying: $(".replying span").textContent.replace("Adding", "Replying") };
+  const content = () => Object.fromEntries(FIELDS.filter((name) => fields[name]).map((name) => [name, fields[name].value]));
+  const key = () => JSON.stringify(content());
+
+  let nonce = newNonce();
+  let sent = null;
+  let saved = box.value;
+  let seen = null;
+  let timer;
+  let sending = false;
+  let previewOpen = null;
+  const meanwhile = new Set();
+
+  function save() {
+    const draft = { ...content(), nonce, sent, replying: $(".replying span").textContent };
+    if (!box.value.trim()) store.clear(saved);
+    const kept = box.value.trim() && (store.save(draft) ? "Draft saved" : "This browser cannot keep drafts");
+    $("#saved").textContent = kept;
+    saved = box.value;
+  }
+
+  function caution(...parts) {
+    $("#caution").replaceChildren(...parts);
+  }
+
+  function replyTo(id, label, attached = "") {
+    fields.reply_to.value = id;
+    fields.attached.value = attached;
+    $(".replying span").textContent = label;
+    $(".replying").hidden = !id;
+    $("[data-cancel]").hidden = id === start.reply_to && !attached;
+  }
+
+  function show({ html = "", rolls = 0 }) {
+    $("#feedback").innerHTML = html;
+    const preview = $("#feedback .preview");
+    if (preview) preview.open = previewOpen ?? (rolls > 0 && matchMedia("(width >= 52rem)").matches);
+    box.ariaInvalid = $("#feedback .refusal") ? "true" : null;
+    $("#send").replaceChildren(verb, rolls ? element("span", { className: "wide" }, "and roll") : "");
+    $("#send").ariaLabel = rolls ? `${verb} and roll` : null;
+  }
+
+  /** The preview of the draft as it stands, asked for once. */
+  function preview() {
+    clearTimeout(timer);
+    if (seen?.key === key()) return seen.answer;
+    const asked = { key: key() };
+    seen = asked;
+    asked.answer = fetchJson(form.action, { ...content(), preview: 1 }).then((answer) => {
+      if (seen === asked && asked.key === key()) show(answer);
+      // A refusal may pass by itself, as when a GM reopens the scene.
+      if (!answer.ok && seen === asked) seen = null;
+      return answer;
+    });
+    return asked.answer;
+  }
+
+  function changed() {
+    save();
+    clearTimeout(timer);
+    // A fix counts characters in the text that it was offered for.
+    for (const fix of form.querySelectorAll("[name=fix]")) fix.disabled = true;
+    seen = null;
+    if (box.value.replace(/^\/w "[^"]*":|^\/\w*/, "").trim()) {
+      timer = setTimeout(preview, PAUSE_MS);
+    } else {
+      show({});
+      meanwhile.clear();
+      caution();
+    }
+  }
+
+  function explain(answer) {
+    if (answer.html) show(answer);
+    else if (answer.status === 401) caution(`${answer.message} `, element("a", { href: location.pathname + location.search }, "Sign in"));
+    else caution(`${answer.message} Your draft is kept, and sending it again cannot post it twice.`);
+    if (answer.code === "nonce") [nonce, sent] = [newNonce(), null];
+    if (answer.base) fields.base.value = answer.base;
+    save();
+  }
+
+  async function send() {
+    caution();
+    // What may have arrived already is only sent again: the server then answers with the first result.
+    if (sent !== key()) {
+      const [answer] = await Promise.all([preview(), catchUp()]);
+      if (!answer.ok) return explain(answer);
+      if (answer.rolls && meanwhile.size) {
+        const names = new Intl.ListFormat("en").format(meanwhile);
+        meanwhile.clear();
+        return caution(`${names} posted while you wrote. No dice are thrown yet: have a look, then press ${verb} again.`);
+      }
+    }
+    sent = key();
+    save();
+    const answer = await fetchJson(form.action, { ...content(), nonce });
+    if (!answer.ok) return explain(answer);
+    [nonce, sent, box.value] = [newNonce(), null, ""];
+    replyTo(start.reply_to, start.replying);
+    box.dispatchEvent(new Event("input"));
+    await posted(answer);
+  }
+
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (event.submitter?.name === "fix") return applyFix(box, event.submitter.value);
+    if (sending) return;
+    const lock = (locked) => {
+      sending = box.readOnly = locked;
+      $("#send").ariaDisabled = locked ? "true" : null;
+    };
+    lock(true);
+    await send().finally(() => lock(false));
+  });
+  box.addEventListener("input", changed);
+  fields.character?.addEventListener("change", changed);
+  on("click", ".preview > summary", (_, summary) => (previewOpen = !summary.parentElement.open));
+  on("click", "[data-cancel]", () => {
+    replyTo(start.reply_to, start.replying);
+    changed();
+    box.focus();
+  });
+  on("click", "a[data-reply]", (event, link) => {
+    if (fields.base.value || sending) return;
+    event.preventDefault();
+    $("#panel").close();
+    const [article, menu] = [link.closest(".post"), link.closest(".menu")];
+    const speaker = menu?.dataset.speaker ?? $(".speaker", article).textContent;
+    const attached = link.dataset.reply ? "1" : "";
+    replyTo(menu?.dataset.post ?? article.id.slice(2), `${attached ? "Adding to" : "Replying to"} ${speaker}`, attached);
+    if (attached && [...fields.character.options].some((option) => option.value === menu.dataset.character)) {
+      fields.character.value = menu.dataset.character;
+    }
+    box.focus();
+    if (link.dataset.quote) insert(box, `${box.value.trim() ? "\n\n" : ""}${link.dataset.quote.trimEnd()}\n\n`);
+    changed();
+    if (link.dataset.reply === "roll") $("#pick-dice").click();
+  });
+
+  startEditing(box);
+  startCompleting(box, { names: JSON.parse(form.dataset.names), tags: form.dataset.tags.split(" ") });
+  startPicker(box);
+
+  const draft = store.load();
+  replyTo(fields.reply_to.value, $(".replying span").textContent, fields.attached.value);
+  if (draft && !form.dataset.resubmitted) {
+    box.value = draft.text;
+    ({ nonce, sent } = draft);
+    fields.base.value = draft.base;
+    if ([...(fields.character?.options ?? [])].some((option) => option.value === draft.character)) fields.character.value = draft.character;
+    replyTo(draft.reply_to, draft.replying, draft.attached);
+    box.dispatchEvent(new Event("input"));
+  } else if (box.value) {
+    preview();
+  }
+  if (location.hash === "#composer") box.focus();
+
+  return {
+    isBusy: () => Boolean(box.value.trim()),
+    othersPosted: (speaker) => box.value.trim() && meanwhile.add(speaker),
+  };
+}

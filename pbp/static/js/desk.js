@@ -1,0 +1,68 @@
+// Clearing the desk in place, and by keyboard.
+
+import { $, $$, on, toast } from "./dom.js";
+import { fetchPage, fieldsOf } from "./net.js";
+
+const cards = () => $$(".item");
+let busy = false;
+
+/** Shows the desk as it is now, and keeps the notes and ticks on the items that are still there. */
+function redraw(page, near) {
+  const place = Math.max(0, cards().indexOf(near));
+  for (const card of cards()) {
+    const fresh = page.getElementById(card.id);
+    if (!fresh) continue;
+    $("textarea", fresh).value = $("textarea", card).value;
+    const [tick, freshTick] = [$("[form=bulk]", card), $("[form=bulk]", fresh)];
+    freshTick.checked = tick.checked && tick.value === freshTick.value;
+  }
+  const done = $("[data-flash]", page);
+  done?.remove();
+  if (done) toast(done.textContent);
+  $("main").replaceChildren(...$("main", page).children);
+  const trouble = $("main [aria-invalid]") ?? $("main .notice.bad");
+  if (trouble) trouble.tabIndex = 0;
+  (trouble ?? cards()[place] ?? cards().at(-1))?.focus();
+}
+
+on("submit", "main form", async (event, form) => {
+  event.preventDefault();
+  if (busy) return;
+  busy = true;
+  const answer = await fetchPage(form.action, fieldsOf(form, event.submitter)).catch(() => null);
+  busy = false;
+  if (!answer) toast("The server did not answer. Try again.");
+  else if ($("#bulk, .empty", answer.page)) redraw(answer.page, form.closest(".item"));
+  else document.body.replaceWith(answer.page.body);
+});
+
+document.addEventListener("pbp:changed", async (event) => {
+  event.preventDefault();
+  const { page } = await fetchPage("/desk");
+  if ($("#panel").open) $("#panel").addEventListener("close", () => redraw(page), { once: true });
+  else redraw(page);
+});
+
+on("click", "[data-all]", () => {
+  const ticks = $$("[form=bulk]");
+  const all = ticks.every((tick) => tick.checked);
+  for (const tick of ticks) tick.checked = !all;
+});
+
+on("keydown", ".item", (event, card) => {
+  if (event.target.matches("textarea")) return event.key === "Escape" && card.focus();
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  const place = cards().indexOf(card);
+  const keys = {
+    j: () => cards()[place + 1]?.focus(),
+    k: () => cards()[place - 1]?.focus(),
+    a: () => $("[value=accept]", card).click(),
+    n: () => $("textarea", card).focus(),
+    x: () => $("[form=bulk]", card).click(),
+  };
+  if (!(event.key in keys)) return;
+  event.preventDefault();
+  keys[event.key]();
+});
+
+if (!$("[aria-invalid]")) cards()[0]?.focus({ preventScroll: true });

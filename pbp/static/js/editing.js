@@ -1,0 +1,91 @@
+// The composer's buttons and keys that write syntax, so that nobody has to.
+
+import { $, on } from "./dom.js";
+
+const WRAPS = {
+  bold: ["**", "**"],
+  italic: ["*", "*"],
+  strike: ["~~", "~~"],
+  link: ["[", "](https://)"],
+  quote: ["[quote]", "[/quote]"],
+  ooc: ["((", "))"],
+  spoiler: ["||", "||"],
+  private: ["[private=]", "[/private]"],
+};
+const KEYS = { b: "bold", i: "italic", k: "link" };
+const WHISPER = /^\/w "([^"\n]*)":? ?/;
+
+/** Replaces a range in a way that Undo can take back. */
+export function write(box, start, end, text) {
+  box.focus();
+  box.setSelectionRange(start, end);
+  if (!document.execCommand(text ? "insertText" : "delete", false, text)) {
+    box.setRangeText(text, start, end, "end");
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+}
+
+/** Adds words at the caret, with a space on each side that needs one. */
+export function insert(box, text) {
+  const at = box.selectionEnd;
+  const [before, after] = [box.value[at - 1] ?? " ", box.value[at] ?? " "];
+  write(box, at, at, (/\s/.test(before) ? "" : " ") + text + (/[\s.,;:!?]/.test(after) ? "" : " "));
+}
+
+/** The server counts characters, where JavaScript counts an emoji as two. */
+export function applyFix(box, value) {
+  const [, start, end, text] = value.match(/^(\d+) (\d+) (.*)$/s);
+  const offset = (characters) => [...box.value].slice(0, characters).join("").length;
+  write(box, offset(start), offset(end), text);
+}
+
+function wrap(box, name) {
+  const [open, close] = WRAPS[name];
+  const selected = box.value.slice(box.selectionStart, box.selectionEnd);
+  // Markdown's marks must touch their words.
+  const start = box.selectionStart + selected.length - selected.trimStart().length;
+  const words = selected.trim();
+  write(box, start, start + words.length, open + words + close);
+  const inside = start + open.length;
+  if (name === "private") box.setSelectionRange(inside - 1, inside - 1);
+  else if (name === "link" && words) box.setSelectionRange(inside + words.length + 2, inside + words.length + close.length - 1);
+  else box.setSelectionRange(inside, inside + words.length);
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+export function startEditing(box) {
+  on("click", "[data-format]", (_, button) => wrap(box, button.dataset.format));
+  on("click", "#show-formats", (_, button) => {
+    $("#formats").hidden = !$("#formats").hidden;
+    button.ariaExpanded = String(!$("#formats").hidden);
+  });
+  box.addEventListener("keydown", (event) => {
+    const key = event.key?.toLowerCase();
+    if (!(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey) return;
+    if (key in KEYS) wrap(box, KEYS[key]);
+    else if (key === "d") $("#pick-dice").click();
+    else if (key === "enter") $("#send").click();
+    else return;
+    event.preventDefault();
+  });
+
+  // The text is what counts, and the "To" list only writes and mirrors its opening.
+  const audience = $("#audience");
+  if (!audience) return;
+  const mirror = () => {
+    const name = box.value.match(WHISPER)?.[1];
+    const known = [...audience.options].some((option) => option.value === name);
+    audience.value = known ? name : /^\s*\/w(hisper)?\s/i.test(box.value) ? "…" : "";
+  };
+  audience.addEventListener("change", () => {
+    const typedByHand = !WHISPER.test(box.value) && /^\s*\/w(hisper)?\s/i.test(box.value);
+    const opening = audience.value ? `/w "${audience.value}": ` : "";
+    const length = box.value.match(WHISPER)?.[0].length ?? 0;
+    if (typedByHand) box.setSelectionRange(0, 2);
+    else if (opening || length) write(box, 0, length, opening);
+    if (!typedByHand) box.setSelectionRange(box.value.length, box.value.length);
+    box.focus();
+    mirror();
+  });
+  box.addEventListener("input", mirror);
+}

@@ -1,0 +1,39 @@
+import { $$ } from "./dom.js";
+import { localise } from "./times.js";
+
+const PATIENCE_MS = 20_000;
+
+export function parse(html) {
+  return localise(new DOMParser().parseFromString(html, "text/html"));
+}
+
+/** Fetches a page, or sends a form and fetches the page that follows. Rejects when there is no answer. */
+export async function fetchPage(url, body) {
+  const response = await fetch(url, { method: body ? "POST" : "GET", body, signal: AbortSignal.timeout(PATIENCE_MS) });
+  return { ok: response.ok, url: response.url, page: parse(await response.text()) };
+}
+
+/** Answers `{status, ...json}`, with status 0 when the server could not be reached. */
+export async function fetchJson(url, fields, retried = false) {
+  let answer;
+  try {
+    const csrf_token = $$("[name=csrf_token]")[0]?.value ?? "";
+    const response = await fetch(url, {
+      method: fields ? "POST" : "GET",
+      body: fields && new URLSearchParams({ ...fields, csrf_token }),
+      headers: { Accept: "application/json" },
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    answer = { ...(await response.json()), status: response.status, ok: response.ok };
+  } catch {
+    return { status: 0, ok: false, message: "The server did not answer." };
+  }
+  if (answer.code !== "csrf" || retried) return answer;
+  // Signing in again in another tab can bring a new token.
+  for (const input of $$("[name=csrf_token]")) input.value = answer.csrf_token;
+  return fetchJson(url, fields, true);
+}
+
+export function fieldsOf(form, submitter) {
+  return new URLSearchParams(new FormData(form, submitter));
+}

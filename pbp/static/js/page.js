@@ -1,0 +1,32 @@
+// What every page gains from a script. Each of them also works without.
+
+import { $, on, toast } from "./dom.js";
+import "./panel.js";
+import { localise } from "./times.js";
+
+localise(document);
+// "07:12" becomes "yesterday 07:12" in a tab that was left open.
+document.addEventListener("visibilitychange", () => localise(document));
+
+on("click", "[data-copy]", async (event, control) => {
+  const input = $("input", control.parentElement);
+  // The clipboard needs HTTPS. Elsewhere a link is followed, and a field is selected.
+  if (!navigator.clipboard) return input?.select();
+  event.preventDefault();
+  await navigator.clipboard.writeText(control.href ?? input.value);
+  control.closest("dialog")?.close();
+  toast("Copied.");
+});
+
+on("change", "[data-largest]", (_, input) => {
+  const tooLarge = input.files[0]?.size > Number(input.dataset.largest);
+  input.setCustomValidity(tooLarge ? "That picture is over 20 MB. Choose a smaller one." : "");
+  input.reportValidity();
+});
+
+on("click", "dialog", (event, dialog) => {
+  const box = dialog.getBoundingClientRect();
+  const outside = event.clientX < box.left || event.clientX > box.right || event.clientY < box.top || event.clientY > box.bottom;
+  const written = [...dialog.querySelectorAll("textarea, input[type=text]")].some((field) => field.value !== field.defaultValue);
+  if (event.target === dialog && outside && !written) dialog.close();
+});

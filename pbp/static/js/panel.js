@@ -1,0 +1,52 @@
+// Shows a small page (a roll, a post's menu, a deed) in a dialog, so that the reader keeps their place.
+
+import { $, announce, element, on, toast } from "./dom.js";
+import { fetchPage, fieldsOf } from "./net.js";
+
+const dialog = $("#panel");
+
+function show(page) {
+  const panel = $("[data-panel]", page);
+  if (!panel) return false;
+  const title = $("#panel-title");
+  title.textContent = $("h1", page).textContent;
+  $(":scope > div", dialog).replaceChildren(panel);
+  if (!dialog.open) dialog.showModal();
+  title.tabIndex = -1;
+  ($("[aria-invalid]", dialog) ?? title).focus();
+  return true;
+}
+
+on("click", "a[data-opens]", async (event, link) => {
+  event.preventDefault();
+  const answer = await fetchPage(link.href).catch(() => null);
+  if (!answer) toast("The server did not answer. Try again.");
+  else if (!show(answer.page)) location.assign(link.href);
+});
+
+// A link to a post on this very page only scrolls, so the dialog must get out of its way.
+on("click", "#panel a:not([data-opens], [data-copy])", () => dialog.close());
+
+on("submit", "#panel form[method=post]", async (event, form) => {
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const answer = await fetchPage(form.action, fieldsOf(form, event.submitter)).catch(() => null);
+  form.ariaBusy = null;
+  if (!answer?.ok) {
+    if (answer && show(answer.page)) return;
+    // No answer, or a lapsed sign-in: the form stays as it was written.
+    const message = answer && $(".notice.bad p, main p", answer.page)?.textContent;
+    $(".trouble", form)?.remove();
+    form.prepend(element("p", { className: "notice bad trouble", role: "alert" }, message ?? "The server did not answer. Try again."));
+    return;
+  }
+  const unhandled = announce("pbp:changed");
+  if (show(answer.page)) {
+    if (unhandled) dialog.addEventListener("close", () => location.reload(), { once: true });
+    return;
+  }
+  dialog.close();
+  if (unhandled) location.assign(answer.url);
+  else toast($("[data-flash]", answer.page)?.textContent ?? "Done.");
+});

@@ -1,0 +1,32 @@
+import { startComposer } from "./composer.js";
+import { $ } from "./dom.js";
+import { fetchPage } from "./net.js";
+import { follow, news } from "./stream.js";
+
+const root = $("#thread");
+
+// A reply can land anywhere in the tree, so the server lays it out again.
+async function redraw() {
+  const known = new Set([...root.querySelectorAll(".post")].map((post) => post.id));
+  const answer = await fetchPage(location.href).catch(() => null);
+  if (!answer) return;
+  if (!answer.ok) news("This thread is no longer here.", "Go to your games", "/");
+  root.replaceChildren(...($("#thread", answer.page)?.children ?? []));
+  for (const post of root.querySelectorAll(".post")) {
+    if (!known.has(post.id) && post.dataset.member !== root.dataset.member) composer?.othersPosted($(".speaker", post).textContent);
+  }
+}
+
+const catchUp = follow(root, {
+  apply: ({ posts, gone }) => posts.length + gone.length && redraw(),
+  stale: () => news("This thread has changed. Your draft is kept.", "Load it again"),
+});
+const composer = startComposer({
+  catchUp,
+  async posted({ id, url }) {
+    await catchUp();
+    const article = document.getElementById(`p-${id}`);
+    if (article) article.scrollIntoView({ block: "nearest" });
+    else location.assign(url);
+  },
+});

@@ -1,0 +1,25 @@
+import { $$ } from "./dom.js";
+
+const format = (options) => new Intl.DateTimeFormat(undefined, options).format;
+const clock = format({ timeStyle: "short" });
+const thisYear = format({ day: "numeric", month: "short" });
+const otherYear = format({ dateStyle: "medium" });
+const whole = format({ dateStyle: "full", timeStyle: "long" });
+
+function day(moment, today) {
+  if (moment.toDateString() === today.toDateString()) return "";
+  const yesterday = new Date(today.getFullYear(), today.getMonth(), today.getDate() - 1);
+  if (moment.toDateString() === yesterday.toDateString()) return "yesterday ";
+  return `${(moment.getFullYear() === today.getFullYear() ? thisYear : otherYear)(moment)} `;
+}
+
+/** Puts every time in the reader's zone. */
+export function localise(root) {
+  const today = new Date();
+  for (const time of $$("time[datetime]", root)) {
+    const moment = new Date(time.dateTime);
+    time.textContent = day(moment, today) + clock(moment);
+    time.title = whole(moment);
+  }
+  return root;
+}

@@ -1,0 +1,3 @@
+import { startComposer } from "./composer.js";
+
+startComposer({ catchUp: () => {}, posted: ({ url }) => location.assign(url) });

@@ -1,0 +1,43 @@
+"""Checks on what people type into a field."""
+
+import re
+import unicodedata
+
+from pbp.errors import Refusal
+
+# PostgreSQL cannot store the first, and UTF-8 cannot spell the rest.
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# Controls, and the overrides that would turn the text around a name backwards.
+INVISIBLE = re.compile("[\x01-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
+
+
+def storable(text: str, field: str) -> str:
+    if found := UNSTORABLE.search(text):
+        message = f"The character U+{ord(found[0]):04X} cannot be stored. Take it out."
+        raise Refusal(message, span=found.span(), field=field)
+    return text
+
+
+def unix(text: str, field: str) -> str:
+    """The text as typed, with line ends as LF."""
+    return storable(text.replace("\r\n", "\n").replace("\r", "\n"), field)
+
+
+def prose(text: str, field: str, limit: int) -> str:
+    text = unix(text, field)
+    if len(text) > limit:
+        raise Refusal(f"That is {len(text):,} characters, and the limit is {limit:,}.", field=field)
+    return text
+
+
+def line(text: str, field: str, limit: int, missing: str | None = None) -> str:
+    """One tidy line. `missing` is what to say when it is required and empty."""
+    tidy = " ".join(INVISIBLE.sub("", " ".join(text.split())).split())
+    tidy = prose(unicodedata.normalize("NFC", tidy), field, limit)
+    if missing and not tidy:
+        raise Refusal(missing, field=field)
+    return tidy
+
+
+def reason(text: str, required: bool = False) -> str:
+    return line(text, "reason", 1000, "Give a reason. It goes on the record." if required else None)

@@ -1,0 +1,1 @@
+"""Whole campaigns and ledgers as files."""

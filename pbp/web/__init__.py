@@ -1,0 +1,44 @@
+"""The pages. Each view reads the request, calls one action or read, and renders."""
+
+from flask import Flask
+
+from pbp.web import (
+    accounts,
+    admin,
+    campaigns,
+    characters,
+    composer,
+    desk,
+    gate,
+    manual,
+    members,
+    moderation,
+    pages,
+    posts,
+    rolls,
+    scenes,
+)
+from pbp.web.pages import problem_page
+
+__all__ = ["install", "problem_page"]
+
+
+def install(app: Flask) -> None:
+    gate.install(app)
+    pages.install(app)
+    modules = (
+        accounts,
+        admin,
+        campaigns,
+        characters,
+        composer,
+        desk,
+        manual,
+        members,
+        moderation,
+        posts,
+        rolls,
+        scenes,
+    )
+    for module in modules:
+        app.register_blueprint(module.routes)

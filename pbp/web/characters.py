@@ -1,0 +1,73 @@
+from flask import Blueprint, Response, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from pbp import access
+from pbp.actions import characters
+from pbp.doors.context import costly, visitor
+from pbp.reading import campaigns
+from pbp.web.pages import campaign_page, or_show, ticked, typed
+
+routes = Blueprint("characters", __name__)
+
+
+def _portrait() -> bytes | None:
+    return request.files["portrait"].read() if "portrait" in request.files else None
+
+
+@routes.get("/c/<id:campaign_id>/characters")
+def index(campaign_id: str) -> ResponseReturnValue:
+    reader = access.campaign(visitor().id, campaign_id)
+    return campaign_page("characters/index.html", reader, cast=campaigns.cast(reader))
+
+
+@routes.post("/c/<id:campaign_id>/characters")
+@costly
+@or_show(index)
+def create(campaign_id: str) -> ResponseReturnValue:
+    reader = access.campaign(visitor().id, campaign_id)
+    character = characters.create(reader, typed("name"), typed("description"), portrait=_portrait())
+    flash(f"{character.name} is ready. Open a scene to post as them.")
+    return redirect(url_for(".index", campaign_id=campaign_id), 303)
+
+
+@routes.get("/characters/<id:character_id>")
+def show(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    return campaign_page("characters/show.html", reader, character=character, cast=campaigns.cast(reader))
+
+
+def _done(message: str, character_id: str) -> ResponseReturnValue:
+    flash(message)
+    return redirect(url_for(".show", character_id=character_id), 303)
+
+
+@routes.post("/characters/<id:character_id>")
+@costly
+@or_show(show)
+def change(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    picture, clear = _portrait(), ticked("clear_portrait")
+    characters.change(reader, character, typed("name"), typed("description"), portrait=picture, clear_portrait=clear)
+    return _done("Saved.", character_id)
+
+
+@routes.post("/characters/<id:character_id>/retire")
+@or_show(show)
+def retire(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    characters.retire(reader, character, not ticked("back"))
+    return _done(f"{character.name} {'has retired' if character.retired else 'is back'}.", character_id)
+
+
+@routes.post("/characters/<id:character_id>/hand-over")
+@or_show(show)
+def hand_over(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    characters.hand_over(reader, character, typed("member") or None, ticked("secrets_follow"))
+    return _done(f"{character.name} has changed hands.", character_id)
+
+
+@routes.get("/images/<id:image_id>")
+def image(image_id: str) -> ResponseReturnValue:
+    kept = {"Cache-Control": "private, max-age=31536000, immutable"}
+    return Response(access.image(visitor().id, image_id).webp, mimetype="image/webp", headers=kept)

@@ -1,0 +1,162 @@
+"""Writing and editing. With scripts the answers are JSON; without, the composer is shown again as a page."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from pbp import access, markup, proof, text
+from pbp.access import Reader
+from pbp.actions import posts
+from pbp.actions.posts import Nonce
+from pbp.doors.context import visitor, wants_json
+from pbp.doors.problems import as_json
+from pbp.errors import Conflict, Fix, Forbidden, Problem, Refusal
+from pbp.models import Post, Scene
+from pbp.reading import campaigns, drafts, history
+from pbp.reading.campaigns import Cast, Part
+from pbp.reading.posts import PostView, one
+from pbp.reading.preview import Preview, preview
+from pbp.web.pages import campaign_page, ticked, typed
+
+routes = Blueprint("composer", __name__)
+
+
+@dataclass(frozen=True)
+class Form:
+    action: str
+    nonce: str
+    names: list[str]
+    voices: Sequence[Part] = ()
+    text: str = ""
+    character: str = ""
+    parent: PostView | None = None
+    attached: bool = False
+    # The version that is being edited.
+    base: str = ""
+    preview: Preview | None = None
+    # Why the reader cannot write here.
+    barred: str = ""
+    tags: Sequence[str] = markup.TAGS
+
+
+def blank(
+    reader: Reader, scene: Scene, cast: Cast, recent: Sequence[PostView] = (), thread: Post | None = None
+) -> Form:
+    voices = cast.voices(reader)
+    mine = [part.id for part in voices if part.member_id == reader.member.id]
+    used = [post.character_id for post in reversed(recent) if post.member_id == reader.member.id]
+    usual = "" if scene.ooc or reader.is_gm else next((each for each in used + mine if each in mine), "")
+    names = list(dict.fromkeys(name.name for name in cast.names() if name.member != reader.member.id))
+    form = Form(f"/s/{scene.id}/posts", proof.new_salt(), names, voices, character=usual or "")
+    try:
+        access.ensure_may_write(reader, scene, thread)
+    except (Forbidden, Conflict) as problem:
+        return replace(form, barred=problem.message)
+    return form
+
+
+@routes.post("/s/<id:scene_id>/posts")
+def post(scene_id: str) -> ResponseReturnValue:
+    reader, scene = access.scene(visitor().id, scene_id)
+    parent = typed("reply_to") or None
+    submission = drafts.Submission(_text(), typed("character") or None, parent, bool(typed("attached")))
+
+    def form() -> Form:
+        fresh = blank(reader, scene, campaigns.cast(reader))
+        replying = one(reader, access.post_in(reader, parent).id) if parent else None
+        return replace(fresh, character=typed("character"), parent=replying, attached=submission.attached)
+
+    return _answer(
+        reader,
+        scene,
+        look=lambda: preview(reader, scene, drafts.new(reader, scene, submission)),
+        send=lambda nonce: posts.submit(reader, scene, submission, nonce),
+        form=form,
+    )
+
+
+def _edit_form(reader: Reader, scene: Scene, edited: Post) -> Form:
+    fresh = blank(reader, scene, campaigns.cast(reader), thread=edited)
+    return replace(fresh, action=url_for(".edit", post_id=edited.id), base=edited.latest_id)
+
+
+@routes.get("/p/<id:post_id>/edit")
+def editor(post_id: str) -> ResponseReturnValue:
+    reader, edited = access.post(visitor().id, post_id)
+    scene, source = access.scene_in(reader, edited.scene_id), history.editable(reader, edited).source
+    form = replace(_edit_form(reader, scene, edited), text=source)
+    return campaign_page("posts/write.html", reader, scene=scene, form=form, editing=one(reader, post_id))
+
+
+@routes.post("/p/<id:post_id>/edit")
+def edit(post_id: str) -> ResponseReturnValue:
+    reader, edited = access.post(visitor().id, post_id)
+    scene = access.scene_in(reader, edited.scene_id)
+
+    def send(nonce: Nonce) -> str:
+        posts.edit(reader, edited, _text(), nonce, typed("base") or None)
+        return post_id
+
+    return _answer(
+        reader,
+        scene,
+        look=lambda: preview(reader, scene, drafts.edit(reader, edited, _text()), edited),
+        send=send,
+        form=lambda: _edit_form(reader, scene, edited),
+        editing=post_id,
+    )
+
+
+def _text() -> str:
+    """What was typed, with the fix applied if the button for one was pressed."""
+    start, _, rest = typed("fix").partition(" ")
+    end, _, new = rest.partition(" ")
+    source = text.unix(typed("text"), "text")
+    if not (start.isdecimal() and end.isdecimal() and len(start + end) < 20):
+        return source
+    return Fix("", int(start), int(end), new).apply(source)
+
+
+def _answer(
+    reader: Reader,
+    scene: Scene,
+    *,
+    look: Callable[[], Preview],
+    send: Callable[[Nonce], str],
+    form: Callable[[], Form],
+    editing: str | None = None,
+) -> ResponseReturnValue:
+    seen: Preview | None = None
+    problem: Problem | None = None
+    try:
+        if ticked("preview") or ticked("fix"):
+            seen = look()
+        else:
+            post_id = send(Nonce.of(request.form.get("nonce"), typed("server_nonce")))
+            url = url_for("posts.permalink", post_id=post_id)
+            return {"id": post_id, "url": url} if wants_json() else redirect(url, 303)
+    except (Refusal, Conflict, Forbidden) as refused:
+        problem = refused
+
+    code = problem.code if isinstance(problem, Conflict) else None
+    if wants_json():
+        html = render_template("posts/feedback.html", preview=seen, problem=problem, text=_text())
+        if problem:
+            newer = {"base": form().base} if code == "stale" else {}
+            return as_json(problem) | {"html": html} | newer, problem.status
+        return {"html": html, "rolls": len(seen.rolls) if seen else 0}
+
+    again = form()
+    if problem:
+        g.problem = problem
+    again = replace(
+        again,
+        text=_text(),
+        preview=seen,
+        barred="",
+        nonce=again.nonce if code == "nonce" else typed("server_nonce") or again.nonce,
+        base=again.base if code == "stale" else typed("base") or again.base,
+    )
+    return campaign_page("posts/write.html", reader, scene=scene, form=again, editing=editing and one(reader, editing))

@@ -1,0 +1,79 @@
+"""Every page needs sign-in unless it opts out, and every form needs its CSRF token."""
+
+import re
+
+from flask import Flask, current_app, g, redirect, request, session, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import LoginManager, current_user, login_user
+from flask_wtf.csrf import CSRFError, CSRFProtect, generate_csrf
+
+from pbp.actions import accounts
+from pbp.doors.context import View, is_api, wants_json
+from pbp.doors.problems import Failure, as_json
+from pbp.errors import Forbidden
+from pbp.reading.accounts import holder
+from pbp.web.pages import page
+
+csrf = CSRFProtect()
+
+
+def public(view: View) -> View:
+    view.is_public = True  # type: ignore[attr-defined]
+    return view
+
+
+def install(app: Flask) -> None:
+    app.config.update(
+        PERMANENT_SESSION_LIFETIME=accounts.LIFETIMES["browser"],
+        # A token lasts as long as its cookie, since a post can take an evening to write.
+        WTF_CSRF_TIME_LIMIT=None,
+        WTF_CSRF_CHECK_DEFAULT=False,
+        # The Referer check fails behind proxies that rewrite Host, and for people who switch the header off.
+        WTF_CSRF_SSL_STRICT=False,
+    )
+    csrf.init_app(app)
+    logins = LoginManager(app, add_context_processor=False)
+    # Phones change address all day.
+    logins.session_protection = None
+    logins.user_loader(lambda token: holder("browser", token))
+    app.before_request(_gate)
+
+
+def sign_in(user_id: str) -> None:
+    g.visitor = holder("browser", accounts.issue(user_id, "browser"))
+    login_user(g.visitor)
+    session.permanent = True
+
+
+def local(path: str | None) -> str:
+    """Where to go next, so long as it is on this server."""
+    return path if path and re.fullmatch(r"/(?![/\\])[!-~]*", path) else "/"
+
+
+def _gate() -> ResponseReturnValue | None:
+    if is_api() or request.endpoint in (None, "static", "admin.health"):
+        return None
+    g.visitor = current_user._get_current_object() if current_user.is_authenticated else None
+    signed_out = not g.visitor and not hasattr(current_app.view_functions[request.endpoint or ""], "is_public")
+    if signed_out and wants_json():
+        raise Failure(401, "Your sign-in has ended. Your draft is safe: sign in again, then send it.")
+    if request.method != "POST":
+        return redirect(url_for("accounts.login", next=request.full_path.rstrip("?"))) if signed_out else None
+    if request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
+        raise Forbidden("That form was sent from another site.")
+    try:
+        csrf.protect()
+    except CSRFError:
+        return _resend(signed_out)
+    return _resend(signed_out) if signed_out else None
+
+
+def _resend(signed_out: bool) -> ResponseReturnValue:
+    """Nothing that was typed is lost to a lapsed sign-in or token."""
+    g.problem = Failure(401 if signed_out else 400, "This page was open for too long. Send it again.", "csrf")
+    if wants_json():
+        return as_json(g.problem) | {"csrf_token": generate_csrf()}, g.problem.status
+    if "password" in request.form and "resume" not in request.form:
+        return page("problem.html", back=request.path)
+    kept = [(name, value) for name, value in request.form.items(multi=True) if name not in ("csrf_token", "password")]
+    return page("accounts/resend.html", action=request.path, kept=kept, signed_out=signed_out)

@@ -1,0 +1,100 @@
+"""Rendering, and showing a form again with its error and its text."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import wraps
+from inspect import signature
+from typing import Any
+
+from flask import Flask, g, render_template, request
+from flask.typing import ResponseReturnValue
+from markupsafe import Markup
+
+from pbp import proof
+from pbp.access import Reader
+from pbp.doors.context import link
+from pbp.errors import Conflict, Forbidden, Problem, Refusal, Throttled
+from pbp.models import ROLES, db
+from pbp.reading import body, campaigns
+from pbp.rules import SYSTEMS
+
+Page = Callable[..., ResponseReturnValue]
+
+
+def install(app: Flask) -> None:
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters.update(when=when, percent=percent)
+    app.jinja_env.globals.update(
+        assets=app.static_url_path,
+        link=link,
+        new_nonce=proof.new_salt,
+        party=body.party,
+        turned_down=turned_down,
+        ROLES=ROLES,
+        SYSTEMS=SYSTEMS,
+    )
+
+
+def when(moment: datetime) -> Markup:
+    """In UTC, until a script puts it in the reader's zone."""
+    stamp = moment.isoformat()
+    return Markup(f'<time datetime="{stamp[:19]}Z">{stamp[:10]} {stamp[11:16]} UTC</time>')
+
+
+def percent(chance: float) -> str:
+    """Never rounds the possible to impossible, or the likely to certain."""
+    if 0 < chance < 0.005 or 0.995 <= chance < 1:
+        return "<1%" if chance < 0.5 else ">99%"
+    return f"{chance:.0%}"
+
+
+def page(template: str, **values: Any) -> ResponseReturnValue:
+    problem = g.get("problem")
+    html = render_template(template, problem=problem, visitor=g.get("visitor"), **values)
+    return html, problem.status if problem else 200
+
+
+def campaign_page(template: str, reader: Reader, **values: Any) -> ResponseReturnValue:
+    """A page with the campaign's sidebar."""
+    scene = values.get("scene")
+    scenes = campaigns.scenes(reader, scene.id if scene else "")
+    waiting = campaigns.waiting(reader)
+    return page(template, reader=reader, campaign=reader.campaign, scenes=scenes, waiting=waiting, **values)
+
+
+def problem_page(problem: Problem) -> ResponseReturnValue:
+    g.problem = problem
+    # The page offers back what was typed, but reading a form that was too large would only fail again.
+    g.kept = problem.status == 413
+    return page("problem.html")
+
+
+def or_show(view: Page) -> Callable[[Page], Page]:
+    """When the action is turned down, shows the page that held its form."""
+    wanted = signature(view).parameters
+
+    def decorate(action: Page) -> Page:
+        @wraps(action)
+        def attempt(**arguments: Any) -> ResponseReturnValue:
+            try:
+                return action(**arguments)
+            except (Refusal, Conflict, Forbidden, Throttled) as problem:
+                db.session.rollback()
+                g.problem = problem
+                return view(**{key: arguments[key] for key in arguments if key in wanted})
+
+        return attempt
+
+    return decorate
+
+
+def turned_down(action: str) -> bool:
+    return "problem" in g and request.method == "POST" and request.path == action
+
+
+def typed(name: str) -> str:
+    return request.form.get(name, "")
+
+
+def ticked(name: str) -> bool:
+    return name in request.form

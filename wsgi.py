@@ -1,0 +1,10 @@
+"""For any WSGI server: `gunicorn --worker-class gevent wsgi:app`."""
+
+import sys
+
+from pbp.app import create_app, setup_notice
+
+app = application = create_app()
+
+if notice := setup_notice(app, "<this server's address>"):
+    print(notice, file=sys.stderr, flush=True)
