@@ -1,0 +1,81 @@
+from functools import cache
+
+import pytest
+from sqlalchemy import delete
+
+from pbp import config, proof
+from pbp.app import create_app
+from pbp.database import transaction
+from pbp.models import Campaign, Setting, SignInAttempt, User, db
+from tests.support import machine
+from tests.support.cast import Table
+
+_one_key = cache(proof.new_key)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with machine.postgres() as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
+def new_database(request, tmp_path_factory):
+    """Makes an empty database and returns its URL. A test that depends on this runs on both kinds."""
+    if request.param == "postgresql":
+        return request.getfixturevalue("postgres").new_database
+    return lambda: config.sqlite_url(tmp_path_factory.mktemp("data"))
+
+
+@pytest.fixture(scope="session")
+def shared_url(new_database):
+    return new_database()
+
+
+@pytest.fixture(scope="session")
+def shared_app(shared_url):
+    return create_app(config.load({"DATABASE_URL": shared_url, "PBP_RATE_LIMITS": "off"}))
+
+
+@pytest.fixture
+def app(shared_app, monkeypatch):
+    """An application with nobody in it. Starting one and making a key are too slow to do for every test."""
+    monkeypatch.setattr(proof, "new_key", _one_key)
+    yield shared_app
+    with shared_app.app_context(), transaction():
+        for table in (Campaign, User, SignInAttempt):
+            db.session.execute(delete(table))
+        db.session.execute(delete(Setting).where(Setting.name == "sign_up"))
+
+
+@pytest.fixture
+def make_app(new_database):
+    """Makes an application on a database of its own, with default settings but for those given."""
+    made = []
+
+    def make(**settings):
+        made.append(create_app(config.load({"DATABASE_URL": new_database()} | settings)))
+        return made[-1]
+
+    yield make
+    for each in made:
+        with each.app_context():
+            db.engine.dispose()
+
+
+@pytest.fixture
+def table(app):
+    return Table(app)
+
+
+@pytest.fixture(scope="session")
+def shared_server(shared_app, shared_url, tmp_path_factory):
+    with machine.Server(tmp_path_factory.mktemp("server"), DATABASE_URL=shared_url, PBP_RATE_LIMITS="off") as running:
+        yield running
+    assert "Traceback" not in running.output, running.output
+
+
+@pytest.fixture
+def server(app, shared_server):
+    """The production server, with two workers, on the database that `app` and `table` use."""
+    return shared_server
