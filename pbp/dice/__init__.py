@@ -1,7 +1,7 @@
 """Dice notation: reading a token, throwing it with faces that the caller supplies, and its odds."""
 
 from pbp.dice.chances import Budget, Odds, odds
-from pbp.dice.evaluation import Die, Result, Term, evaluate
+from pbp.dice.evaluation import evaluate
 from pbp.dice.limits import (
     MAX_DEPTH,
     MAX_EXPRESSION_LENGTH,
@@ -15,6 +15,7 @@ from pbp.dice.limits import (
     MAX_TOTAL,
 )
 from pbp.dice.parsing import advantage, parse, parse_canonical
+from pbp.dice.result import Die, Result, Term
 from pbp.dice.roll import Roll, Target
 
 __all__ = [

@@ -79,9 +79,11 @@ def _bounds(node: Node, certain: bool) -> Bounds:
         case Negative():
             return Bounds(-high, -low)
         case Reciprocal():
+            if isinstance(low, float) or isinstance(high, float):
+                low, high = bounds(node.part, certain=True)
             if low <= 0 <= high:
-                raise Refusal("What you divide by can reach zero, and nothing can be divided by zero.")
-            return Bounds.around(0 if isinstance(end, float) else 1 / Fraction(end) for end in (low, high))
+                raise Refusal("What you divide by can reach or cross zero, and nothing can be divided by zero.")
+            return Bounds.around(1 / Fraction(end) for end in (low, high))
         case Call(function="abs"):
             return Bounds(max(low, -high, 0), max(-low, high))
         case Call():
@@ -115,7 +117,7 @@ def _reaches_cap(again: Faces, certain: bool) -> bool:
     return certain or again.share**MAX_EXTRA_DRAWS > WITHIN_REACH
 
 
-class Chain(NamedTuple):
+class Links(NamedTuple):
     """Samples of the values along an exploding die: one that does not explode, or a first, some more and a last."""
 
     alone: list[int]
@@ -125,7 +127,8 @@ class Chain(NamedTuple):
     extra_draws: float
 
     @classmethod
-    def of(cls, dice: Dice, kind: str, certain: bool) -> "Chain":
+    def of(cls, dice: Dice, certain: bool) -> "Links":
+        kind = dice.explosion
         faces = [face for face in _landmarks(dice) if face in dice.faces]
         first = [face for face in faces if face in dice.exploding]
         alone = [face for face in faces if face not in dice.exploding]
@@ -134,9 +137,9 @@ class Chain(NamedTuple):
         extra_draws = 1 if kind == "xo" else MAX_EXTRA_DRAWS if certain else math.inf
         return cls(alone, first, [face - penalty for face in first], [face - penalty for face in last], extra_draws)
 
-    def scored(self, dice: Dice) -> "Chain":
+    def scored(self, dice: Dice) -> "Links":
         alone, first, more, last = (_scores(dice, values) for values in self[:4])
-        return Chain(alone, first, more, last, self.extra_draws)
+        return Links(alone, first, more, last, self.extra_draws)
 
     def total(self) -> Bounds:
         more = Bounds.around(self.more).times(Bounds(0, self.extra_draws - 1))
@@ -151,8 +154,8 @@ def shown_values(dice: Dice, *, certain: bool = False) -> list[Bound]:
             face for face in _landmarks(dice) if face in dice.faces and (stuck or face not in dice.rerolled_always)
         ]
         return [dice.clamp.apply(face) if dice.clamp else face for face in faces]
-    chain = Chain.of(dice, dice.explode.kind, certain)
-    if dice.explode.kind != "!!":
+    chain = Links.of(dice, certain)
+    if dice.explosion != "!!":
         return [*chain.alone, *chain.first, *chain.more, *chain.last]
     low, high = chain.total()
     return [low, high, *(value for value in _landmarks(dice) if low < value < high)]
@@ -166,12 +169,12 @@ def _dice(dice: Dice, certain: bool) -> Bounds:
     if dice.plain:
         return Bounds(-dice.number, dice.number) if dice.fate else Bounds(dice.number, dice.number * dice.sides)
     kept = dice.number - sum(dropped(dice.selects, dice.number))
-    if not dice.explode or dice.explode.kind == "!!":
+    if not dice.explode or dice.explosion == "!!":
         values = shown_values(dice, certain=certain)
         low, high = Bounds.around(map(dice.count.score, values) if dice.count else values)
         return Bounds(low * kept, high * kept)
 
-    chain = Chain.of(dice, dice.explode.kind, certain).scored(dice)
+    chain = Links.of(dice, certain).scored(dice)
     if not dice.selects:
         return chain.total().times(Bounds(kept, kept))
     low, high = Bounds.around([*chain.alone, *chain.first, *chain.more, *chain.last])

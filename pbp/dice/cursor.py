@@ -3,6 +3,7 @@
 import re
 
 from pbp.dice.characters import fold
+from pbp.dice.limits import MAX_TOTAL
 from pbp.dice.sheet import Entry, Sheet
 from pbp.dice.tree import Point
 from pbp.errors import Fix, Refusal
@@ -12,7 +13,7 @@ SIGNED = re.compile(r"[+-]?[0-9]+")
 COMPARISON = re.compile(r"=>|=<|==|[<>] *=|[≥≤=<>]")
 COMPARISONS = {">=": ">=", "≥": ">=", "<=": "<=", "≤": "<=", "=": "="}
 MISSPELT = {"=>": ">=", "=<": "<=", "==": "="}
-A_DIE = re.compile(r"(?<![^\W0-9])d *(?:[0-9%]|f(?![a-z]{3}))")
+A_DIE = re.compile(r"d[0-9%(]|(?<![^\W0-9])d *(?:[0-9%]|f)|[0-9)]d")
 
 
 class Cursor:
@@ -67,7 +68,9 @@ class Cursor:
         found = self.sheet.match(self.text, self.ahead())
         if not found:
             return None
-        entry, self.at = found
+        start, (entry, self.at) = self.ahead(), found
+        if isinstance(entry.value, int) and abs(entry.value) > MAX_TOTAL:
+            raise self.refuse(f"{entry.name} is past {MAX_TOTAL:,}, too large for a roll.", start, self.at)
         return entry
 
     def sheet_number(self, *, bare: bool) -> int | None:

@@ -1,7 +1,5 @@
 """Reads what may follow the arithmetic of a roll, and settles its rounding."""
 
-import re
-
 from pbp.dice import words
 from pbp.dice.arithmetic import Arithmetic
 from pbp.dice.bounds import bounds
@@ -22,8 +20,6 @@ from pbp.dice.tree import (
     with_advantage,
 )
 from pbp.errors import Refusal
-
-LETTERED_TEST = re.compile(r"t(l?) *([0-9]+)")
 
 
 def read_advantage(cursor: Cursor, tree: Node) -> Node:
@@ -50,7 +46,7 @@ def read_advantage(cursor: Cursor, tree: Node) -> Node:
 
 def read_target(cursor: Cursor, arithmetic: Arithmetic, tree: Node) -> Target | None:
     before, start = cursor.at, cursor.ahead()
-    if cursor.sees(COMPARISON) or cursor.sees(LETTERED_TEST):
+    if cursor.sees(COMPARISON) or cursor.sees(words.LETTERED_TEST):
         target = _bare_test(cursor, arithmetic, tree)
     else:
         target = _worded_target(cursor, arithmetic)
@@ -72,7 +68,9 @@ def _worded_target(cursor: Cursor, arithmetic: Arithmetic) -> Target | None:
         return None
     if point := cursor.point(signed=True):
         return _tested(point)
-    number = cursor.integer(bare_name=True, signed=True)
+    # In `vs Dex save`, Dex is the other side's, and not the number on this sheet.
+    entry = cursor.sheet.match(cursor.text, cursor.ahead())
+    number = cursor.integer(bare_name=bool(entry and not cursor.text[entry[1] :].lstrip(" ")[0].isalpha()), signed=True)
     return None if number is None else Target(number, None, f"vs {number}")
 
 
@@ -82,14 +80,14 @@ def _tested(point: Point) -> Target:
 
 def _bare_test(cursor: Cursor, arithmetic: Arithmetic, tree: Node) -> Target | None:
     start = cursor.ahead()
-    lettered = cursor.take(LETTERED_TEST)
+    lettered = cursor.take(words.LETTERED_TEST)
     point = Point("<=" if lettered[1] else ">=", int(lettered[2])) if lettered else cursor.point(signed=True)
     if not point:
         return None
     alone = isinstance(unlabelled(tree), Dice)
     one_die = sum(dice.number for dice in arithmetic.dice) == 1
     # `1d20+5=17` is more likely a result than a test.
-    if one_die and (alone or point.comparison != "="):
+    if one_die and (alone or not (lettered or point.comparison == "=")):
         return _tested(point)
     fixes = [cursor.spaced(start, cursor.at, f"vs {point}")]
     match tree:

@@ -18,11 +18,12 @@ SORTS = {"s": "sa", "sa": "sa", "sd": "sd"}
 DISPUTED = ["cs", "cf", "ra", "r", "e", "p", "b"]
 KEYWORDS = [*SELECTS, *CLAMPS, *SORTS, *DISPUTED, "ro", "rr", "ir", "ie", "xo", "x", "tl", "t", "f"]
 
-_KEYWORD = "|".join(sorted(KEYWORDS, key=len, reverse=True))
+KEYWORD = "|".join(sorted(KEYWORDS, key=len, reverse=True))
 _WORD_ENDS = r"(?![^\W0-9]|'|-(?!d[0-9])[^\W0-9])"
 # After a space a keyword must be a whole word, or `2d6 slashing` would be sorted.
-SPACED = re.compile(rf"(?:{_KEYWORD}){_WORD_ENDS}|[!^<>=≥≤]")
-JOINED = re.compile(rf"(?!vs)(?:{_KEYWORD})(?=(?>{_KEYWORD})*+(?![^\W0-9]))|!!|!p|[!^<>=≥≤]")
+SPACED = re.compile(rf"(?:{KEYWORD}){_WORD_ENDS}|[!^<>=≥≤]")
+# Joined to the dice, it must be followed by nothing but other keywords.
+JOINED = re.compile(rf"(?!vs)(?:{KEYWORD}|!p)(?=(?:{KEYWORD})*+(?![^\W0-9]))|!!|[!^<>=≥≤]")
 TIMES_TEN = re.compile(r"x *(10{1,3})(?![0-9])")
 
 NUMBER_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
@@ -32,6 +33,7 @@ SPOKEN = re.compile(
     r"(?:[ -]+(?:(?P<high>highest|higher|high|best|top|largest)|(?P<low>lowest|lower|low|worst|bottom|smallest))"
     rf"(?![^\W0-9])(?(before)|(?: *(?P<after>{_HOW_MANY}))?))?(?: +(?:dice|die|rolls?)\b)?"
 )
+OR_MORE = re.compile(r" +(?:or|and)\b(?! +drop)")
 
 
 class Failure(NamedTuple):
@@ -75,7 +77,8 @@ def _spoken(cursor: Cursor) -> Select | None:
     if not found:
         return None
     how_many = found["before"] or found["after"]
-    if not (how_many or found["high"] or found["low"]):
+    # `keep 8 or more` speaks of faces, not of how many dice.
+    if not (found["high"] or found["low"]) and (not how_many or OR_MORE.match(cursor.text, found.end())):
         return None
     cursor.at = found.end()
     number = NUMBER_WORDS.index(how_many) + 1 if how_many in NUMBER_WORDS else int(how_many or 1)
@@ -101,7 +104,7 @@ def _abbreviated(cursor: Cursor, dice: Dice) -> Meaning | None:
     if word in ("ro", "rr", "ir"):
         return _reroll(cursor, dice, word, start)
     if word in ("x", "xo", "ie"):
-        return _lettered_explode(cursor, dice, word, start)
+        return _lettered_explode(cursor, dice, word, gap, start)
     if word[0] == "!":
         return _explode(cursor, dice, word, gap, start)
     if word in ("t", "tl"):
@@ -117,7 +120,7 @@ def _needed(cursor: Cursor, start: int) -> int:
     number = cursor.integer()
     if number is None:
         word = cursor.typed(start, cursor.at)
-        raise cursor.refuse(f"“{word}” needs a number after it.", start, cursor.at, f"{word}1", f"# {word}")
+        raise cursor.refuse(f"“{word}” needs a number after it.", start, cursor.at, cursor.spaced(start, start, "# "))
     return number
 
 
@@ -140,19 +143,20 @@ def _reroll(cursor: Cursor, dice: Dice, word: str, start: int) -> Reroll:
     return Reroll(word, Point("=", 1 if number is None else number))
 
 
-def _lettered_explode(cursor: Cursor, dice: Dice, word: str, start: int) -> Explode:
+def _lettered_explode(cursor: Cursor, dice: Dice, word: str, gap: int, start: int) -> Explode:
     number = cursor.integer()
     if word == "ie":
         return Explode("!", Point(">=", dice.faces[-1] if number is None else number))
     if number is None:
+        _refuse_spaced_point(cursor, word, start)
         return Explode("!" if word == "x" else "xo", cursor.point() or Point("=", dice.faces[-1]))
     if word == "xo":
         message = "Say whether only that face explodes, or higher ones too."
         raise cursor.refuse(message, start, cursor.at, f"xo={number}", f"xo>={number}")
     message = f"x{number} explodes on {number} in Foundry, multiplies in rulebooks and repeats on some forums."
     explode = "!" if number == dice.faces[-1] else f"!{number}"
-    repeat = edit(0, cursor.at, f"{number}#{cursor.typed(0, start)}")
-    raise cursor.refuse(message, start, cursor.at, explode, f"*{number}", repeat)
+    repeats = [edit(0, cursor.at, f"{number}#{cursor.typed(0, start)}")] if number != dice.faces[-1] else []
+    raise cursor.refuse(message, start, cursor.at, edit(gap, cursor.at, explode), f"*{number}", *repeats)
 
 
 def _explode(cursor: Cursor, dice: Dice, word: str, gap: int, start: int) -> Explode:
@@ -174,15 +178,15 @@ def _explode(cursor: Cursor, dice: Dice, word: str, gap: int, start: int) -> Exp
     if cursor.peek() == "=":
         message = "!= explodes on that face in some rollers, and means “not equal” in others."
         raise cursor.refuse(message, start, cursor.ahead() + 1, word)
+    _refuse_spaced_point(cursor, word, start)
     if following == " ":
-        _refuse_spaced_point(cursor, word, start)
         return Explode(word, Point("=", dice.faces[-1]))
     number = cursor.integer()
     return Explode(word, Point("=", number) if number is not None else cursor.point() or Point("=", dice.faces[-1]))
 
 
 def _refuse_spaced_point(cursor: Cursor, word: str, start: int) -> None:
-    if point := cursor.point():
+    if cursor.text[cursor.at] == " " and (point := cursor.point()):
         message = f"Does {point} say which faces explode, count successes, or test the total?"
         raise cursor.refuse(message, start, cursor.at, f"{word}{point}", f"{point}{word}", f"{word} vs {point}")
 
@@ -204,7 +208,7 @@ def _disputed(cursor: Cursor, dice: Dice, word: str, start: int) -> Refusal:
     test = str(point or ("" if number is None else number))
     if word == "r":
         message = "r rerolls again and again on Roll20, but once on Foundry. Write rr to repeat, or ro for once."
-        fixes = [f"rr{test}", f"ro<={number}", f"ro{test}"] if number and number > 1 else [f"rr{test}", f"ro{test}"]
+        fixes = [f"rr{test}", f"ro<={number}" if number and number > 1 else f"ro{test}"]
     elif word in ("e", "ra"):
         message = f"Rollers disagree on what {word} does. Write ! to keep exploding, or xo to explode once."
         if not test or number == dice.faces[-1]:

@@ -55,12 +55,12 @@ def parse_canonical(expression: str) -> Roll:
 def advantage(expression: str, keep: Literal["kh", "kl"]) -> str | None:
     """The canonical form with its one plain 1d20 rolled twice, or None unless it has exactly one."""
     tree = with_advantage(parse_canonical(expression).tree, keep)
-    return tree and Canonical().write(tree)
+    return Canonical().write(tree) if tree else None
 
 
-def clear_caches() -> None:
-    for cached in (_parse, parse_canonical):
-        cached.cache_clear()
+def forget() -> None:
+    _parse.cache_clear()
+    parse_canonical.cache_clear()
 
 
 @lru_cache(maxsize=64)

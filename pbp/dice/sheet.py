@@ -12,6 +12,7 @@ from pbp.dice.characters import fold
 NOTATION = re.compile(r"[0-9]*d(?:[0-9]+|%|f)(?!\w)|[\W0-9]*$")
 # A name is a whole word, but for the dice that it counts: `LEVELd6`.
 NAME_ENDS = r"(?:(?!\w)|(?=d[0-9]))"
+WORD_START = re.compile(r"\b\w")
 
 
 class Entry(NamedTuple):
@@ -36,6 +37,11 @@ class Sheet:
                 if found := pattern.match(text, at):
                     return self.entries[key], found.end()
         return None
+
+    def has_roll(self, text: str, start: int, end: int) -> bool:
+        """Whether a named roll starts in this stretch of folded text."""
+        matches = (self.match(text, word.start()) for word in WORD_START.finditer(text, start, end))
+        return any(found and isinstance(found[0].value, str) for found in matches)
 
     def like(self, word: str) -> list[str]:
         return [self.entries[key].name for key in get_close_matches(word, self.entries, n=2, cutoff=0.65)]

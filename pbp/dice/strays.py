@@ -4,7 +4,7 @@ import re
 
 from pbp.dice.cursor import A_DIE, Cursor, edit
 from pbp.dice.modifiers import SPACED
-from pbp.dice.words import ADVANTAGE, RULE_WORDS, WORD, WORDS, as_comment, last_dice_end
+from pbp.dice.words import ADVANTAGE, LETTERED_TEST, RULE_WORDS, WORD, WORDS, as_comment, last_dice_end
 from pbp.errors import Refusal
 
 NUMBER = re.compile(r"[0-9]+(?![0-9]|(?:st|nd|rd|th)\b)")
@@ -78,18 +78,18 @@ def refuse_late_modifier(cursor: Cursor, roll_start: int) -> None:
     """Refuses a modifier that follows something other than dice: a number, a bracket or a label."""
     gap, start = cursor.at, cursor.ahead()
     found = cursor.sees(MODIFIERS)
-    if not found or cursor.text[start] in "<>=≥≤":
+    if not found or cursor.text[start] in "<>=≥≤" or cursor.sees(LETTERED_TEST):
         return
     so_far = cursor.typed(roll_start, gap)
     if times := cursor.sees(TIMES):
         repeat = edit(roll_start, times.end(), f"{times[1]}#{so_far}")
         message = "x could multiply or repeat here. Write * to multiply, or a number and # first to repeat."
         raise cursor.refuse(message, *times.span(), edit(start, start + 1, "*"), repeat)
-    if cursor.text[start] == "d" and A_DIE.match(cursor.text, start):
+    if A_DIE.match(cursor.text, start):
         if cursor.text[gap - 1] == ")" and gap == start:
             raise cursor.refuse("The number of dice cannot be rolled or worked out.", roll_start, found.end())
         raise cursor.refuse("Is a + missing before these dice?", *found.span(), edit(gap, start, "+"))
-    if found[0] == "^" or found[0][1:].isdigit() and found[0][0] == "^":
+    if cursor.text[start] == "^":
         raise cursor.refuse("There are no powers. Multiply with *.", *found.span())
     if gap < start and len(found[0]) == 1 and found[0].isalpha():
         return

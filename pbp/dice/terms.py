@@ -11,7 +11,7 @@ from pbp.dice.tree import Clamp, Count, Dice, Explode, Point, Reroll, Select, dr
 from pbp.dice.writing import write_selects
 
 # The d of a dice term, and not the first letter of a word such as `dis` or `damage`.
-THE_D = re.compile(r"d(?:(?= *[0-9%(])|(?=f(?![aeiou]))|(?= +f\b)|(?![^\W0-9]))")
+THE_D = re.compile(r"d(?:(?= *[0-9%(])|(?=f| +f\b)|(?![^\W0-9]|'))")
 STAGES = {Reroll: 0, Explode: 0, Clamp: 0, Select: 1, Count: 2, Failure: 3, Sort: 5}
 EXPLODE_AFTER_COUNT = 4
 
@@ -36,7 +36,7 @@ def read_dice(cursor: Cursor, number: int, start: int, *, bracketed: bool) -> Di
         return dice
     _check_order(cursor, modifiers)
     dice = _assemble(cursor, dice, modifiers, start)
-    if dice.rerolled_always.share == 1 or (dice.exploding.share == 1 and dice.explode and dice.explode.kind != "xo"):
+    if dice.rerolled_always.share == 1 or (dice.exploding.share == 1 and dice.explosion != "xo"):
         raise cursor.refuse("Every face would be thrown again, so this roll would never end.", start, cursor.at)
     if dice.count:
         _check_count(cursor, dice, dice.count, modifiers)

@@ -77,14 +77,16 @@ class TokenReader:
         self.refuse_disputed_start()
         before, start = cursor.at, cursor.ahead()
         entry = cursor.name()
-        if entry and isinstance(entry.value, str) and cursor.peek() in ROLL_ENDS:
+        if not entry or isinstance(entry.value, int):
+            entry = None
+        elif cursor.peek() in ROLL_ENDS:
             drafts = self.follow(entry, start, self.depth_left - 1)
-            return [replace(draft, labels=[*heading, entry.name, *draft.labels]) for draft in drafts]
+            if len(drafts) > 1:
+                return [replace(draft, labels=[*heading, entry.name, *draft.labels]) for draft in drafts]
+            return [replace(drafts[0], tree=_labelled(drafts[0].tree, drafts[0].labels), labels=[*heading, entry.name])]
         cursor.at = before
         draft = self.roll()
-        if entry and isinstance(entry.value, str):
-            draft.labels.insert(0, entry.name)
-        draft.labels[:0] = heading
+        draft.labels = [*heading, " ".join([entry.name, *draft.labels])] if entry else heading + draft.labels
         return [draft]
 
     def heading(self) -> list[str]:
@@ -95,10 +97,7 @@ class TokenReader:
             return []
         start = found.start()
         separator = max(cursor.text.rfind(mark, start, found.end(1)) for mark in ",;#")
-        entry = cursor.sheet.match(cursor.text, start)
-        if separator >= 0 and (
-            A_DIE.search(cursor.text, start, separator) or (entry and isinstance(entry[0].value, str))
-        ):
+        if A_DIE.search(cursor.text, start, separator) or cursor.sheet.has_roll(cursor.text, start, separator):
             return []
         cursor.at = found.end()
         text = cursor.typed(start, cursor.at - 1)
@@ -146,10 +145,10 @@ class TokenReader:
         early = endings.read_target(cursor, arithmetic, typed_tree) if cursor.sees(COMPARISON) else None
         draft.tree = endings.read_advantage(cursor, typed_tree)
         draft.target = early or endings.read_target(cursor, arithmetic, typed_tree)
-        if cursor.peek() == "[" and (label := words.read_free_text(cursor)):
-            draft.labels.append(label)
+        if cursor.peek() == "[" and (free_text := words.read_free_text(cursor)):
+            draft.labels.append(free_text)
         entry = cursor.sheet.match(cursor.text, cursor.ahead())
-        if label := words.read_words(cursor, has_d20=arithmetic.has_d20, sum_end=sum_end) or "":
+        if label := words.read_words(cursor, has_d20=arithmetic.has_d20, sum_end=sum_end):
             draft.labels.append(label)
         if entry and entry[1] == cursor.at and isinstance(typed_tree, Dice):
             draft.notes.append(f"{label} is only a label here. To add it, write +{label}.")
@@ -164,8 +163,7 @@ class TokenReader:
             raise cursor.refuse(f"{entry.name} is several rolls, so it must stand alone.", start, cursor.at)
         self.borrowed.append(draft)
         opens_the_roll = cursor.text[:start].rstrip(" ")[-1:] in ("", ",", ";", ":", "#")
-        labels = draft.labels if opens_the_roll else [entry.name, *draft.labels]
-        return Labelled(draft.tree, ", ".join(labels)) if labels else draft.tree
+        return _labelled(draft.tree, draft.labels if opens_the_roll else [entry.name, *draft.labels])
 
     def follow(self, entry: Entry, start: int, depth_left: int) -> list[Draft]:
         """Reads a named roll. Whatever is wrong with it is shown at its name."""
@@ -185,3 +183,7 @@ class TokenReader:
             raise cursor.refuse(f"In {entry.name}: {refusal.message}", start, cursor.at) from None
         expansion.open_names.pop()
         return [replace(draft, span=(start, cursor.at)) for draft in drafts]
+
+
+def _labelled(tree: Node, labels: list[str]) -> Node:
+    return Labelled(tree, ", ".join(labels)) if labels else tree

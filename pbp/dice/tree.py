@@ -13,7 +13,7 @@ FUNCTIONS: dict[str, Callable[[Exact], Exact]] = {
     "floor": math.floor,
     "ceil": math.ceil,
     "round": lambda value: math.floor(value + Fraction(1, 2)),
-    "abs": abs,
+    "abs": lambda value: max(value, -value),
 }
 
 
@@ -26,7 +26,7 @@ class Point(NamedTuple):
     def __str__(self) -> str:
         return f"{self.comparison}{self.number}"
 
-    def holds(self, value: float) -> bool:
+    def holds(self, value: Exact | float) -> bool:
         if self.comparison == ">=":
             return value >= self.number
         return value <= self.number if self.comparison == "<=" else value == self.number
@@ -74,7 +74,7 @@ class Count(NamedTuple):
     success: Point
     failure: Point | None = None
 
-    def score(self, value: float) -> int:
+    def score(self, value: Exact | float) -> int:
         if self.success.holds(value):
             return 1
         return -1 if self.failure and self.failure.holds(value) else 0
@@ -107,6 +107,10 @@ class Dice:
     @property
     def faces(self) -> range:
         return range(-1, 2) if self.fate else range(1, self.sides + 1)
+
+    @property
+    def explosion(self) -> str | None:
+        return self.explode.kind if self.explode else None
 
     @property
     def plain(self) -> bool:

@@ -4,20 +4,22 @@ import re
 import unicodedata
 
 from pbp.dice.cursor import Cursor, edit
-from pbp.dice.modifiers import KEYWORDS
+from pbp.dice.modifiers import KEYWORD, KEYWORDS
 from pbp.errors import Fix, Refusal
 
 # Any character that is not notation. What is not a letter among them is refused with its word.
 _LETTER = r"[^\x00-\x60\x7b-\x7f≥≤]"
 _WORD = rf"{_LETTER}++(?:(?:'|-(?!d[0-9%]|df\b)){_LETTER}++)*+(?:'|[0-9]++(?!\w))?+"
 WORD = re.compile(_WORD)
-WORDS = re.compile(rf"{_WORD}(?:(?:(?<=\bvs)\.)? +(?:{_WORD}|(?<![0-9] )[0-9]++(?![\w.%])))*")
+_NUMBERED_WORD = rf"{_WORD}(?:(?<=\bvs)\.)?(?: +[0-9]++(?![\w.%]))?"
+WORDS = re.compile(rf"{_NUMBERED_WORD}(?: +{_NUMBERED_WORD})*")
 FREE_TEXT = re.compile(r"\[([^\[\]\0]*)\]")
 
+LETTERED_TEST = re.compile(r"t(l?) *([0-9]+)")
 ADVANTAGE = re.compile(r"(?:with +)?(?:(adv(?:antage)?)|dis(?:adv(?:antage)?)?)(?![^\W0-9]|'|-[^\W0-9])")
 VERSUS = re.compile(r"vs(?![^\W0-9])\.?")
 DIFFICULTY = re.compile(r"(dc|ac)(?![^\W0-9])")
-LATE_TARGET = re.compile(r"\b(?:(vs\.? *)(?:(?:dc|ac) *)?|(?:dc|ac) *)[0-9]+")
+LATE_TARGET = re.compile(r"\b(?:((?:vs\.?|versus) *)(?:(?:dc|ac) *)?|(?:dc|ac) *)[0-9]+")
 OPERATOR_WORDS = {"plus": "+", "minus": "-", "times": "*"}
 SECRET_WORDS = {"secret", "secretly", "blind", "private", "privately", "hidden", "whisper", "whispered"}
 RULE_WORDS = re.compile(
@@ -31,7 +33,7 @@ RULE_WORDS = re.compile(
 _LONG_KEYWORD = "|".join(
     keyword for keyword in KEYWORDS if len(keyword) > 1 and keyword not in ("ma", "mi", "ra", "sa")
 )
-MODIFIER = re.compile(rf"(?:{_LONG_KEYWORD})+|(?:{'|'.join(KEYWORDS)})++[0-9]+|(?![ad]c)[a-z]{{1,2}}[0-9]+")
+MODIFIER = re.compile(rf"(?:{_LONG_KEYWORD})+|(?:{KEYWORD})++[0-9]+|df|x|(?![ad]c)[a-z]{{1,2}}[0-9]+")
 
 
 def read_free_text(cursor: Cursor) -> str:
@@ -50,17 +52,21 @@ def read_words(cursor: Cursor, *, has_d20: bool, sum_end: int) -> str | None:
         return None
     start, end = found.span()
     as_label = as_comment(cursor, start)
-    if start == cursor.at and cursor.text[start - 1].isalnum():
+    if VERSUS.fullmatch(found[0]):
+        raise cursor.refuse("vs needs a target after it, such as vs 15.", start, end, "")
+    if start == cursor.at and cursor.text[start - 1] not in ")]":
         message = f"“{cursor.typed(start, end)}” is not a modifier that is known here. A label needs a space before it."
         raise cursor.refuse(message, start, end, edit(start, start, " "))
     for target in LATE_TARGET.finditer(cursor.text, start, end):
         if target[1] or has_d20:
-            message = "A roll takes one target, after its last number and before its label."
+            message = "A roll takes one target, such as vs 15, after its last number and before its label."
+            if target[0].startswith("versus"):
+                raise cursor.refuse(message, *target.span(), edit(*target.span(1), "vs "), as_label)
             raise cursor.refuse(message, *target.span(), *_relocated(cursor, target, start, sum_end), as_label)
     for word in WORD.finditer(cursor.text, start, end):
         if RULE_WORDS.fullmatch(word[0]) or MODIFIER.fullmatch(word[0]):
             raise _rule_word(cursor, word, start, sum_end)
-        if not word[0].isascii() and not all(map(_is_spelling, word[0])):
+        if not word[0].isascii() and not _is_spelt_in_letters(word[0]):
             message = f"“{cursor.typed(*word.span())}” is not a word or a number. Put # before free text."
             raise cursor.refuse(message, *word.span(), as_label)
     cursor.at = end
@@ -71,8 +77,10 @@ def as_comment(cursor: Cursor, start: int) -> Fix:
     return cursor.spaced(start, start, "# ")
 
 
-def _is_spelling(character: str) -> bool:
-    return character.isascii() or unicodedata.category(character)[0] in "LM"
+def _is_spelt_in_letters(word: str) -> bool:
+    """Marks may follow a letter but not lead: alone, the Japanese long-vowel mark passes for a minus."""
+    kinds = [unicodedata.category(character) for character in word if character not in "'-0123456789"]
+    return kinds[0] in ("Ll", "Lu", "Lo") and all(kind[0] in "LM" for kind in kinds)
 
 
 def _relocated(cursor: Cursor, piece: re.Match[str], words_start: int, sum_end: int) -> list[Fix]:
@@ -87,9 +95,10 @@ def _rule_word(cursor: Cursor, word: re.Match[str], words_start: int, sum_end: i
     start, end = word.span()
     typed = cursor.typed(start, end)
     if word[0] in SECRET_WORDS:
-        # No one-tap fix: the tap would publish a roll that was meant to be hidden.
+        # Alone, the word is surely a wish for secrecy, and no tap should make that roll public.
+        fixes = [as_comment(cursor, words_start)] if start > words_start or cursor.text[end] == " " else []
         message = f"“{typed}” hides nothing here. Make secret or blind the first word, or put # before a label."
-        return cursor.refuse(message, start, end)
+        return cursor.refuse(message, start, end, *fixes)
     if advantage := ADVANTAGE.search(cursor.text, max(words_start, start - len("with ")), end):
         message = f"A roll takes one “{typed}”, after its last number and before its target and label."
         return cursor.refuse(message, start, end, *_relocated(cursor, advantage, words_start, sum_end))
