@@ -166,6 +166,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("description", sa.Text(), nullable=False),
         sa.Column("sheet", sa.JSON(), nullable=False),
+        sa.Column("sheet_open", sa.Boolean(), nullable=False),
         sa.Column("portrait_id", sa.Text(), nullable=True),
         sa.Column("retired", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),

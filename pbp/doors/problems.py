@@ -61,4 +61,7 @@ def as_json(problem: Problem) -> dict[str, Any]:
         details = {"code": problem.code, "post": problem.post}
     elif isinstance(problem, Failure):
         details = {"code": problem.code}
-    return {"message": problem.message} | {name: value for name, value in details.items() if value}
+    # A script's user may see nothing but the message.
+    offers = " or ".join(f"“{fix['label']}”" for fix in details.get("fixes", ()))
+    message = f"{problem.message} Try {offers}." if offers else problem.message
+    return {"message": message} | {name: value for name, value in details.items() if value}

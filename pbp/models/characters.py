@@ -21,6 +21,8 @@ class Character(Base):
     name: Mapped[str]
     description: Mapped[str] = mapped_column(default="")
     sheet: Mapped[Json] = mapped_column(default=dict)
+    # Otherwise only its player and the GMs see the sheet.
+    sheet_open: Mapped[Flag]
     portrait_id: Mapped[str | None] = mapped_column(refers_to("images.id"))
     retired: Mapped[Flag]
     created_at: Mapped[Created]

@@ -17,28 +17,31 @@ from pbp.web import (
     posts,
     rolls,
     scenes,
+    sheets,
 )
 from pbp.web.pages import problem_page
 
 __all__ = ["install", "problem_page"]
 
+AREAS = (
+    accounts,
+    admin,
+    campaigns,
+    characters,
+    composer,
+    desk,
+    manual,
+    members,
+    moderation,
+    posts,
+    rolls,
+    scenes,
+    sheets,
+)
+
 
 def install(app: Flask) -> None:
     gate.install(app)
     pages.install(app)
-    modules = (
-        accounts,
-        admin,
-        campaigns,
-        characters,
-        composer,
-        desk,
-        manual,
-        members,
-        moderation,
-        posts,
-        rolls,
-        scenes,
-    )
-    for module in modules:
+    for module in AREAS:
         app.register_blueprint(module.routes)
