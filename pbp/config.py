@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from platformdirs import user_data_path
 
@@ -35,16 +35,16 @@ def load(environ: Mapping[str, str] = os.environ) -> Settings:
     )
 
 
-def sqlite_url(folder: Path) -> str:
+def sqlite_url(folder: Path, name: str = "pbp.sqlite3") -> str:
     """Creates the file for its owner alone: it holds every secret and every signing key."""
-    path = folder.expanduser().resolve() / "pbp.sqlite3"
+    path = folder.expanduser().resolve() / name
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.exists():
             path.touch(mode=0o600)
     except OSError as error:
         raise Misconfigured(f"Cannot keep data in {path.parent}: {error.strerror}. Set PBP_DATA.") from error
-    return f"sqlite:///{path}"
+    return f"sqlite:///{quote(str(path))}"
 
 
 def _database_url(environ: Mapping[str, str]) -> str:
@@ -58,7 +58,8 @@ def _database_url(environ: Mapping[str, str]) -> str:
             "Set DATABASE_URL to a PostgreSQL database."
         )
     if scheme == "sqlite" and rest.startswith("/") and rest not in ("/", "/:memory:"):
-        return url
+        path = Path(unquote(rest[1:].partition("?")[0]))
+        return sqlite_url(path.parent, path.name)
     if url:
         raise Misconfigured("DATABASE_URL must start with postgresql:// or name a file, as sqlite:////path does.")
     return sqlite_url(Path(environ.get("PBP_DATA") or user_data_path("pbp", appauthor=False)))
