@@ -85,6 +85,18 @@ def upgrade() -> None:
     )
     op.create_index("ix_changes_scene_id_clock", "changes", ["scene_id", "clock"], unique=False)
     op.create_table(
+        "chapters",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("recap", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_chapters_campaign_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_chapters"),
+    )
+    op.create_index("ix_chapters_campaign_id", "chapters", ["campaign_id"], unique=False)
+    op.create_table(
         "credentials",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -153,6 +165,8 @@ def upgrade() -> None:
         sa.Column("approval", sa.Boolean(), nullable=False),
         sa.Column("locked", sa.Boolean(), nullable=False),
         sa.Column("closed", sa.Boolean(), nullable=False),
+        sa.Column("chapter_id", sa.Text(), nullable=True),
+        sa.Column("round_id", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_scenes_campaign_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_scenes"),
@@ -251,7 +265,6 @@ def upgrade() -> None:
         sa.Column("scene_id", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("order", sa.Text(), nullable=False),
-        sa.Column("closed", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_rounds_scene_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_rounds"),
     )
@@ -279,6 +292,7 @@ def upgrade() -> None:
         sa.Column("narration", sa.Boolean(), nullable=False),
         sa.Column("reply_to", sa.Text(), nullable=True),
         sa.Column("attached", sa.Boolean(), nullable=False),
+        sa.Column("has_calls", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("latest_id", sa.Text(), nullable=False),
         sa.Column("approved_id", sa.Text(), nullable=True),
@@ -345,7 +359,6 @@ def upgrade() -> None:
         sa.Column("place", sa.Integer(), nullable=False),
         sa.Column("initiative", sa.BigInteger(), nullable=True),
         sa.Column("actions_left", sa.Integer(), nullable=True),
-        sa.Column("due_at", sa.DateTime(), nullable=True),
         sa.Column("done", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["character_id"], ["characters.id"], name="fk_turns_character_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name="fk_turns_round_id", ondelete="CASCADE"),
@@ -355,10 +368,13 @@ def upgrade() -> None:
         "calls",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("post_id", sa.Text(), nullable=False),
+        sa.Column("clock", sa.Integer(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("token", sa.Text(), nullable=False),
-        sa.Column("terms", sa.JSON(), nullable=False),
-        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("bar", sa.Text(), nullable=True),
+        sa.Column("secrecy", sa.Text(), nullable=True),
+        sa.Column("roll", sa.Integer(), nullable=True),
+        sa.Column("audience", sa.Text(), nullable=True),
         sa.Column("closed", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_calls_post_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_calls"),
@@ -387,6 +403,23 @@ def upgrade() -> None:
     )
     op.create_index("ix_desk_items_campaign_id_outcome", "desk_items", ["campaign_id", "outcome"], unique=False)
     op.create_index("ix_desk_items_post_id", "desk_items", ["post_id"], unique=False)
+    op.create_table(
+        "notices",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("post_id", sa.Text(), nullable=False),
+        sa.Column("roll", sa.Integer(), nullable=True),
+        sa.Column("seen", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_notices_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_notices_post_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_notices"),
+    )
+    op.create_index("ix_notices_member_id_seen", "notices", ["member_id", "seen"], unique=False)
+    op.create_index("ix_notices_post_id", "notices", ["post_id"], unique=False)
     op.create_table(
         "revisions",
         sa.Column("id", sa.Text(), nullable=False),
@@ -438,15 +471,35 @@ def upgrade() -> None:
     )
     op.create_index("ix_rolls_post_id", "rolls", ["post_id"], unique=False)
     op.create_table(
+        "spends",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("post_id", sa.Text(), nullable=False),
+        sa.Column("roll", sa.Integer(), nullable=True),
+        sa.Column("character_id", sa.Text(), nullable=False),
+        sa.Column("counter", sa.Text(), nullable=True),
+        sa.Column("round_id", sa.Text(), nullable=True),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("is_damage", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["character_id"], ["characters.id"], name="fk_spends_character_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_spends_post_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_spends"),
+    )
+    op.create_index("ix_spends_post_id", "spends", ["post_id"], unique=False)
+    op.create_table(
         "answers",
         sa.Column("call_id", sa.Text(), nullable=False),
         sa.Column("character_id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=True),
         sa.Column("roll", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(["call_id"], ["calls.id"], name="fk_answers_call_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(
             ["character_id"], ["characters.id"], name="fk_answers_character_id", ondelete="CASCADE"
         ),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_answers_member_id", initially="DEFERRED", deferrable=True
+        ),
         sa.PrimaryKeyConstraint("call_id", "character_id", name="pk_answers"),
     )
+    op.create_index("ix_answers_character_id_roll", "answers", ["character_id", "roll"], unique=False)
     for statement in SQLITE if op.get_bind().dialect.name == "sqlite" else POSTGRESQL:
         op.execute(statement)

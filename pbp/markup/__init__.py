@@ -9,7 +9,7 @@ from pbp.markup.hints import Hint
 from pbp.markup.limits import MAX_LENGTH, MAX_ROLLS
 from pbp.markup.names import Name
 from pbp.markup.parser import parse
-from pbp.markup.parts import Audience, Passage, Ref, Token
+from pbp.markup.parts import Audience, Passage, Ref, Token, Trace
 from pbp.markup.renderer import render
 from pbp.markup.replies import excerpt, quote
 from pbp.markup.syntax import TAGS
@@ -25,6 +25,7 @@ __all__ = [
     "Passage",
     "Ref",
     "Token",
+    "Trace",
     "excerpt",
     "parse",
     "quote",

@@ -7,7 +7,7 @@ from typing import Any
 
 from pbp.markup import spans, storage
 from pbp.markup.hints import Hint, find_hints
-from pbp.markup.parts import Address, Audience, Body, Part, Passage, PassedNote, Ref, Token
+from pbp.markup.parts import Address, Audience, Body, Part, Passage, Ref, Token, Trace
 from pbp.markup.seams import rewrite
 from pbp.markup.syntax import COMMAND
 
@@ -46,7 +46,7 @@ class Document:
     def ooc(self) -> bool:
         """Passages have no say in this, or the answer would give them away."""
         text = self.body.text
-        if any(isinstance(part, Passage | PassedNote) for part in self.body.parts):
+        if any(isinstance(part, Passage | Trace) for part in self.body.parts):
             text = rewrite(self.body, lambda part: [part] if isinstance(part, Token | Ref) else []).text
         command = COMMAND.match(text)
         return bool(command["ooc"]) if command else spans.is_all_ooc(text)
@@ -64,6 +64,10 @@ class Document:
         # Numbered on demand: a gap in the numbers would betray a passage that was filtered out.
         found = (part for part in self.body.walk() if isinstance(part, Passage))
         return tuple(replace(passage, index=index) for index, passage in enumerate(found))
+
+    @property
+    def clues(self) -> tuple[Passage | Trace, ...]:
+        return tuple(part for part in self.body.walk() if isinstance(part, Passage | Trace) and part.call)
 
     @property
     def audiences(self) -> Audience:
@@ -86,7 +90,10 @@ class Document:
 
         def filtered(part: Part) -> Sequence[Part]:
             if isinstance(part, Passage) and not part.revealed and not may_read(part.audience):
-                return [PassedNote()] if part.kind == "note" else []
+                return [trace] if (trace := part.trace) else []
+            # Only the GMs, who alone are in an audience of nobody, know what it takes to pass.
+            if isinstance(part, Passage) and part.kind == "clue" and not may_read(frozenset()):
+                return [replace(part, opening=f"[clue={part.names[0]}]")]
             return [] if isinstance(part, Token | Ref) and not shows(part) else [part]
 
         return self._rewritten(filtered)
@@ -120,6 +127,22 @@ class Document:
             lambda part: [replace(part, address=wider(part.address)) if isinstance(part, Passage) else part]
         )
         return replace(document, address=self.address and wider(self.address))
+
+    def solved(self, call: str, character: str, member: str) -> "Document":
+        """Let `member` read a clue that `character` has passed."""
+
+        def opened(part: Part) -> Sequence[Part]:
+            if not isinstance(part, Passage) or part.call != call:
+                return [part]
+            old = part.address
+            return [
+                replace(
+                    part,
+                    address=replace(old, characters=old.characters | {character}, audience=old.audience | {member}),
+                )
+            ]
+
+        return self._rewritten(opened)
 
     def to_json(self) -> dict[str, Any]:
         return storage.dump(self.body, self.prefix, self.address)

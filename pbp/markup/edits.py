@@ -1,18 +1,19 @@
 """Matches the passages of an edited post with those that it had, so that each keeps its audience."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from pbp.markup.names import key
 from pbp.markup.parts import Passage
 from pbp.markup.passages import Region
 
 
-def inherit(text: str, regions: Sequence[Region], earlier: Sequence[Passage]) -> dict[int, Passage]:
+def inherit(
+    text: str, regions: Sequence[Region], earlier: Sequence[Passage], key: Callable[[Region], str]
+) -> dict[int, Passage]:
     """The earlier passage that each region continues, by where the region starts."""
     by_names: dict[str, list[Region]] = {}
     for region in regions:
-        by_names.setdefault(key(text[slice(*region.names)]), []).append(region)
+        by_names.setdefault(key(region), []).append(region)
     inherited: dict[int, Passage] = {}
     for names, group in by_names.items():
         inherited |= _matched(text, group, [passage for passage in earlier if passage.address.typed == names])
@@ -30,7 +31,8 @@ def _matched(text: str, regions: list[Region], earlier: list[Passage]) -> dict[i
     changed = [region for region in regions if region.start not in matched]
     if len(changed) == len(earlier):
         return matched | {region.start: passage for region, passage in zip(changed, earlier, strict=True)}
-    if not earlier:
+    # Two clues cannot share one attempt, so those in doubt start afresh, with nobody let in.
+    if not earlier or earlier[0].kind == "clue":
         return matched
     # There is no telling which is which, so none is revealed and each gets the smallest audience.
     narrowest = replace(min(earlier, key=lambda passage: len(passage.audience)), revealed=False)

@@ -21,6 +21,7 @@ class Name:
     name: str
     member: str | None
     character: str | None = None
+    languages: tuple[str, ...] = ()
 
 
 _GM_TITLES = ("gm", "dm", "game master", "gamemaster", "game manager", "dungeon master")
@@ -57,14 +58,18 @@ class Cast:
     """The names of a campaign, fetched when the first one is needed."""
 
     def __init__(self, author: str, fetch: Callable[[], Sequence[Name]]) -> None:
-        self._author = author
+        self.author = author
         self._fetch = fetch
+
+    @cached_property
+    def _names(self) -> Sequence[Name]:
+        return self._fetch()
 
     @cached_property
     def _tables(self) -> list[dict[str, list[Name]]]:
         """Full names and first names, and then both without their accents."""
         tables: list[dict[str, list[Name]]] = [{}, {}, {}, {}]
-        for name in self._fetch():
+        for name in self._names:
             full = folded(name.name)
             head, _, tail = full.partition(" ")
             first = tail if head in _ARTICLES and tail else head.strip(_TRIM + ",")
@@ -125,7 +130,18 @@ class Cast:
             key(typed),
             tuple(dict.fromkeys(_shown(person) for person in people if person and person[0].member)),
             frozenset(name.character for name in everyone if name.character),
-            frozenset([self._author, *(name.member for name in everyone if name.member)]),
+            frozenset([self.author, *(name.member for name in everyone if name.member)]),
+        )
+
+    def speakers(self, language: str) -> Address:
+        """Those whose sheets list a language now. Nobody need speak it."""
+        wanted = _unaccented(folded(language))
+        found = [name for name in self._names if wanted in (_unaccented(folded(each)) for each in name.languages)]
+        return Address(
+            f"language:{folded(language)}",
+            (language,),
+            frozenset(name.character for name in found if name.character),
+            frozenset([self.author, *(name.member for name in found if name.member)]),
         )
 
     def _one(self, typed: str, start: int) -> list[Name]:

@@ -3,30 +3,43 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from secrets import token_hex
 
-from pbp.errors import Refusal
+from pbp.errors import Fix, Refusal
 from pbp.markup import limits, passages, spans
 from pbp.markup.document import Document
 from pbp.markup.edits import inherit
 from pbp.markup.joins import check_joins
 from pbp.markup.lookalikes import check_lookalikes
-from pbp.markup.names import Cast, Name
-from pbp.markup.parts import Audience, Body, Part, Passage, Ref, Token
+from pbp.markup.names import Cast, Name, folded, key
+from pbp.markup.parts import Address, Audience, Body, Part, Passage, Ref, Token
 from pbp.markup.passages import Region
 from pbp.markup.rolls import read_roll, scan_rolls
-from pbp.markup.syntax import SLOT
+from pbp.markup.syntax import EXAMPLES, SLOT, unquoted
 from pbp.markup.whispers import read_whisper
 
 Placed = tuple[int, int, Part]
 
 
-def parse(text: str, *, author: str, cast: Callable[[], Sequence[Name]], earlier: Document | None = None) -> Document:
-    """Read a post, or refuse it. With `earlier`, its text before an edit, secrets keep their audiences."""
+def parse(
+    text: str,
+    *,
+    author: str,
+    cast: Callable[[], Sequence[Name]],
+    earlier: Document | None = None,
+    clue: Callable[[str], str] | None = None,
+) -> Document:
+    """Read a post, or refuse it. With `earlier`, its text before an edit, secrets keep their audiences.
+
+    `clue` checks what follows `[clue=` and returns the roll without its target. Only a GM's post has one.
+    """
     limits.check_size(text)
     names = Cast(author, cast)
     prefix, address = read_whisper(text, names, earlier)
     regions = passages.find_passages(text, len(prefix))
-    reader = _Reader(text, names, inherit(text, list(_flattened(regions)), earlier.passages) if earlier else {})
+    reader = _Reader(text, names, clue)
+    if earlier:
+        reader.inherited = inherit(text, list(_flattened(regions)), earlier.passages, reader.key)
     document = Document(
         reader.body(len(prefix), len(text), regions, address.audience if address else None, 0), prefix, address
     )
@@ -36,11 +49,42 @@ def parse(text: str, *, author: str, cast: Callable[[], Sequence[Name]], earlier
 
 
 class _Reader:
-    def __init__(self, text: str, cast: Cast, inherited: dict[int, Passage]) -> None:
+    def __init__(self, text: str, cast: Cast, clue: Callable[[str], str] | None) -> None:
         self.text = text
         self.cast = cast
-        self.inherited = inherited
+        self.clue = clue
+        self.inherited: dict[int, Passage] = {}
         self.tokens = self.refs = 0
+
+    def key(self, region: Region) -> str:
+        """What an edit knows a passage by. A clue stays the same clue when only its target changes."""
+        if region.kind in EXAMPLES:
+            return f"{region.kind}:{folded(self._about(region))}"
+        return key(self.text[slice(*region.names)])
+
+    def _about(self, region: Region) -> str:
+        """A passage's language, or the roll that opens it."""
+        span, value = (region.start, region.inside), unquoted(self.text[slice(*region.names)])
+        private = f"[private]{self.text[region.inside : region.inside_end]}[/private]"
+        fixes = [Fix("Make it private to the GMs", region.start, region.end, private)]
+        if not 0 < len(value) <= limits.MAX_CONDITION:
+            message = f"Write it as {EXAMPLES[region.kind]}, in up to {limits.MAX_CONDITION} characters."
+            raise Refusal(message, span=span, fixes=fixes)
+        if region.kind == "language":
+            return value
+        if self.clue is None:
+            raise Refusal("Only a GM can write a clue.", span=span, fixes=fixes)
+        try:
+            return self.clue(value)
+        except Refusal as refusal:
+            raise Refusal(refusal.message, span=span, fixes=fixes) from None
+
+    def _address(self, region: Region) -> Address:
+        if region.kind == "language":
+            return self.cast.speakers(self._about(region))
+        if region.kind == "clue":
+            return Address(self.key(region), (self._about(region),), frozenset(), frozenset([self.cast.author]))
+        return self.cast.address(self.text[slice(*region.names)], region.names[0])
 
     def body(self, start: int, end: int, regions: list[Region], audience: Audience | None, depth: int) -> Body:
         """Read one stretch, blind to what its passages hold, so that a secret never changes the text around it."""
@@ -69,7 +113,8 @@ class _Reader:
         if depth > limits.MAX_DEPTH:
             raise limits.too_deep((region.start, region.inside))
         earlier = self.inherited.get(region.start)
-        address = earlier.address if earlier else self.cast.address(text[slice(*region.names)], region.names[0])
+        address = earlier.address if earlier else self._address(region)
+        call = earlier.call if earlier else token_hex(8) if region.kind == "clue" else ""
         revealed = bool(earlier and earlier.revealed)
         if not revealed:
             audience = address.audience if audience is None else audience & address.audience
@@ -77,7 +122,7 @@ class _Reader:
             passages.check_said(text, region, self.cast)
         body = self.body(region.inside, region.inside_end, region.children, audience, depth)
         opening, closing = text[region.start : region.inside], text[region.inside_end : region.end]
-        return Passage(region.kind, opening, body, closing, address, revealed)
+        return Passage(region.kind, opening, body, closing, address, revealed, call=call)
 
     def _check_lookalikes(self, own: str, start: int) -> None:
         try:

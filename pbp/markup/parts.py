@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from pbp.markup.syntax import SLOT
+from pbp.markup.syntax import SLOT, unquoted
 
 Audience = frozenset[str]
 Secrecy = Literal["secret", "blind"]
+Kind = Literal["private", "note", "language", "clue"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +36,23 @@ class Ref:
 
 
 @dataclass(frozen=True, slots=True)
-class PassedNote:
-    """All that is left of a note for someone who may not read it."""
+class Trace:
+    """All that is left of a note, a foreign tongue or a clue for someone who may not read it."""
 
-    source = "[a note was passed]"
+    kind: Kind = "note"
+    # The language, or the roll that opens the clue.
+    about: str = ""
+    call: str = ""
+
+    @property
+    def words(self) -> str:
+        if self.kind == "note":
+            return "a note was passed"
+        return f"something in {self.about}" if self.kind == "language" else f"something to find with {self.about}"
+
+    @property
+    def source(self) -> str:
+        return f"[{self.words}]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,13 +67,30 @@ class Address:
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    kind: Literal["private", "note"]
+    """Of a language or a clue, `names` holds the language or the roll, and never who can read it."""
+
+    kind: Kind
     opening: str
     body: "Body"
     closing: str
     address: Address
     revealed: bool = False
     index: int = 0
+    # A clue's identity, which edits keep.
+    call: str = ""
+
+    @property
+    def trace(self) -> Trace | None:
+        return (
+            None
+            if self.kind == "private"
+            else Trace(self.kind, "" if self.kind == "note" else self.names[0], self.call)
+        )
+
+    @property
+    def value(self) -> str:
+        """What follows the `=` of its tag."""
+        return unquoted(self.opening.partition("=")[2].removesuffix("]"))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -74,7 +105,7 @@ class Passage:
         return self.opening + self.body.source + self.closing
 
 
-Part = Token | Ref | Passage | PassedNote
+Part = Token | Ref | Passage | Trace
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,29 +3,31 @@
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Literal
 
 from pbp.errors import Fix, Refusal
 from pbp.markup import limits
 from pbp.markup.names import Cast
-from pbp.markup.syntax import as_plain_text
+from pbp.markup.parts import Kind
+from pbp.markup.syntax import EXAMPLES, as_plain_text
 
 _NAMES = r"[^\[\]\n\0]{0,1000}+"
 TAG = (
-    r"\[ *+(?:/ *+(?P<shuts>private|note) *+\]"
+    r"\[ *+(?:/ *+(?P<shuts>private|note|language|clue) *+\]"
     r"|private(?: ++(?:to|for)\b(?P<to>[^\[\]\n\0:]{0,1000}+)| *+):"
-    rf"|(?P<kind>private|note) *+(?:=(?P<names>{_NAMES})|(?<=private )(?:to|for)\b(?P<list>{_NAMES}))?\]"
+    rf"|(?P<kind>private|note|(?:language|clue)(?= *+=)) *+"
+    rf"(?:=(?P<names>{_NAMES})|(?<=private )(?:to|for)\b(?P<list>{_NAMES}))?\]"
     r"(?:(?<!\[note\])|(?!\(https?://)))"
 ).replace(" *+", r"[^\S\n]*+")
 _TAG_OR_BRACKET = re.compile(rf"\\[\\\[\]]|(?P<tag>{TAG})|[\[\]]", re.IGNORECASE)
-_ANY = re.compile(r"\[\s*+/?\s*+(?:private|note)", re.IGNORECASE)
+_ANY = re.compile(r"\[\s*+/?\s*+(?:private|note|language|clue)", re.IGNORECASE)
+_KINDS: dict[str, Kind] = {"note": "note", "language": "language", "clue": "clue"}
 
 
 @dataclass(slots=True)
 class Region:
     """A passage's place: its opening runs from `start` to `inside`, and its closing from `inside_end` to `end`."""
 
-    kind: Literal["private", "note"]
+    kind: Kind
     start: int
     inside: int
     names: tuple[int, int]
@@ -88,7 +90,7 @@ def check_said(text: str, region: Region, cast: Cast) -> None:
 def _opened(match: re.Match[str]) -> Region:
     group = next((name for name in ("names", "list", "to") if match[name]), None)
     names = match.span(group) if group else (match.end(), match.end())
-    kind: Literal["private", "note"] = "note" if (match["kind"] or "").lower() == "note" else "private"
+    kind = _KINDS.get((match["kind"] or "").lower(), "private")
     return Region(kind, match.start(), match.end(), names, brackets=0 if match["kind"] else 1)
 
 
@@ -98,7 +100,16 @@ def _close(open_: list[Region], match: re.Match[str]) -> None:
 
 
 def _check_closing(match: re.Match[str], open_: list[Region], start: int) -> None:
-    kind = "note" if match["shuts"].lower() == "note" else "private"
+    kind = _KINDS.get(match["shuts"].lower(), "private")
+    if not open_ and kind in ("language", "clue"):
+        fix = Fix(
+            "Make all before it private to the GMs",
+            start,
+            match.end(),
+            f"[private]{match.string[start : match.start()]} [/private]",
+        )
+        message = f"{match[0]} closes a passage that was never opened. Start it with {EXAMPLES[kind]}."
+        raise Refusal(message, span=match.span(), fixes=[fix, as_plain_text(match.start())])
     if not open_:
         fixes = [Fix("Make all before it private to the GMs", start, start, f"[{kind}]"), as_plain_text(match.start())]
         message = f"{match[0]} closes a passage that was never opened. Put [{kind}=Name] where the secret starts."

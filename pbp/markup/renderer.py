@@ -10,7 +10,7 @@ import nh3
 from pbp.markup.colours import PALETTE
 from pbp.markup.document import Document
 from pbp.markup.layout import Box, Shape, lay_out
-from pbp.markup.parts import Body, Passage, PassedNote, Ref, Token
+from pbp.markup.parts import Body, Passage, Ref, Token, Trace
 from pbp.markup.syntax import BOX, CHIP, MARKERS, SLOT, SPEAKER
 
 _MARKER = re.compile(f"[{MARKERS}]")
@@ -61,9 +61,9 @@ def _shape(body: Body, runs: list[list[Token | Ref]]) -> Shape:
             out += before, BOX
             classes = "private" + " note" * (part.kind == "note") + " revealed" * part.revealed
             boxes.append(Box(classes, _label(part), _shape(part.body, runs)))
-        elif isinstance(part, PassedNote):
+        elif isinstance(part, Trace):
             out += before, BOX
-            boxes.append(Box("private note passed", "A note was passed", None))
+            boxes.append(Box("private note passed", part.words[0].upper() + part.words[1:], None))
         elif after_roll and before == " ":
             runs[-1].append(part)
         else:
@@ -74,6 +74,10 @@ def _shape(body: Body, runs: list[list[Token | Ref]]) -> Shape:
 
 
 def _label(passage: Passage) -> str:
+    if passage.kind == "language":
+        return f"In {passage.names[0]}" + (", revealed" if passage.revealed else ": only its speakers and the GMs")
+    if passage.kind == "clue":
+        return f"A clue for {passage.value}" + (", revealed" if passage.revealed else ": only who passes and the GMs")
     readers = f"{', '.join(passage.names)} and the GMs" if passage.names else "the GMs"
     if passage.revealed:
         return f"Revealed (was for {readers})"

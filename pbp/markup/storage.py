@@ -5,7 +5,7 @@ A body is a list of text (strings), ledger numbers (integers) and objects, each 
 
 from typing import Any
 
-from pbp.markup.parts import Address, Body, Part, Passage, PassedNote, Ref, Token
+from pbp.markup.parts import Address, Body, Part, Passage, Ref, Token, Trace
 from pbp.markup.syntax import SLOT
 
 Json = dict[str, Any]
@@ -42,8 +42,8 @@ def _load_body(items: list[str | int | Json]) -> Body:
 def _dump_part(part: Part) -> int | Json:
     if isinstance(part, Ref):
         return part.number
-    if isinstance(part, PassedNote):
-        return {"kind": "passed"}
+    if isinstance(part, Trace):
+        return {"kind": "trace", "of": part.kind, "about": part.about, "call": part.call}
     if isinstance(part, Token):
         return {
             "kind": "token",
@@ -56,21 +56,24 @@ def _dump_part(part: Part) -> int | Json:
             "source": part.source,
         }
     data = {"kind": part.kind, "open": part.opening, "body": _dump_body(part.body), "close": part.closing}
-    return data | _dump_address(part.address) | ({"revealed": True} if part.revealed else {})
+    unusual = {name: value for name, value in (("revealed", part.revealed), ("call", part.call)) if value}
+    return data | _dump_address(part.address) | unusual
 
 
 def _load_part(item: int | Json) -> Part:
     if isinstance(item, int):
         return Ref(item)
-    if item["kind"] == "passed":
-        return PassedNote()
+    if item["kind"] == "trace":
+        return Trace(item["of"], item["about"], item["call"])
     if item["kind"] == "token":
         audience = None if item["audience"] is None else frozenset(item["audience"])
         return Token(
             item["text"], item["start"], item["label"], item["typed"], item["secrecy"], audience, item["source"]
         )
     body, address = _load_body(item["body"]), _load_address(item)
-    return Passage(item["kind"], item["open"], body, item["close"], address, item.get("revealed", False))
+    return Passage(
+        item["kind"], item["open"], body, item["close"], address, item.get("revealed", False), call=item.get("call", "")
+    )
 
 
 def _dump_address(address: Address) -> Json:

@@ -5,7 +5,8 @@ import re
 from pbp.errors import Fix
 
 FORMATTING_TAGS = ("b", "i", "u", "s", "url", "quote", "color", "spoiler", "ooc")
-TAGS = (*FORMATTING_TAGS, "private", "note", "dice", "roll")
+TAGS = (*FORMATTING_TAGS, "private", "note", "language", "clue", "dice", "roll")
+EXAMPLES = {"language": "[language=Elvish]", "clue": "[clue=perception vs 15]"}
 
 # Stands in a text for a roll or a passage. No post holds one of its own.
 SLOT = "\0"

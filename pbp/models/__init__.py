@@ -6,10 +6,11 @@ from pbp.models.campaigns import ROLES, Campaign, Invite, Member
 from pbp.models.characters import Character, Image
 from pbp.models.ledger import Entry, Key, Roll
 from pbp.models.moderation import DeskItem, LogLine
+from pbp.models.notices import Notice
 from pbp.models.outbox import Outgoing
-from pbp.models.play import Answer, Call, Round, SheetVersion, Turn
+from pbp.models.play import Answer, Call, Round, SheetVersion, Spend, Turn
 from pbp.models.posts import Post, Revision
-from pbp.models.scenes import Change, ReadMark, Scene, Seat
+from pbp.models.scenes import Change, Chapter, ReadMark, Scene, Seat
 
 __all__ = [
     "ROLES",
@@ -18,6 +19,7 @@ __all__ = [
     "Call",
     "Campaign",
     "Change",
+    "Chapter",
     "Character",
     "Credential",
     "DeskItem",
@@ -27,6 +29,7 @@ __all__ = [
     "Key",
     "LogLine",
     "Member",
+    "Notice",
     "Outgoing",
     "Post",
     "ReadMark",
@@ -38,6 +41,7 @@ __all__ = [
     "Setting",
     "SheetVersion",
     "SignInAttempt",
+    "Spend",
     "Turn",
     "User",
     "db",

@@ -46,6 +46,7 @@ Flag = Annotated[bool, mapped_column(default=False)]
 CampaignId = Annotated[str, mapped_column(part_of("campaigns.id"))]
 SceneId = Annotated[str, mapped_column(part_of("scenes.id"))]
 PostId = Annotated[str, mapped_column(part_of("posts.id"))]
+CharacterId = Annotated[str, mapped_column(part_of("characters.id"))]
 MemberId = Annotated[str, mapped_column(refers_to("members.id"))]
 Json = dict[str, Any]
 

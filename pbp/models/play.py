@@ -1,11 +1,10 @@
-"""Turn-taking and sheet history, under any rule system."""
+"""Calls, costs, turns and sheet history, under any rule system."""
 
-from datetime import datetime
-
-from sqlalchemy import BigInteger
+from sqlalchemy import BigInteger, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from pbp.models.base import Base, Created, Flag, Id, Json, MemberId, PostId, SceneId, part_of
+from pbp.models.audience import Audience
+from pbp.models.base import Base, CharacterId, Created, Flag, Id, Json, MemberId, PostId, SceneId, part_of
 
 
 class SheetVersion(Base):
@@ -19,27 +18,51 @@ class SheetVersion(Base):
 
 
 class Call(Base):
-    """A roll that is asked for: by a GM, by a clue or by an opposed roll. A hidden target stays here."""
+    """A roll that is asked for: a GM's `call`, a `clue`, or the defence in an `opposed` roll."""
 
     __tablename__ = "calls"
 
     id: Mapped[Id]
     post_id: Mapped[PostId] = mapped_column(index=True)
+    clock: Mapped[int]
     kind: Mapped[str]
     token: Mapped[str]
-    terms: Mapped[Json]
-    due_at: Mapped[datetime | None]
+    # A hidden target. It stays here, and never enters a token, a preview or the ledger.
+    bar: Mapped[str | None]
+    secrecy: Mapped[str | None]
+    # The attack, and who may see it once it is answered.
+    roll: Mapped[int | None]
+    audience: Mapped[Audience | None]
     closed: Mapped[Flag]
 
 
 class Answer(Base):
-    """One character's single attempt at a call."""
+    """One character's single attempt at a call. It has no roll until it is made."""
 
     __tablename__ = "answers"
+    __table_args__ = (Index(None, "character_id", "roll"),)
 
     call_id: Mapped[str] = mapped_column(part_of("calls.id"), primary_key=True)
-    character_id: Mapped[str] = mapped_column(part_of("characters.id"), primary_key=True)
+    character_id: Mapped[CharacterId] = mapped_column(primary_key=True)
+    # Whose character it was at the attempt: a clue allows each player one.
+    member_id: Mapped[MemberId | None]
     roll: Mapped[int | None]
+
+
+class Spend(Base):
+    """What a post took from a character, kept so that it can be given back."""
+
+    __tablename__ = "spends"
+
+    id: Mapped[Id]
+    post_id: Mapped[PostId] = mapped_column(index=True)
+    roll: Mapped[int | None]
+    character_id: Mapped[CharacterId]
+    # A counter on the sheet or, with a round instead, that round's actions.
+    counter: Mapped[str | None]
+    round_id: Mapped[str | None]
+    amount: Mapped[int] = mapped_column(BigInteger)
+    is_damage: Mapped[Flag]
 
 
 class Round(Base):
@@ -49,16 +72,15 @@ class Round(Base):
     scene_id: Mapped[SceneId] = mapped_column(index=True)
     number: Mapped[int]
     order: Mapped[str]
-    closed: Mapped[Flag]
 
 
 class Turn(Base):
     __tablename__ = "turns"
 
     round_id: Mapped[str] = mapped_column(part_of("rounds.id"), primary_key=True)
-    character_id: Mapped[str] = mapped_column(part_of("characters.id"), primary_key=True)
+    character_id: Mapped[CharacterId] = mapped_column(primary_key=True)
     place: Mapped[int]
     initiative: Mapped[int | None] = mapped_column(BigInteger)
+    # None under rules that do not count actions.
     actions_left: Mapped[int | None]
-    due_at: Mapped[datetime | None]
     done: Mapped[Flag]

@@ -24,6 +24,7 @@ class Post(Base):
     reply_to: Mapped[str | None] = mapped_column(refers_to("posts.id"))
     # An added roll or a GM's outcome: shown with the post that it answers.
     attached: Mapped[Flag]
+    has_calls: Mapped[Flag]
     created_at: Mapped[Created]
 
     # The author and the GMs read the latest revision. Everyone else reads the last approved one, if there is any.

@@ -17,6 +17,22 @@ class Scene(Base):
     approval: Mapped[Flag]
     locked: Mapped[Flag]
     closed: Mapped[Flag]
+    chapter_id: Mapped[str | None]
+    # The round that is being played, if any is.
+    round_id: Mapped[str | None]
+    created_at: Mapped[Created]
+
+
+class Chapter(Base):
+    """A session marker: a run of scenes, with a recap."""
+
+    __tablename__ = "chapters"
+
+    id: Mapped[Id]
+    campaign_id: Mapped[CampaignId] = mapped_column(index=True)
+    position: Mapped[int]
+    title: Mapped[str]
+    recap: Mapped[str]
     created_at: Mapped[Created]
 
 

@@ -7,7 +7,8 @@ from pbp.markup.names import Cast
 from pbp.markup.syntax import as_plain_text, scanner
 
 _WRONG_BRACKETS = (
-    r"[<({] ?(?:/(?:private|note) ?[>)}]|(?:private|note) ?=[^>)}\n\0]{0,60}+[>)}]?|private (?:to|for) [^:\n\0]{1,60}:)"
+    r"[<({] ?(?:/(?:private|note|language|clue) ?[>)}]|(?:private|note|clue) ?=[^>)}\n\0]{0,60}+[>)}]?"
+    r"|private (?:to|for) [^:\n\0]{1,60}:)"
     r"|[<{]private[>}]"
 )
 _SUSPECT = scanner(

@@ -5,7 +5,7 @@ import re
 from pbp.errors import Fix
 from pbp.markup.names import GMS, folded
 
-_STRAY_CLOSER = re.compile(r"[\[<({]/(?:private|note)[\]>)}]", re.IGNORECASE)
+_STRAY_CLOSER = re.compile(r"[\[<({]/(?:private|note|language|clue)[\]>)}]", re.IGNORECASE)
 
 
 def make_private(start: int, end: int, secret: str, names: str = "", kind: str = "private") -> Fix:

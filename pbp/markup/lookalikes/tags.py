@@ -7,14 +7,14 @@ from pbp.errors import Fix, Refusal
 from pbp.markup.lookalikes.fixes import make_private, make_public, private_from_here
 from pbp.markup.lookalikes.words import SECRET_WORDS, WHISPER_WORDS, WORD, intended
 from pbp.markup.names import GMS, Cast, folded
-from pbp.markup.syntax import TAGS
+from pbp.markup.syntax import EXAMPLES, TAGS
 
 PATTERN = rf"[\[［【]\s{{0,9}}(?P<closes>[/\\] ?)?@?(?P<tag>{WORD})(?=(?P<rest>[^\[\]］】\n\0]{{0,200}}+))"
 
 Closers = dict[str, list[tuple[int, int]]]
 
-_HARMLESS = frozenset(TAGS) - {"private", "note"} | {"colour"}
-_UNBUILT = ("language", "lang", "clue")
+_HARMLESS = frozenset(TAGS) - {"private", "note", *EXAMPLES} | {"colour"}
+_CONDITIONAL = {"lang": EXAMPLES["language"], **EXAMPLES}
 _CLOSER = re.compile(rf"\[/({WORD})[^\[\]\n\0]{{0,40}}\]")
 _TO = re.compile(r"\b(?:only +)?(to|for)\b", re.IGNORECASE)
 _ONLY = re.compile(r"(?:['’]s? eyes)?[ -]only\Z", re.IGNORECASE)
@@ -50,12 +50,12 @@ class Tag:
         if self.word in ("secret", "blind"):
             self._check_unclosed_roll()
         if self.match["closes"]:
-            secret = self.secret or self.word in _UNBUILT or self.word in GMS
+            secret = self.secret or self.word in _CONDITIONAL or self.word in GMS
             if secret and (not rest or rest[0] == "=" or self.cast.leading(rest)):
                 raise self._refusal("")
-        elif (self.meant or self.word) in _UNBUILT:
+        elif (self.meant or self.word) in _CONDITIONAL:
             if rest.startswith("=") or self.closer:
-                raise self._refusal("", f"[{self.meant or self.word}] passages are not available yet")
+                raise self._refusal("", f"This is not written as {_CONDITIONAL[self.meant or self.word]} is")
         elif (names := self._addressed()) is not None:
             raise self._refusal(names)
 
