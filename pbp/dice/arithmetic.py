@@ -30,6 +30,8 @@ from pbp.errors import Refusal
 
 NUMBER = re.compile(r"[0-9]*\.[0-9]+|[0-9]+")
 FUNCTION = re.compile(r"(floor|ceil|round|abs|min|max) *\(")
+COUNT_SIGN = re.compile(r"[<>=≥≤]+ *")
+DIVISOR = re.compile(r" *[0-9]+(?:d[0-9]+)?")
 ADDED_TO_COUNT = re.compile(r"([0-9]+) *([+-] *[0-9]+)(?![0-9d])")
 # A group has no faces, so what follows it is read as if it followed the largest die.
 ANY_DIE = Dice(1, MAX_TOTAL)
@@ -96,7 +98,7 @@ class Arithmetic:
     def touched_count(self, start: int, end: int) -> Refusal:
         cursor = self.cursor
         fixes = [cursor.wrap(start, end, "(", ")")]
-        test = re.compile(r"[<>=≥≤]+ *").search(cursor.text, start, end)
+        test = COUNT_SIGN.search(cursor.text, start, end)
         if test and (added := ADDED_TO_COUNT.match(cursor.text, test.end())):
             fixes.append(edit(*added.span(), str(int(added[1]) + int(added[2].replace(" ", "")))))
         elif test:
@@ -129,7 +131,7 @@ class Arithmetic:
         if sign == "*":
             return cursor.refuse("There are no powers. One * multiplies.", first, end, "*")
         fixes = [cursor.spaced(first, end, "#" if cursor.text[end] == " " else "# ")]
-        if divisor := re.compile(r" *[0-9]+(?:d[0-9]+)?").match(cursor.text, end):
+        if divisor := DIVISOR.match(cursor.text, end):
             fixes.insert(0, edit(start, divisor.end(), f"floor({cursor.source[start:first]}/{divisor[0]})"))
         return cursor.refuse("// divides in Avrae, and starts a comment in other rollers.", first, end, *fixes)
 

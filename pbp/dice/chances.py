@@ -9,9 +9,9 @@ from functools import reduce
 from typing import NamedTuple
 
 from pbp.dice.bounds import bounds
-from pbp.dice.pools import one_die, term_spread
+from pbp.dice.pools import term_mean, term_spread
 from pbp.dice.roll import Roll
-from pbp.dice.spreads import Meter, Spread, TooDear, combined, mapped, mean, selected
+from pbp.dice.spreads import FRACTION, Meter, Spread, TooDear, combined, mapped, mean, selected
 from pbp.dice.tree import (
     FUNCTIONS,
     Call,
@@ -118,10 +118,8 @@ class Spreads:
         match node:
             case Number():
                 return float(node.value)
-            case Dice(plain=True):
-                return 0.0 if node.fate else node.number * (node.sides + 1) / 2
-            case Dice(selects=()):
-                return node.number * mean(one_die(node, self.meter))
+            case Dice() if (shortcut := term_mean(node, self.meter)) is not None:
+                return shortcut
             case Sum():
                 return math.fsum(map(self.mean, node.parts))
             case Product():
@@ -154,7 +152,7 @@ class Spreads:
                 return mapped(self.of(node.part), lambda value: -value, meter)
             case Reciprocal():
                 divisors = self.of(node.part)
-                meter.spend(40 * len(divisors))
+                meter.spend(FRACTION * len(divisors))
                 return mapped(divisors, lambda value: Fraction(1, value), meter)
             case Call():
                 return mapped(self.of(node.part), FUNCTIONS[node.function], meter)

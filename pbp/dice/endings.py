@@ -91,9 +91,10 @@ def _bare_test(cursor: Cursor, arithmetic: Arithmetic, tree: Node) -> Target | N
         return _tested(point)
     fixes = [cursor.spaced(start, cursor.at, f"vs {point}")]
     match tree:
-        case Sum(parts=(Dice(), Number(value=int(bonus)))):
-            plus = cursor.text.rindex("+", 0, start)
-            fixes.insert(0, edit(plus, cursor.at, str(Point(point.comparison, point.number - bonus))))
+        case Sum(parts=(Dice(plain=True), Number(value=int(bonus)))) if not one_die:
+            plus = cursor.text.rfind("+", arithmetic.start, start)
+            each_die = Point(point.comparison, point.number - bonus)
+            fixes[:0] = [edit(plus, cursor.at, str(each_die))] if plus >= 0 else []
     message = "Here some rollers test each die and others test the total. Use vs for the total."
     raise cursor.refuse(message, start, cursor.at, *fixes)
 

@@ -24,7 +24,7 @@ _WORD_ENDS = r"(?![^\W0-9]|'|-(?!d[0-9])[^\W0-9])"
 SPACED = re.compile(rf"(?:{KEYWORD}){_WORD_ENDS}|[!^<>=≥≤]")
 # Joined to the dice, it must be followed by nothing but other keywords.
 JOINED = re.compile(rf"(?!vs)(?:{KEYWORD}|!p)(?=(?:{KEYWORD})*+(?![^\W0-9]))|!!|[!^<>=≥≤]")
-TIMES_TEN = re.compile(r"x *(10{1,3})(?![0-9])")
+TIMES_TEN = re.compile(r"x *(10{1,3})(?![0-9.d])")
 
 NUMBER_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _HOW_MANY = rf"(?:[0-9]+|{'|'.join(NUMBER_WORDS)})\b"
@@ -117,7 +117,7 @@ def _abbreviated(cursor: Cursor, dice: Dice) -> Meaning | None:
 
 
 def _needed(cursor: Cursor, start: int) -> int:
-    number = cursor.integer()
+    number = cursor.integer(bare_name=True)
     if number is None:
         word = cursor.typed(start, cursor.at)
         raise cursor.refuse(f"“{word}” needs a number after it.", start, cursor.at, cursor.spaced(start, start, "# "))
@@ -144,7 +144,10 @@ def _reroll(cursor: Cursor, dice: Dice, word: str, start: int) -> Reroll:
 
 
 def _lettered_explode(cursor: Cursor, dice: Dice, word: str, gap: int, start: int) -> Explode:
-    number = cursor.integer()
+    number = cursor.integer(bare_name=word == "x")
+    if word == "x" and number is None and gap < start and cursor.peek().isalpha():
+        message = "Before a word, x could explode the dice or multiply them."
+        raise cursor.refuse(message, start, cursor.at, edit(gap, cursor.at, "!"), cursor.spaced(start, start, "# "))
     if word == "ie":
         return Explode("!", Point(">=", dice.faces[-1] if number is None else number))
     if number is None:

@@ -1,5 +1,6 @@
 """From text to checked rolls. Whatever passes here can be thrown, signed and replayed."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal, TypeAlias
@@ -22,6 +23,7 @@ from pbp.errors import Fix, Refusal
 Names: TypeAlias = tuple[tuple[str, int | str], ...]
 
 EMPTY_POOL = Roll("0", dice=0, counts=True, tree=Number(0))
+REGROUPED = re.compile(r"[(*/{]")
 MAX_FIX_STEPS = 3
 
 
@@ -49,7 +51,7 @@ def parse_canonical(expression: str) -> Roll:
     draft, *others = TokenReader(expression, Expansion(_sheet(())), MAX_EXPRESSION_DEPTH).read()
     if others or Canonical().write(draft.tree) != expression:
         raise Refusal("This is not the canonical form of a roll.", span=(0, len(expression)))
-    return _checked(draft.tree, expression)
+    return Roll(expression, *_checked(draft.tree), draft.tree)
 
 
 def advantage(expression: str, keep: Literal["kh", "kl"]) -> str | None:
@@ -71,6 +73,7 @@ def _sheet(names: Names) -> Sheet:
 @lru_cache(maxsize=1024)
 def _parse(token: str, names: Names) -> tuple[Roll, ...]:
     drafts = TokenReader(token, Expansion(_sheet(names))).read()
+    # The rolls of a repeat share their tree, and are checked once.
     distinct = {id(draft.tree): draft for draft in drafts}
     finished = {key: _finished(draft, token) for key, draft in distinct.items()}
     rolls = tuple([finished[id(draft.tree)] for draft in drafts])
@@ -80,32 +83,28 @@ def _parse(token: str, names: Names) -> tuple[Roll, ...]:
 
 
 def _finished(draft: Draft, token: str) -> Roll:
+    expression = Canonical().write(draft.tree)
     try:
-        expression = Canonical().write(draft.tree)
-        # Reading the canonical form back is the check, so a ledger can never hold a roll that a verifier refuses.
-        checked = _checked(draft.tree, expression) if expression == token else parse_canonical(expression)
-        if checked is EMPTY_POOL:
-            raise _no_dice()
+        dice, counts = _checked(draft.tree)
+        # A ledger must never hold what a verifier refuses. Only a short sum of dice and numbers is sure to read back.
+        if expression != token and (len(expression) > MAX_EXPRESSION_LENGTH or REGROUPED.search(expression)):
+            parse_canonical(expression)
     except Refusal as refusal:
         raise Refusal(refusal.message, span=draft.span) from None
     label = ", ".join(draft.labels) or None
-    notes = tuple(dict.fromkeys(draft.notes))
-    return Roll(expression, checked.dice, checked.counts, draft.tree, label, draft.target, notes)
+    return Roll(expression, dice, counts, draft.tree, label, draft.target, tuple(dict.fromkeys(draft.notes)))
 
 
-def _no_dice() -> Refusal:
-    return Refusal("There are no dice here, and a plain number must not pass for a roll.")
-
-
-def _checked(tree: Node, expression: str) -> Roll:
+def _checked(tree: Node) -> tuple[int, bool]:
+    """How many dice a roll has, and whether its total is a number of successes."""
     terms = dice_in(tree)
     dice = sum([term.number for term in terms])
     if not dice:
-        raise _no_dice()
+        raise Refusal("There are no dice here, and a plain number must not pass for a roll.")
     if dice > MAX_ROLL_DICE:
         raise Refusal(f"A roll can have up to {MAX_ROLL_DICE:,} dice.")
     bounds(tree, certain=True)
-    return Roll(expression, dice, bool(terms[0].count) and _adds_up_successes(tree), tree)
+    return dice, bool(terms[0].count) and _adds_up_successes(tree)
 
 
 def _adds_up_successes(node: Node) -> bool:
@@ -124,9 +123,11 @@ def _followed(token: str, names: Names, choice: int) -> str | None:
         try:
             _parse(token, names)
         except Refusal as refusal:
-            if not refusal.fixes:
+            # Nothing that the player typed is deleted for a reason that they were not shown.
+            fixes = [fix for fix in refusal.fixes if fix.text]
+            if not fixes:
                 break
-            token = refusal.fixes[min(choice, len(refusal.fixes) - 1)].apply(token)
+            token = fixes[min(choice, len(fixes) - 1)].apply(token)
         else:
             return token
     return None

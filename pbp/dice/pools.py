@@ -13,19 +13,23 @@ from pbp.dice.spreads import (
     binomial,
     combined,
     mapped,
+    mean,
     mixed,
     selected,
+    selected_mean,
     trimmed,
 )
 from pbp.dice.tree import Dice, Exact
 
+ADDS_DICE = ("!", "!p", "xo")
+
 
 def term_spread(dice: Dice, meter: Meter) -> Spread:
-    if dice.selects and dice.explosion in ("!", "!p", "xo"):
+    if dice.selects and dice.explosion in ADDS_DICE:
         return _kept_among_extra_dice(dice, meter)
     if dice.selects:
         return selected([_one_value(dice, meter)], {(dice.number,): 1.0}, dice.selects, _worth(dice), meter)
-    total = one = one_die(dice, meter)
+    total = one = _one_die(dice, meter)
     if not dice.explode:
         # Each die widens the total by its own width, so a hopeless sum is known before any of it is paid for.
         meter.afford(len(one) * (len(one) - 1) * dice.number * (dice.number - 1) / 2)
@@ -36,9 +40,20 @@ def term_spread(dice: Dice, meter: Meter) -> Spread:
     return total
 
 
-def one_die(dice: Dice, meter: Meter) -> Spread:
+def term_mean(dice: Dice, meter: Meter) -> float | None:
+    """The mean, if there is a shorter way to it than through the distribution."""
+    if dice.plain:
+        return 0.0 if dice.fate else dice.number * (dice.sides + 1) / 2
+    if not dice.selects:
+        return dice.number * mean(_one_die(dice, meter))
+    if dice.explosion in ADDS_DICE:
+        return None
+    return selected_mean(_one_value(dice, meter), dice.number, dice.selects, _worth(dice), meter)
+
+
+def _one_die(dice: Dice, meter: Meter) -> Spread:
     """What one die adds to a term that keeps them all, with any extra dice that it brings."""
-    if dice.explosion in ("!", "!p", "xo"):
+    if dice.explosion in ADDS_DICE:
         return _chain(dice, _worth(dice), meter)
     spread = _one_value(dice, meter)
     return mapped(spread, dice.count.score, meter) if dice.count else spread

@@ -19,6 +19,7 @@ NEGLIGIBLE = 1e-15
 # Costs, in steps. A step is one turn of the innermost loop.
 OVERHEAD = 40
 FRACTION = 40
+BINOMIAL = 8
 
 
 class TooDear(Exception):
@@ -57,7 +58,8 @@ def mapped(spread: Spread, function: Callable[[Exact], Exact], meter: Meter) -> 
 
 
 def combined(one: Spread, other: Spread, meter: Meter, join: Callable[[Exact, Exact], Exact] = operator.add) -> Spread:
-    meter.spend((len(one) + 1) * (len(other) + 1) * _dearness(one, other))
+    # Products rarely coincide, so they fill a far larger table than sums do.
+    meter.spend((len(one) + 1) * (len(other) + 1) * (_dearness(one, other) + (join is operator.mul)))
     spread: Spread = defaultdict(float)
     for value, chance in one.items():
         for other_value, other_chance in other.items():
@@ -120,6 +122,23 @@ def selected(
                 for total, total_chance in totals.items():
                     after[total + gain] += total_chance * share
     return done
+
+
+def selected_mean(
+    spread: Spread, size: int, selects: tuple[Select, ...], worth: Callable[[Exact], Exact], meter: Meter
+) -> float:
+    """The mean of what `selected` gives for dice of one kind, at a small part of its cost."""
+    meter.spend(len(spread) * size * BINOMIAL)
+    lowest, highest = dropped(selects, size)
+    total = at_least = kept_above = 0.0
+    for value in sorted(spread, reverse=True):
+        at_least = min(1.0, at_least + spread[value])
+        kept = math.fsum(
+            binomial(size, hits, at_least) * (min(hits, size - lowest) - highest)
+            for hits in range(highest + 1, size + 1)
+        )
+        total, kept_above = total + worth(value) * (kept - kept_above), kept
+    return total
 
 
 def _visits(kinds: Sequence[Spread], falling: bool) -> list[tuple[Exact, int, float]]:

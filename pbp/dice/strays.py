@@ -10,6 +10,7 @@ from pbp.errors import Refusal
 NUMBER = re.compile(r"[0-9]+(?![0-9]|(?:st|nd|rd|th)\b)")
 MODIFIERS = re.compile(rf"(?:{SPACED.pattern})[\w!<>=≥≤]*")
 TIMES = re.compile(r"x *([0-9]+)(?![0-9d])")
+SPACED_DICE = re.compile(r" +[0-9]*d[0-9%f]")
 BRACKETS = {")": "(", "}": "{", "]": "["}
 
 
@@ -37,7 +38,7 @@ def _unknown_name(cursor: Cursor, words: re.Match[str], before: str) -> Refusal:
     fixes = [edit(*first.span(), name) for name in cursor.sheet.like(first[0])]
     if not any(RULE_WORDS.fullmatch(word) for word in words[0].split()):
         if before[-1:] in ("", ",", ";", "#") and A_DIE.search(cursor.text, start):
-            die = re.compile(r" +[0-9]*d[0-9%f]").search(cursor.text, start)
+            die = SPACED_DICE.search(cursor.text, start)
             fixes += [edit(die.start(), die.start(), ":")] if die else []
         elif before.endswith(" -"):
             fixes.append(edit(len(before) - 1, len(before), "#"))
@@ -45,32 +46,30 @@ def _unknown_name(cursor: Cursor, words: re.Match[str], before: str) -> Refusal:
     return cursor.refuse(message, start, min(end, first.end()), *fixes)
 
 
-def stray(cursor: Cursor, roll_start: int) -> Refusal:
-    """Something is left over after what could be read."""
+def stray(cursor: Cursor, roll_start: int, label_start: int) -> Refusal:
+    """Something is left over after what could be read. `label_start` is where free text could have begun."""
     gap, start = cursor.at, cursor.ahead()
     character = cursor.text[start]
     so_far = cursor.typed(roll_start, gap)
+    comment = [as_comment(cursor, label_start)] if cursor.text[label_start - 1] == " " else []
     if number := cursor.sees(NUMBER):
         if so_far.isdigit():
             message = "Two numbers stand side by side. For several rolls, put # between them."
             return cursor.refuse(message, roll_start, number.end(), edit(gap, start, "#"))
         fixes = [edit(gap, start, "+")] + ([edit(gap, start, ", ")] if cursor.text[number.end()] == "d" else [])
         return cursor.refuse("Is a + missing before this number?", *number.span(), *fixes)
-    if character == "#":
-        return cursor.refuse("A repeat such as 3# goes at the very start.", start, start + 1)
     if character in BRACKETS:
         return cursor.refuse(f"This {character} has no {BRACKETS[character]} before it.", start, start + 1, "")
     if character == "%":
         return cursor.refuse("There is no remainder or percent operator. d% is a d100.", start, start + 1)
     if character in "+-*/":
         message = "Arithmetic cannot come after a label, a target or advantage. Put it with the dice."
-        return cursor.refuse(message, start, start + 1, as_comment(cursor, start))
+        return cursor.refuse(message, start, start + 1, *comment)
     if character == "(":
         message = "Put * before a bracket to multiply, or # to make it a label."
-        return cursor.refuse(message, start, start + 1, edit(gap, start, "*"), as_comment(cursor, start))
-    fixes = [as_comment(cursor, start)] if gap < start else []
+        return cursor.refuse(message, start, start + 1, edit(gap, start, "*"), *comment)
     return cursor.refuse(
-        f"“{cursor.source[start]}” means nothing here. Put # before free text.", start, start + 1, *fixes
+        f"“{cursor.source[start]}” means nothing here. Put # before free text.", start, start + 1, *comment
     )
 
 

@@ -7,7 +7,7 @@ from pbp.dice import endings, strays, words
 from pbp.dice.arithmetic import Arithmetic
 from pbp.dice.characters import UNPRINTABLE
 from pbp.dice.cursor import A_DIE, COMPARISON, Cursor, edit
-from pbp.dice.limits import MAX_DEPTH, MAX_EXPRESSION_LENGTH, MAX_POST_ROLLS, MAX_REPEATS
+from pbp.dice.limits import MAX_DEPTH, MAX_EXPRESSION_LENGTH, MAX_NAMED_ROLLS, MAX_POST_ROLLS, MAX_REPEATS
 from pbp.dice.roll import Target
 from pbp.dice.sheet import Entry, Sheet
 from pbp.dice.tree import Dice, Labelled, Node, is_whole
@@ -16,8 +16,8 @@ from pbp.errors import Refusal
 REPEAT = re.compile(r"([0-9]+) *#")
 LEADING_TIMES = re.compile(r"([0-9]+) *([x*])(?![a-ce-z]) *")
 LEADING_SIGN = re.compile(r"([+-]) *(d(?:[0-9]+|%))")
-# Up to a colon that is not in a [label], and on to any further colon of the same roll.
-HEADING = re.compile(r"((?:[^:\[]|\[[^\]]*\])*+):((?:[^:\[,;#]*+:)*)")
+# A colon inside a [label] does not count.
+UP_TO_COLON = re.compile(r"(?:[^:\[]|\[[^\]]*\])*+:")
 ROLL_ENDS = ",;#\0"
 ROUNDED_DOWN = "Rounded down."
 
@@ -40,6 +40,7 @@ class Expansion:
     sheet: Sheet
     open_names: list[str] = field(default_factory=list)
     length: int = 0
+    names: int = 0
 
 
 class TokenReader:
@@ -76,7 +77,7 @@ class TokenReader:
         heading = self.heading()
         self.refuse_disputed_start()
         before, start = cursor.at, cursor.ahead()
-        entry = cursor.name()
+        entry = cursor.name() if cursor.sheet.entries else None
         if not entry or isinstance(entry.value, int):
             entry = None
         elif cursor.peek() in ROLL_ENDS:
@@ -92,15 +93,16 @@ class TokenReader:
     def heading(self) -> list[str]:
         """The free text before a colon, unless that colon belongs to a later roll or to a comment."""
         cursor = self.cursor
-        found = cursor.sees(HEADING) if ":" in cursor.text else None
-        if not found:
+        if ":" not in cursor.text:
             return []
-        start = found.start()
-        separator = max(cursor.text.rfind(mark, start, found.end(1)) for mark in ",;#")
-        if A_DIE.search(cursor.text, start, separator) or cursor.sheet.has_roll(cursor.text, start, separator):
-            return []
-        cursor.at = found.end()
-        text = cursor.typed(start, cursor.at - 1)
+        before, start = cursor.at, cursor.ahead()
+        while found := cursor.sees(UP_TO_COLON):
+            # `2d6 fire: 2d6` is one labelled roll, but `1d20, Damage: 1d6` and `Hit: 1d20 Damage: 1d6` are not.
+            end = found.end() if cursor.at > before else max(cursor.text.rfind(mark, *found.span()) for mark in ",;#")
+            if A_DIE.search(cursor.text, cursor.at, end) or cursor.sheet.has_roll(cursor.text, cursor.at, end):
+                break
+            cursor.at = found.end()
+        text = cursor.typed(start, cursor.at - 1) if cursor.at > before else ""
         return [text] if text else []
 
     def refuse_disputed_start(self) -> None:
@@ -147,13 +149,14 @@ class TokenReader:
         draft.target = early or endings.read_target(cursor, arithmetic, typed_tree)
         if cursor.peek() == "[" and (free_text := words.read_free_text(cursor)):
             draft.labels.append(free_text)
-        entry = cursor.sheet.match(cursor.text, cursor.ahead())
+        label_start = cursor.ahead()
+        entry = cursor.sheet.match(cursor.text, label_start)
         if label := words.read_words(cursor, has_d20=arithmetic.has_d20, sum_end=sum_end):
             draft.labels.append(label)
         if entry and entry[1] == cursor.at and isinstance(typed_tree, Dice):
             draft.notes.append(f"{label} is only a label here. To add it, write +{label}.")
         if cursor.peek() not in ROLL_ENDS:
-            raise strays.stray(cursor, arithmetic.start)
+            raise strays.stray(cursor, arithmetic.start, label_start)
 
     def expand(self, entry: Entry, start: int, depth_left: int) -> Node:
         """A named roll as a part of a larger one."""
@@ -169,12 +172,13 @@ class TokenReader:
         """Reads a named roll. Whatever is wrong with it is shown at its name."""
         cursor, expansion, text = self.cursor, self.expansion, str(entry.value)
         expansion.length += len(text)
+        expansion.names += 1
         if entry.name in expansion.open_names:
             raise cursor.refuse(f"{entry.name} leads back to itself.", start, cursor.at)
         if depth_left < 0:
             raise cursor.refuse(f"Brackets and names can be nested up to {MAX_DEPTH} deep.", start, cursor.at)
-        if expansion.length > MAX_EXPRESSION_LENGTH:
-            message = f"The named rolls in a token can come to {MAX_EXPRESSION_LENGTH:,} characters."
+        if expansion.length > MAX_EXPRESSION_LENGTH or expansion.names > MAX_NAMED_ROLLS:
+            message = f"A token can use {MAX_NAMED_ROLLS} named rolls, of {MAX_EXPRESSION_LENGTH:,} characters in all."
             raise cursor.refuse(message, start, cursor.at)
         expansion.open_names.append(entry.name)
         try:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from pbp.dice.cursor import Cursor, edit
-from pbp.dice.modifiers import KEYWORD, KEYWORDS
+from pbp.dice.modifiers import KEYWORD, KEYWORDS, SPOKEN
 from pbp.errors import Fix, Refusal
 
 # Any character that is not notation. What is not a letter among them is refused with its word.
@@ -20,6 +20,8 @@ ADVANTAGE = re.compile(r"(?:with +)?(?:(adv(?:antage)?)|dis(?:adv(?:antage)?)?)(
 VERSUS = re.compile(r"vs(?![^\W0-9])\.?")
 DIFFICULTY = re.compile(r"(dc|ac)(?![^\W0-9])")
 LATE_TARGET = re.compile(r"\b(?:((?:vs\.?|versus) *)(?:(?:dc|ac) *)?|(?:dc|ac) *)[0-9]+")
+SPOKEN_REROLL = re.compile(r"re-?roll\w* +([0-9]+)(?:'?s)?")
+DICE_TERM = re.compile(r"d[0-9%f][^ \[+*/)-]*")
 OPERATOR_WORDS = {"plus": "+", "minus": "-", "times": "*"}
 SECRET_WORDS = {"secret", "secretly", "blind", "private", "privately", "hidden", "whisper", "whispered"}
 RULE_WORDS = re.compile(
@@ -62,7 +64,7 @@ def read_words(cursor: Cursor, *, has_d20: bool, sum_end: int) -> str | None:
             message = "A roll takes one target, such as vs 15, after its last number and before its label."
             if target[0].startswith("versus"):
                 raise cursor.refuse(message, *target.span(), edit(*target.span(1), "vs "), as_label)
-            raise cursor.refuse(message, *target.span(), *_relocated(cursor, target, start, sum_end), as_label)
+            raise cursor.refuse(message, *target.span(), _relocated(cursor, target, sum_end), as_label)
     for word in WORD.finditer(cursor.text, start, end):
         if RULE_WORDS.fullmatch(word[0]) or MODIFIER.fullmatch(word[0]):
             raise _rule_word(cursor, word, start, sum_end)
@@ -83,12 +85,12 @@ def _is_spelt_in_letters(word: str) -> bool:
     return kinds[0] in ("Ll", "Lu", "Lo") and all(kind[0] in "LM" for kind in kinds)
 
 
-def _relocated(cursor: Cursor, piece: re.Match[str], words_start: int, sum_end: int) -> list[Fix]:
+def _relocated(cursor: Cursor, piece: re.Match[str], sum_end: int) -> Fix:
     """The piece moved back to the end of the arithmetic or, if the arithmetic goes on, to the end of the roll."""
     start, end = piece.span()
-    if cursor.text[end:].lstrip(" ")[0] in "+-" and start == words_start:
-        return [cursor.move(sum_end, end, len(cursor.source), " ")] if sum_end + 1 >= start else []
-    return [cursor.move(start, end, sum_end, " ")]
+    if cursor.text[end:].lstrip(" ")[0] in "+-" and not cursor.text[sum_end:start].strip():
+        return cursor.move(sum_end, end, len(cursor.source), " ")
+    return cursor.move(start, end, sum_end, " ")
 
 
 def _rule_word(cursor: Cursor, word: re.Match[str], words_start: int, sum_end: int) -> Refusal:
@@ -101,16 +103,18 @@ def _rule_word(cursor: Cursor, word: re.Match[str], words_start: int, sum_end: i
         return cursor.refuse(message, start, end, *fixes)
     if advantage := ADVANTAGE.search(cursor.text, max(words_start, start - len("with ")), end):
         message = f"A roll takes one “{typed}”, after its last number and before its target and label."
-        return cursor.refuse(message, start, end, *_relocated(cursor, advantage, words_start, sum_end))
+        return cursor.refuse(message, start, end, _relocated(cursor, advantage, sum_end))
 
     fixes = []
     if word[0] in OPERATOR_WORDS:
         fixes = [edit(start, end, OPERATOR_WORDS[word[0]])]
     elif MODIFIER.fullmatch(word[0]):
         fixes = [cursor.move(start, end, last_dice_end(cursor, start))]
+    elif (spoken := SPOKEN.match(cursor.text, start)) and spoken.end() > end:
+        fixes = [cursor.move(*spoken.span(), last_dice_end(cursor, start), " ")]
     elif word[0].startswith("explod"):
         fixes = [edit(sum_end, end, "!" + cursor.source[sum_end:start].rstrip())]
-    elif faces := re.compile(r"re-?roll\w* +([0-9]+)(?:'?s)?").match(cursor.text, start):
+    elif faces := SPOKEN_REROLL.match(cursor.text, start):
         rest = cursor.source[sum_end:start].rstrip()
         fixes = [edit(sum_end, faces.end(), f"{kind}{faces[1]}{rest}") for kind in ("ro", "rr")]
     message = f"“{typed}” looks like a rule, but would do nothing here. Write it as notation, or put # before a label."
@@ -119,5 +123,5 @@ def _rule_word(cursor: Cursor, word: re.Match[str], words_start: int, sum_end: i
 
 def last_dice_end(cursor: Cursor, before: int) -> int:
     """Where a modifier that came too late would have to stand."""
-    ends = [found.end() for found in re.finditer(r"d[0-9%f][^ \[+*/)-]*", cursor.text[:before])]
+    ends = [found.end() for found in DICE_TERM.finditer(cursor.text, 0, before)]
     return ends[-1] if ends else before
