@@ -1,12 +1,14 @@
 """Every setting, read from the environment once."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 
 from platformdirs import user_data_path
+from sqlalchemy import make_url
 
 PACKAGE = Path(__file__).parent
 # A checkout keeps templates/, migrations/ and docs/ beside the package; a wheel carries them inside it.
@@ -51,7 +53,7 @@ def _database_url(environ: Mapping[str, str]) -> str:
     url = environ.get("DATABASE_URL", "").strip()
     scheme, _, rest = url.partition("://")
     if scheme in ("postgres", "postgresql", "postgresql+psycopg"):
-        return f"postgresql+psycopg://{rest}"
+        return _postgresql_url(rest)
     if "DYNO" in environ:
         raise Misconfigured(
             "This host wipes its disk at every restart (DYNO is set), and your games would go with it. "
@@ -65,13 +67,22 @@ def _database_url(environ: Mapping[str, str]) -> str:
     return sqlite_url(Path(environ.get("PBP_DATA") or user_data_path("pbp", appauthor=False)))
 
 
+def _postgresql_url(rest: str) -> str:
+    url = f"postgresql+psycopg://{rest}"
+    try:
+        make_url(url)
+    except ValueError:
+        # The error would quote part of the password.
+        raise Misconfigured("DATABASE_URL must look like postgresql://name:password@host:5432/database.") from None
+    return url
+
+
 def _public_url(url: str) -> str | None:
     if not url:
         return None
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/") or parts.query:
+    if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:.]+\])(:\d+)?/*", url, re.IGNORECASE):
         raise Misconfigured(f"PBP_URL must be an address with no path, such as https://games.example.org, not {url}")
-    return f"{parts.scheme}://{parts.netloc}"
+    return url.rstrip("/").lower()
 
 
 def _proxies(environ: Mapping[str, str]) -> int | None:

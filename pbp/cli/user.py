@@ -33,7 +33,7 @@ def user() -> None:
 def add(name: str, password_stdin: bool, admin: bool) -> None:
     """Create an account."""
     if password_stdin:
-        password = sys.stdin.readline().rstrip("\r\n")
+        password = sys.stdin.buffer.readline().decode("utf-8-sig", "surrogateescape").rstrip("\r\n")
     else:
         password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
     with _database():
