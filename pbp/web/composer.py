@@ -142,7 +142,7 @@ def _answer(
 
     code = problem.code if isinstance(problem, Conflict) else None
     if wants_json():
-        html = render_template("posts/feedback.html", preview=seen, problem=problem, text=_text())
+        html = render_template("posts/feedback.html", preview=seen, problem=problem, text=_text(), editing=editing)
         if problem:
             newer = {"base": form().base} if code == "stale" else {}
             return as_json(problem) | {"html": html} | newer, problem.status

@@ -8,6 +8,7 @@ from typing import Any
 
 from flask import Flask, g, render_template, request
 from flask.typing import ResponseReturnValue
+from flask_login import current_user
 from markupsafe import Markup
 
 from pbp import proof
@@ -66,6 +67,9 @@ def problem_page(problem: Problem) -> ResponseReturnValue:
     g.problem = problem
     # The page offers back what was typed, but reading a form that was too large would only fail again.
     g.kept = problem.status == 413
+    if request.endpoint is None and current_user.is_authenticated:
+        # No gate looked at an address that has no view.
+        g.visitor = current_user
     return page("problem.html")
 
 

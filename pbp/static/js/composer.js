@@ -1,5 +1,6 @@
 // Previewing and sending. The nonce leaves this page only after a preview of exactly the text that it is sent with.
 
+import { startAudience } from "./audience.js";
 import { startCompleting } from "./complete.js";
 import { draftStore, newNonce } from "./draft.js";
 import { $, element, on } from "./dom.js";
@@ -10,9 +11,16 @@ import { startPicker } from "./picker.js";
 const PAUSE_MS = 350;
 const FIELDS = ["text", "character", "reply_to", "attached", "base"];
 
+/** Where writing has been stopped, as in a scene that closed, a draft can still be copied. */
+function showStranded() {
+  const notice = $(".barred");
+  const draft = notice && draftStore(notice.dataset.draft).load();
+  if (draft) notice.append(element("textarea", { value: draft.text, readOnly: true, ariaLabel: "Your unsent draft", dir: "auto" }));
+}
+
 export function startComposer({ catchUp, posted }) {
   const form = $("#composer");
-  if (!form) return null;
+  if (!form) return showStranded();
   const fields = form.elements;
   const box = fields.text;
   const store = draftStore(form.dataset.draft);
@@ -32,9 +40,9 @@ export function startComposer({ catchUp, posted }) {
 
   function save() {
     const draft = { ...content(), nonce, sent, replying: $(".replying span").textContent };
-    if (!box.value.trim()) store.clear(saved);
-    const kept = box.value.trim() && (store.save(draft) ? "Draft saved" : "This browser cannot keep drafts");
-    $("#saved").textContent = kept;
+    const blank = !box.value.trim() || (fields.base.value && box.value === box.defaultValue && !form.dataset.resubmitted);
+    if (blank) store.clear(saved);
+    $("#saved").textContent = blank ? "" : store.save(draft) ? "Draft saved" : "This browser cannot keep drafts";
     saved = box.value;
   }
 
@@ -92,6 +100,7 @@ export function startComposer({ catchUp, posted }) {
   function explain(answer) {
     if (answer.html) show(answer);
     else if (answer.status === 401) caution(`${answer.message} `, element("a", { href: location.pathname + location.search }, "Sign in"));
+    else if (answer.status === 404 && fields.reply_to.value) caution("The post that you are replying to is no longer here. Your draft is kept.");
     else caution(`${answer.message} Your draft is kept, and sending it again cannot post it twice.`);
     if (answer.code === "nonce") [nonce, sent] = [newNonce(), null];
     if (answer.base) fields.base.value = answer.base;
@@ -100,8 +109,9 @@ export function startComposer({ catchUp, posted }) {
 
   async function send() {
     caution();
+    const [draft, previewed] = [content(), key()];
     // What may have arrived already is only sent again: the server then answers with the first result.
-    if (sent !== key()) {
+    if (sent !== previewed) {
       const [answer] = await Promise.all([preview(), catchUp()]);
       if (!answer.ok) return explain(answer);
       if (answer.rolls && meanwhile.size) {
@@ -110,14 +120,30 @@ export function startComposer({ catchUp, posted }) {
         return caution(`${names} posted while you wrote. No dice are thrown yet: have a look, then press ${verb} again.`);
       }
     }
-    sent = key();
+    sent = previewed;
     save();
-    const answer = await fetchJson(form.action, { ...content(), nonce });
+    const answer = await fetchJson(form.action, { ...draft, nonce });
     if (!answer.ok) return explain(answer);
     [nonce, sent, box.value] = [newNonce(), null, ""];
     replyTo(start.reply_to, start.replying);
     box.dispatchEvent(new Event("input"));
     await posted(answer);
+  }
+
+  /** An edit that was left unsaved must not pass for the post as it stands. */
+  function offerDiscard(draft) {
+    const { defaultValue: text } = box;
+    const { value: base } = fields.base;
+    const discard = () => {
+      [box.value, fields.base.value] = [text, base];
+      caution();
+      changed();
+      box.focus();
+    };
+    caution(
+      `This is an edit that you did not save.${draft.base === base ? "" : " The post has changed since."} `,
+      element("button", { type: "button", className: "pill", onclick: discard }, "Discard it"),
+    );
   }
 
   form.addEventListener("submit", async (event) => {
@@ -157,12 +183,14 @@ export function startComposer({ catchUp, posted }) {
   });
 
   startEditing(box);
+  startAudience(box);
   startCompleting(box, { names: JSON.parse(form.dataset.names), tags: form.dataset.tags.split(" ") });
   startPicker(box);
 
   const draft = store.load();
   replyTo(fields.reply_to.value, $(".replying span").textContent, fields.attached.value);
   if (draft && !form.dataset.resubmitted) {
+    if (draft.base) offerDiscard(draft);
     box.value = draft.text;
     ({ nonce, sent } = draft);
     fields.base.value = draft.base;

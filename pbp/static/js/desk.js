@@ -1,7 +1,7 @@
 // Clearing the desk in place, and by keyboard.
 
 import { $, $$, on, toast } from "./dom.js";
-import { fetchPage, fieldsOf } from "./net.js";
+import { fetchPage, sendForm, trouble } from "./net.js";
 
 const cards = () => $$(".item");
 let busy = false;
@@ -16,29 +16,36 @@ function redraw(page, near) {
     const [tick, freshTick] = [$("[form=bulk]", card), $("[form=bulk]", fresh)];
     freshTick.checked = tick.checked && tick.value === freshTick.value;
   }
+  const refused = $("main [aria-invalid], main .notice.bad", page);
+  if (refused && $("#bulk", page) && $("#bulk textarea")?.value) {
+    $("#bulk textarea", page).value = $("#bulk textarea").value;
+    $("#bulk details", page).open = true;
+  }
   const done = $("[data-flash]", page);
   done?.remove();
   if (done) toast(done.textContent);
   $("main").replaceChildren(...$("main", page).children);
-  const trouble = $("main [aria-invalid]") ?? $("main .notice.bad");
-  if (trouble) trouble.tabIndex = 0;
-  (trouble ?? cards()[place] ?? cards().at(-1))?.focus();
+  const wrong = $("main [aria-invalid]") ?? $("main .notice.bad");
+  if (wrong) wrong.tabIndex = 0;
+  (wrong ?? cards()[place] ?? cards().at(-1))?.focus();
 }
 
 on("submit", "main form", async (event, form) => {
   event.preventDefault();
   if (busy) return;
   busy = true;
-  const answer = await fetchPage(form.action, fieldsOf(form, event.submitter)).catch(() => null);
+  const answer = await sendForm(form, event.submitter);
   busy = false;
   if (!answer) toast("The server did not answer. Try again.");
   else if ($("#bulk, .empty", answer.page)) redraw(answer.page, form.closest(".item"));
-  else document.body.replaceWith(answer.page.body);
+  // A fault, or a lapsed sign-in: every note stays as it was written.
+  else toast(trouble(answer.page));
 });
 
 document.addEventListener("pbp:changed", async (event) => {
   event.preventDefault();
-  const { page } = await fetchPage("/desk");
+  const { page } = (await fetchPage("/desk").catch(() => null)) ?? {};
+  if (!page || !$("#bulk, .empty", page)) return;
   if ($("#panel").open) $("#panel").addEventListener("close", () => redraw(page), { once: true });
   else redraw(page);
 });

@@ -13,10 +13,10 @@ const WRAPS = {
   private: ["[private=]", "[/private]"],
 };
 const KEYS = { b: "bold", i: "italic", k: "link" };
-const WHISPER = /^\/w "([^"\n]*)":? ?/;
 
 /** Replaces a range in a way that Undo can take back. */
 export function write(box, start, end, text) {
+  if (box.readOnly) return;
   box.focus();
   box.setSelectionRange(start, end);
   if (!document.execCommand(text ? "insertText" : "delete", false, text)) {
@@ -68,24 +68,4 @@ export function startEditing(box) {
     else return;
     event.preventDefault();
   });
-
-  // The text is what counts, and the "To" list only writes and mirrors its opening.
-  const audience = $("#audience");
-  if (!audience) return;
-  const mirror = () => {
-    const name = box.value.match(WHISPER)?.[1];
-    const known = [...audience.options].some((option) => option.value === name);
-    audience.value = known ? name : /^\s*\/w(hisper)?\s/i.test(box.value) ? "…" : "";
-  };
-  audience.addEventListener("change", () => {
-    const typedByHand = !WHISPER.test(box.value) && /^\s*\/w(hisper)?\s/i.test(box.value);
-    const opening = audience.value ? `/w "${audience.value}": ` : "";
-    const length = box.value.match(WHISPER)?.[0].length ?? 0;
-    if (typedByHand) box.setSelectionRange(0, 2);
-    else if (opening || length) write(box, 0, length, opening);
-    if (!typedByHand) box.setSelectionRange(box.value.length, box.value.length);
-    box.focus();
-    mirror();
-  });
-  box.addEventListener("input", mirror);
 }

@@ -2,7 +2,8 @@
 
 import { $, $$ } from "./dom.js";
 import { fetchJson } from "./net.js";
-import { atEnd } from "./transcript.js";
+import { atEnd } from "./scroll.js";
+import { newest } from "./transcript.js";
 
 const root = $("#transcript");
 let sent;
@@ -10,7 +11,7 @@ let timer;
 
 function furthest() {
   // Folded replies stand above later posts, so at the end it is the newest post that counts.
-  if (atEnd() && !$("#later")) return root.dataset.last;
+  if (atEnd() && !$("#later")) return newest();
   const bottom = $(".scroller").getBoundingClientRect().bottom;
   return $$(".group > .post:first-child").findLast((post) => post.getBoundingClientRect().bottom <= bottom)?.id.slice(2);
 }

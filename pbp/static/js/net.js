@@ -1,7 +1,12 @@
-import { $$ } from "./dom.js";
+import { $, $$ } from "./dom.js";
 import { localise } from "./times.js";
 
 const PATIENCE_MS = 20_000;
+
+/** Signing in again in another tab can bring a new token. */
+function useToken(token) {
+  for (const input of $$("[name=csrf_token]")) input.value = token;
+}
 
 export function parse(html) {
   return localise(new DOMParser().parseFromString(html, "text/html"));
@@ -17,7 +22,7 @@ export async function fetchPage(url, body) {
 export async function fetchJson(url, fields, retried = false) {
   let answer;
   try {
-    const csrf_token = $$("[name=csrf_token]")[0]?.value ?? "";
+    const csrf_token = $("[name=csrf_token]")?.value ?? "";
     const response = await fetch(url, {
       method: fields ? "POST" : "GET",
       body: fields && new URLSearchParams({ ...fields, csrf_token }),
@@ -29,11 +34,20 @@ export async function fetchJson(url, fields, retried = false) {
     return { status: 0, ok: false, message: "The server did not answer." };
   }
   if (answer.code !== "csrf" || retried) return answer;
-  // Signing in again in another tab can bring a new token.
-  for (const input of $$("[name=csrf_token]")) input.value = answer.csrf_token;
+  useToken(answer.csrf_token);
   return fetchJson(url, fields, true);
 }
 
-export function fieldsOf(form, submitter) {
-  return new URLSearchParams(new FormData(form, submitter));
+/** Answers the page that follows a form, or null when there is no answer. */
+export async function sendForm(form, submitter) {
+  const answer = await fetchPage(form.action, new URLSearchParams(new FormData(form, submitter))).catch(() => null);
+  const token = answer && $("[name=csrf_token]", answer.page);
+  if (token) useToken(token.value);
+  return answer;
+}
+
+/** Why a form was not taken, from the page that came back in place of its own. */
+export function trouble(page) {
+  if ($("[name=password]", page)) return "Your sign-in has ended. Sign in from another tab, then try again here.";
+  return $(".notice.bad p", page)?.textContent ?? "That was not sent. Try again.";
 }

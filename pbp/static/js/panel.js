@@ -1,7 +1,7 @@
 // Shows a small page (a roll, a post's menu, a deed) in a dialog, so that the reader keeps their place.
 
 import { $, announce, element, on, toast } from "./dom.js";
-import { fetchPage, fieldsOf } from "./net.js";
+import { fetchPage, sendForm, trouble } from "./net.js";
 
 const dialog = $("#panel");
 
@@ -31,12 +31,12 @@ on("submit", "#panel form[method=post]", async (event, form) => {
   event.preventDefault();
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
-  const answer = await fetchPage(form.action, fieldsOf(form, event.submitter)).catch(() => null);
+  const answer = await sendForm(form, event.submitter);
   form.ariaBusy = null;
   if (!answer?.ok) {
     if (answer && show(answer.page)) return;
     // No answer, or a lapsed sign-in: the form stays as it was written.
-    const message = answer && $(".notice.bad p, main p", answer.page)?.textContent;
+    const message = answer && trouble(answer.page);
     $(".trouble", form)?.remove();
     form.prepend(element("p", { className: "notice bad trouble", role: "alert" }, message ?? "The server did not answer. Try again."));
     return;

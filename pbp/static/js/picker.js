@@ -3,10 +3,14 @@
 import { $, $$ } from "./dom.js";
 import { insert } from "./editing.js";
 
+// Before the dice such a label could be read as dice, or as who may see them. Quoted after them, it is only a label.
+const RESERVED = /\d|\b(?:secret|blind|private|hidden|ooc|[gd]m)/i;
+
 export function startPicker(box) {
   const form = $("#picker-form");
   const fields = form.elements;
   const counts = new Map();
+  let caret;
 
   function term([sides, count]) {
     const keep = fields.keep.value;
@@ -21,9 +25,10 @@ export function startPicker(box) {
     if (!first) return "";
     const bonus = Math.trunc(fields.bonus.value) || 0;
     const sum = [term(first), ...rest.map(([sides, count]) => `${count}d${sides}`)].join("+") + (bonus ? `${bonus > 0 ? "+" : ""}${bonus}` : "");
-    const label = fields.label.value.replace(/[\[\]:;,#]/g, " ").trim();
+    const label = fields.label.value.replace(/[\[\]:;,#`\\\s]+/g, " ").trim();
     const target = fields.target.value && `vs DC ${Math.trunc(fields.target.value)}`;
-    return `[[${[fields.secrecy.value, label && `${label}:`, sum, target].filter(Boolean).join(" ")}]]`;
+    const parts = RESERVED.test(label) ? [sum, target, `# “${label}”`] : [label && `${label}:`, sum, target];
+    return `[[${[fields.secrecy.value, ...parts].filter(Boolean).join(" ")}]]`;
   }
 
   function draw() {
@@ -49,10 +54,13 @@ export function startPicker(box) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     $("#picker").close();
+    box.setSelectionRange(caret, caret);
     insert(box, token());
     form.reset();
   });
   $("#pick-dice").addEventListener("click", () => {
+    // Chromium forgets the caret of a field that lies under a modal dialog.
+    caret = box.selectionEnd;
     draw();
     $("#picker").showModal();
   });

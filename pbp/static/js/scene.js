@@ -2,8 +2,9 @@ import { startComposer } from "./composer.js";
 import { $, $$, element, on, toast } from "./dom.js";
 import { markSoon } from "./marks.js";
 import { fetchPage, parse } from "./net.js";
+import { atEnd, spotlight, steadily, toEnd } from "./scroll.js";
 import { follow, news } from "./stream.js";
-import { atEnd, extend, find, place, remove, steadily, toEnd } from "./transcript.js";
+import { arrange, extend, find, place, remove } from "./transcript.js";
 
 const root = $("#transcript");
 const spoken = document.body.appendChild(element("p", { className: "unseen", id: "arrivals", ariaLive: "polite" }));
@@ -11,6 +12,19 @@ const spoken = document.body.appendChild(element("p", { className: "unseen", id:
 function sceneChanged() {
   if (composer?.isBusy() || $("dialog[open]")) news("This scene has changed. Your draft is kept.", "Load it again");
   else location.reload();
+}
+
+/** A post's opening for a screen reader: its rolls in words, and its spoilers left shut. */
+function aloud(article) {
+  const prose = $(".prose", article).cloneNode(true);
+  for (const dice of $$(".roll [aria-label]", prose)) dice.replaceWith(dice.ariaLabel);
+  for (const spoiler of $$(".spoiler", prose)) spoiler.replaceWith("(spoiler)");
+  return prose.textContent.slice(0, 200);
+}
+
+async function redrawPins() {
+  const answer = await fetchPage(location.href).catch(() => null);
+  if (answer?.ok) $("#pins").replaceChildren(...($("#pins", answer.page) ?? $("#pins")).children);
 }
 
 async function apply({ posts, gone, scene_changed }) {
@@ -22,30 +36,22 @@ async function apply({ posts, gone, scene_changed }) {
     gone.forEach(remove);
     for (const update of posts) {
       const article = $("article", parse(update.html));
-      const placed = place(article, update);
-      if (update.is_new && placed) root.dataset.last = update.id;
+      place(article, update);
       if (update.is_new && article.dataset.member !== root.dataset.member) arrivals.push(article);
     }
+    arrange();
   });
   if (following && !$("#later")) toEnd();
   for (const article of arrivals) {
     const speaker = $(".speaker", article).textContent;
-    spoken.textContent = `${speaker} posted: ${$(".prose", article).textContent.slice(0, 200)}`;
+    spoken.textContent = `${speaker} posted: ${aloud(article)}`;
     composer?.othersPosted(speaker);
     const box = article.getBoundingClientRect();
     if (!following || box.bottom < 0) toast(`${speaker} has posted.`);
   }
   markSoon();
   if (scene_changed) sceneChanged();
-  else if (pins() !== pinned) $("#pins").replaceWith($("#pins", (await fetchPage(location.href)).page) ?? $("#pins"));
-}
-
-function spotlight(article) {
-  $(".found")?.classList.remove("found");
-  if (article.closest(".talk")) article.closest(".talk").open = true;
-  article.classList.add("found");
-  article.scrollIntoView({ block: "nearest" });
-  setTimeout(() => article.classList.remove("found"), 2500);
+  else if (pins() !== pinned) await redrawPins();
 }
 
 const catchUp = follow(root, { apply, stale: sceneChanged });
@@ -65,9 +71,8 @@ on("click", ".pager a[rel]", async (event, link) => {
   const answer = await fetchPage(link.href).catch(() => null);
   if (!answer?.ok) return location.assign(link.href);
   if (!pager.isConnected) return;
-  if (pager.id === "later") root.dataset.last = $("#transcript", answer.page).dataset.last ?? root.dataset.last;
-  const groups = extend(answer.page, pager);
-  $("header a", groups.at(pager.id === "later" ? 0 : -1) ?? root)?.focus({ preventScroll: true });
+  const posts = steadily(() => extend(answer.page, pager));
+  $("header a", posts.at(pager.id === "later" ? 0 : -1) ?? root)?.focus({ preventScroll: true });
 });
 
 on("click", "a.parent", (event, link) => {

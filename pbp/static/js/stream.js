@@ -1,6 +1,6 @@
 // Keeps a page up to date. The stream only wakes it; what changed is always asked for after a cursor.
 
-import { $, element } from "./dom.js";
+import { $, $$, element } from "./dom.js";
 import { fetchJson } from "./net.js";
 
 const POLL_MS = 15_000;
@@ -34,6 +34,9 @@ export function follow(root, { apply, stale }) {
       news("Your sign-in has ended. Your draft is kept.", "Sign in again");
     } else if (answer.status === 404) {
       root.replaceChildren();
+      for (const part of $$("#people, .aside-opener, .switch, #arrivals, dialog")) part.remove();
+      // A draft stays on show, to be copied.
+      if (!$("#composer textarea")?.value) $("#composer")?.remove();
       news("This scene is no longer yours to read.", "Go to your games", "/");
     } else if (answer.status === 409) {
       stale();

@@ -4,85 +4,91 @@ import { $, $$, element } from "./dom.js";
 
 const root = $("#transcript");
 const list = $("#posts");
-const scroller = $(".scroller");
+const divider = $("#unread");
+const firstUnread = divider?.nextElementSibling.firstElementChild.id;
 
-export const find = (id) => document.getElementById(`p-${id}`);
+// The posts on the page in posting order, which folding hides.
+let order = [];
+// Replies that came on another page than their parent keep their place, so that none goes unread.
+const apart = new Set();
 
-export function atEnd() {
-  return $("#end")?.getBoundingClientRect().top - scroller.getBoundingClientRect().bottom < 60;
-}
+const idOf = (article) => article.id.slice(2);
+const indexOf = (id) => order.findIndex((article) => idOf(article) === id);
+export const find = (id) => order[indexOf(id)];
+export const newest = () => order.at(-1)?.id.slice(2);
 
-export function toEnd() {
-  scroller.scrollTop = scroller.scrollHeight;
-}
-
-/** Makes a change without moving what the reader is looking at. */
-export function steadily(change) {
-  const top = scroller.getBoundingClientRect().top;
-  const anchor = $$(".group", list).find((group) => group.getBoundingClientRect().bottom > top);
-  const before = anchor?.getBoundingClientRect().top;
-  change();
-  if (anchor?.isConnected) scroller.scrollTop += anchor.getBoundingClientRect().top - before;
-}
-
-const groupOf = (article) => element("div", { className: "group" }, article);
-
-function count(talk) {
-  const replies = $$(".post", talk).length;
-  $("summary", talk).textContent = `${replies} out-of-character ${replies === 1 ? "reply" : "replies"}`;
-  if (!replies) talk.remove();
-}
-
-/** Added rolls and table talk go with the post that they answer, when that is on the page. */
-function fold(article) {
-  const home = find(article.dataset.parent)?.closest(".group");
-  if (!home || home.contains(article)) return false;
-  const talk = $(".talk", home);
-  if (article.matches(".attached")) {
-    home.insertBefore(article, talk);
-  } else if (article.matches(".ooc") && "folds" in root.dataset) {
-    const folded = talk ?? home.appendChild(element("details", { className: "talk" }, element("summary")));
-    folded.append(article);
-    folded.open = true;
-    count(folded);
-  } else {
-    return false;
+function postsOf(page) {
+  for (const lead of $$("#posts > .group > [data-parent]:first-child", page)) {
+    if (!page.getElementById(`p-${lead.dataset.parent}`)) apart.add(lead.id);
   }
-  return true;
+  const ids = $("#posts", page).dataset.order.split(" ");
+  return ids.filter((id) => id && !find(id)).map((id) => page.getElementById(`p-${id}`));
+}
+
+/** Moves only what is out of place: moving an element loses its focus and selection. */
+function fill(parent, children) {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  children.forEach((child, n) => parent.children[n] === child || parent.insertBefore(child, parent.children[n] ?? null));
+}
+
+function foldOf(box, talk) {
+  const fold = $(".talk", box) ?? element("details", { className: "talk" }, element("summary"));
+  const summary = fold.firstElementChild;
+  if (talk.some((article) => !article.isConnected)) fold.open = true;
+  if (fold.children.length !== talk.length + 1) summary.textContent = `${talk.length} out-of-character ${talk.length === 1 ? "reply" : "replies"}`;
+  fill(fold, [summary, ...talk]);
+  return fold;
+}
+
+/** Added rolls and table talk go with the post that they answer. */
+export function arrange() {
+  const homes = new Map();
+  for (const article of order) {
+    let home = apart.has(article.id) ? null : homes.get(article.dataset.parent);
+    if (home && article.matches(".attached")) home.posts.push(article);
+    else if (home && article.matches(".ooc") && "folds" in root.dataset) home.talk.push(article);
+    else home = { posts: [article], talk: [], box: article.matches(".group > :first-child") && article.parentElement };
+    homes.set(idOf(article), home);
+  }
+  const rows = [...new Set(homes.values())].flatMap(({ posts, talk, box }) => {
+    box ||= element("div", { className: "group" });
+    fill(box, talk.length ? [...posts, foldOf(box, talk)] : posts);
+    return posts[0].id === firstUnread ? [divider, box] : [box];
+  });
+  fill(list, rows);
+  if (!order.length) return;
+  $("#empty")?.remove();
+  // The post that a pager counted from may have gone.
+  for (const [link, name, article] of [[$("#earlier a"), "before", order[0]], [$("#later a"), "after", order.at(-1)]]) {
+    if (link) link.search = link.search.replace(new RegExp(`${name}=.*`), `${name}=${idOf(article)}`);
+  }
 }
 
 export function remove(id) {
-  const article = find(id);
-  if (!article) return;
-  const [group, talk] = [article.closest(".group"), article.closest(".talk")];
-  const led = group.firstElementChild === article;
-  article.remove();
-  if (talk) count(talk);
-  if (led) group.replaceWith(...$$(".post", group).map(groupOf));
+  order = order.filter((article) => idOf(article) !== id);
 }
 
-/** `before` is the post that follows an older one; a new one goes at the end. Returns whether it was placed. */
+/** `before` is the post that follows an older one; a new one goes at the end. Call `arrange` afterwards. */
 export function place(article, { id, is_new, before }) {
   const old = find(id);
   if (old && !is_new) {
-    old.replaceWith(article);
-    return true;
+    order[indexOf(id)] = article;
+    return old.replaceWith(article);
   }
   remove(id);
-  const next = before && find(before)?.closest(".group");
-  // It belongs on a page that is not loaded.
-  if (before ? !next || (next === list.firstElementChild && $("#earlier")) : $("#later")) return false;
-  if (!fold(article)) list.insertBefore(groupOf(article), next || null);
-  $("#empty")?.remove();
-  return true;
+  const at = before ? indexOf(before) : order.length;
+  const onAnotherPage = before ? at < 0 || (at === 0 && $("#earlier")) : $("#later");
+  if (!onAnotherPage) order.splice(at, 0, article);
 }
 
-/** Adds the posts of the page before or after those that are shown. */
+/** Adds the posts of the page before or after those that are shown, and returns them. */
 export function extend(page, pager) {
-  const groups = $$("#posts > .group", page).filter((group) => !document.getElementById(group.firstElementChild.id));
-  steadily(() => {
-    list[pager.id === "earlier" ? "prepend" : "append"](...groups);
-    pager.replaceWith(...$$(`#${pager.id}`, page));
-  });
-  return groups;
+  const posts = postsOf(page);
+  order = pager.id === "earlier" ? [...posts, ...order] : [...order, ...posts];
+  pager.replaceWith(...$$(`#${pager.id}`, page));
+  arrange();
+  return posts;
 }
+
+order = postsOf(document);
