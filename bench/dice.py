@@ -1,6 +1,6 @@
 """Times the dice against Avrae's d20, and at their limits. Exits 1 if a goal is missed.
 
-python bench/dice.py
+python -m bench.dice
 """
 
 import gc
@@ -20,6 +20,7 @@ from pbp.errors import Refusal
 
 ORDINARY = ["1d20+5", "2d6+3", "8d6", "2d20kh1+7", "4d6kh3", "1d8+3[slashing]+2d6[fire]", "(2d6+3)*2", "2d6ro1+4"]
 DOUBLING = {f"a{n}": f"a{n + 1}+a{n + 1}" for n in range(9)} | {"a9": "1d6"}
+LONG = {"long": "1d6+" * 20 + "1+" * 255 + "1"}
 PAST_LIMITS = {
     "a million characters": "1d6+" * 250_000,
     "490 digits of dice": "9" * 490 + "d6",
@@ -32,11 +33,11 @@ PAST_LIMITS = {
     "a fault at the end, with rewrites": "d6!+" * 120 + "1d6r1/2*3+d6x2",
 }
 DEAR = [
-    *("100d6", "140d6", "100d100", "20d100kh10", "2d1000kh1", "1000d6dl1", "1000d1000000", "1000d2kh500", "1d60000"),
+    *("100d6", "140d6", "100d100", "20d100kh10", "2d1000kh1", "1000d6dl1", "1000d1000000", "1000d2kh500", "1d10000"),
     *("1000d6>=4", "10d10!kh5", "10d10!!kh5", "6d6!pdl2", "1000d6!kh1", "20d6!", "1d20!>=2", "1d30000rr1", "1d30000!"),
     *("1d500*1d500", "floor(1d100/1d60)", "floor(1d7000/3)", "{" + ",".join(["d20"] * 120) + "}kh60"),
     "+".join(["d6"] * 166),
-    "floor(" + "+".join(f"d3/{prime_like}" for prime_like in range(10**15 + 1, 10**15 + 47, 2)) + ")",
+    "floor(" + "+".join(f"d3/{divisor}" for divisor in range(10**15 + 1, 10**15 + 47, 2)) + ")",
 ]
 SIGNATURE = random.randbytes(256)
 
@@ -93,9 +94,9 @@ def refuse(token):
         raise AssertionError(f"{token[:40]} was not refused")
 
 
-def preview(tokens):
+def preview(tokens, names=None):
     budget = dice.Budget()
-    return [dice.odds(roll, budget) for token in tokens for roll in dice.parse(token)]
+    return [dice.odds(roll, budget) for token in tokens for roll in dice.parse(token, names)]
 
 
 def signed_draw(numbers, sides):
@@ -127,6 +128,8 @@ def main():
         "preview of 100 rolls of 500 characters": ["d6+" * 20 + "1+" * 218 + str(n) for n in range(100)],
     }
     met += timed({name: partial(preview, tokens) for name, tokens in posts.items()}, 250)
+    named = [f"long+{n}" for n in range(100)]
+    met += timed({"preview of 100 named rolls of 600 characters": partial(preview, named, LONG)}, 250)
     worst = [
         "50#20d6,20d6",
         *(f"50#20d1000{rule},20d1000{rule}" for rule in ("rr<=999", "!>=2", "!p>=2kh9>=500")),

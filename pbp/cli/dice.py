@@ -136,7 +136,7 @@ def show_result(result: dice.Result) -> None:
 
 def show_odds(roll: dice.Roll) -> None:
     found = dice.odds(roll)
-    facts = [f"min {'none' if found.min is None else found.min}", f"max {'none' if found.max is None else found.max}"]
+    facts = [f"no {name}" if end is None else f"{name} {end}" for name, end in (("min", found.min), ("max", found.max))]
     if found.mean is not None:
         facts.append(f"mean {round(found.mean, 3):.15g}")
     if found.chance is not None:

@@ -31,8 +31,9 @@ from pbp.dice.tree import (
 REQUEST_STEPS = 450_000
 ROLL_STEPS = 300_000
 FREE_STEPS = 600
-MAX_OUTCOMES = 5_000
+MAX_OUTCOMES = 10_000
 CACHE_SIZE = 256
+MAX_CACHED_OUTCOMES = 1_000
 
 
 class Budget:
@@ -63,12 +64,17 @@ def odds(roll: Roll, budget: Budget | None = None) -> Odds:
         budget.steps = max(0, budget.steps - (allowed - meter.steps))
         # What failed only for want of the shared allowance may succeed in another request.
         if found.distribution or allowed == ROLL_STEPS:
-            _known[roll.expression] = found
-            if len(_known) > CACHE_SIZE:
-                _known.popitem(last=False)
+            _remember(roll.expression, found)
     if roll.target and roll.target.comparison:
         return found._replace(chance=_chance(found, roll.target.comparison, roll.target.number))
     return found
+
+
+def _remember(expression: str, found: Odds) -> None:
+    if len(found.distribution or ()) <= MAX_CACHED_OUTCOMES:
+        _known[expression] = found
+    if len(_known) > CACHE_SIZE:
+        _known.popitem(last=False)
 
 
 def forget() -> None:

@@ -7,9 +7,12 @@ MAX_POST_ROLLS = 100
 MAX_SIDES = 1_000_000
 MAX_REPEATS = 50
 MAX_DEPTH = 10
-MAX_NAMED_ROLLS = 20
 MAX_EXTRA_DRAWS = 100
 MAX_TOTAL = 2**53 - 1
+
+# A token and the named rolls that it uses: room for the longest roll under a long name.
+MAX_NAMED_ROLLS = 20
+MAX_LENGTH_WITH_NAMES = 600
 
 # Sheet values, counts and rounding are written out in a canonical form, so it can outgrow its token.
 MAX_EXPRESSION_LENGTH = 1_000

@@ -48,7 +48,7 @@ def parse_canonical(expression: str) -> Roll:
         return EMPTY_POOL
     if len(expression) > MAX_EXPRESSION_LENGTH:
         raise Refusal(f"Written out in full, a roll can be up to {MAX_EXPRESSION_LENGTH:,} characters long.")
-    draft, *others = TokenReader(expression, Expansion(_sheet(())), MAX_EXPRESSION_DEPTH).read()
+    draft, *others = TokenReader(expression, Expansion(_sheet(()), len(expression)), MAX_EXPRESSION_DEPTH).read()
     if others or Canonical().write(draft.tree) != expression:
         raise Refusal("This is not the canonical form of a roll.", span=(0, len(expression)))
     return Roll(expression, *_checked(draft.tree), draft.tree)
@@ -72,7 +72,7 @@ def _sheet(names: Names) -> Sheet:
 
 @lru_cache(maxsize=1024)
 def _parse(token: str, names: Names) -> tuple[Roll, ...]:
-    drafts = TokenReader(token, Expansion(_sheet(names))).read()
+    drafts = TokenReader(token, Expansion(_sheet(names), len(token))).read()
     # The rolls of a repeat share their tree, and are checked once.
     distinct = {id(draft.tree): draft for draft in drafts}
     finished = {key: _finished(draft, token) for key, draft in distinct.items()}

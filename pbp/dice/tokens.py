@@ -7,7 +7,7 @@ from pbp.dice import endings, strays, words
 from pbp.dice.arithmetic import Arithmetic
 from pbp.dice.characters import UNPRINTABLE
 from pbp.dice.cursor import A_DIE, COMPARISON, Cursor, edit
-from pbp.dice.limits import MAX_DEPTH, MAX_EXPRESSION_LENGTH, MAX_NAMED_ROLLS, MAX_POST_ROLLS, MAX_REPEATS
+from pbp.dice.limits import MAX_DEPTH, MAX_LENGTH_WITH_NAMES, MAX_NAMED_ROLLS, MAX_POST_ROLLS, MAX_REPEATS
 from pbp.dice.roll import Target
 from pbp.dice.sheet import Entry, Sheet
 from pbp.dice.tree import Dice, Labelled, Node, is_whole
@@ -38,9 +38,9 @@ class Expansion:
     """What the readers of one token share while they follow its names."""
 
     sheet: Sheet
-    open_names: list[str] = field(default_factory=list)
-    length: int = 0
+    length: int
     names: int = 0
+    open_names: list[str] = field(default_factory=list)
 
 
 class TokenReader:
@@ -177,8 +177,10 @@ class TokenReader:
             raise cursor.refuse(f"{entry.name} leads back to itself.", start, cursor.at)
         if depth_left < 0:
             raise cursor.refuse(f"Brackets and names can be nested up to {MAX_DEPTH} deep.", start, cursor.at)
-        if expansion.length > MAX_EXPRESSION_LENGTH or expansion.names > MAX_NAMED_ROLLS:
-            message = f"A token can use {MAX_NAMED_ROLLS} named rolls, of {MAX_EXPRESSION_LENGTH:,} characters in all."
+        if expansion.length > MAX_LENGTH_WITH_NAMES or expansion.names > MAX_NAMED_ROLLS:
+            message = (
+                f"A token can use {MAX_NAMED_ROLLS} named rolls, and {MAX_LENGTH_WITH_NAMES} characters with them."
+            )
             raise cursor.refuse(message, start, cursor.at)
         expansion.open_names.append(entry.name)
         try:

@@ -83,11 +83,12 @@ def test_a_changed_sheet_changes_the_roll():
     [
         ({"hit": "1d4+miss", "miss": "hit"}, "hit leads back to itself"),
         ({"hit": "4d6r1"}, "In hit: r rerolls"),
+        ({"hit": "1+" * 300 + "1"}, "600 characters"),
         ({"hit": 10**5000}, "too large"),
-        ({"hit": "a0+a0"} | {f"a{n}": f"a{n + 1}+a{n + 1}" for n in range(8)} | {"a8": "1d6"}, "1,000 characters"),
+        ({"hit": "a0+a0"} | {f"a{n}": f"a{n + 1}+a{n + 1}" for n in range(8)} | {"a8": "1d6"}, "20 named rolls"),
         ({"hit": "a0"} | {f"a{n}": f"a{n + 1}" for n in range(500)}, "10 deep"),
     ],
-    ids=["loop", "disputed", "huge", "doubling", "deep"],
+    ids=["loop", "disputed", "long", "huge", "doubling", "deep"],
 )
 def test_a_fault_in_the_sheet_is_shown_at_the_name(sheet, reason):
     refused = refusal("1d20+hit", sheet)
