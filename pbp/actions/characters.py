@@ -97,7 +97,9 @@ def _fill(
     if description is not None:
         character.description = text.prose(description, "description", 5000).strip()
     if sheet is not None and sheet != character.sheet:
-        character.sheet = SYSTEMS[reader.campaign.rules].check_sheet(_storable(sheet))
+        character.sheet = SYSTEMS[reader.campaign.rules].check_sheet(
+            _storable(sheet), character.name, reader.campaign.options
+        )
         by = {"clock": reader.campaign.clock, "member_id": reader.member.id}
         add(SheetVersion(character_id=character.id, sheet=character.sheet, **by))
     if webp:

@@ -1,12 +1,31 @@
 """Rule systems: what a sheet holds, and how a token and a sheet become plain dice."""
 
-from pbp.rules import freeform
-from pbp.rules.system import Sheet, System
+from pbp.rules import awry, fairyland, freeform
+from pbp.rules.groups import Record, Step
+from pbp.rules.shapes import Actor, Attempt, Band, Button, Contest, Context, Counter, Options, Part, Sheet, Toggle
+from pbp.rules.system import System
 
+# A key also names the system's sheet template and its page of the manual.
 SYSTEMS: dict[str, System] = {
     "freeform": freeform.SYSTEM,
-    "magic-goes-awry": System("Magic Goes Awry", "Game manager"),
-    "fairyland": System("Fairyland", "Master of Ceremonies"),
+    "magic-goes-awry": awry.SYSTEM,
+    "fairyland": fairyland.SYSTEM,
 }
 
-__all__ = ["SYSTEMS", "Sheet", "System"]
+__all__ = [
+    "SYSTEMS",
+    "Actor",
+    "Attempt",
+    "Band",
+    "Button",
+    "Contest",
+    "Context",
+    "Counter",
+    "Options",
+    "Part",
+    "Record",
+    "Sheet",
+    "Step",
+    "System",
+    "Toggle",
+]

@@ -1,0 +1,141 @@
+"""The sheet and the campaign's options, and what they let a character try."""
+
+from dataclasses import dataclass, replace
+
+from pbp.rules.fields import Choice, Field, Flag, Names, Text
+from pbp.rules.groups import NAME, Picks, Record, Rows, Step, Table
+from pbp.rules.names import among, bare, key
+from pbp.rules.shapes import Options, Sheet
+from pbp.rules.system import LAST_STEP
+
+FOCUSES = {"physical": {"body": 5, "mind": 3}, "balanced": {"body": 4, "mind": 4}, "mental": {"body": 3, "mind": 5}}
+CLASSES = ("Mage", "Cleric", "Druid", "Fighter", "Bard", "Rogue")
+SKILLS = {
+    "body": (
+        *("Unarmed Fighting", "Melee Combat", "Ranged Combat", "Athletics", "Climbing", "Flying", "Riding"),
+        *("Swimming", "Acrobatics", "Manual Dexterity", "Mobility", "Stealth"),
+    ),
+    "mind": (
+        *("Arcana", "Culture", "Nature", "Technology", "Communicating with Animals", "Deception", "Diplomacy"),
+        *("Intimidation", "Performance", "Awareness"),
+    ),
+}
+DEFENSES = {"physical": "body", "mental": "mind"}
+DEFENSE_NAMES = [f"{kind} {word}" for kind in DEFENSES for word in ("defense", "defence")]
+
+ITEM = Text("requires", "Required item")
+ABILITY = (
+    NAME,
+    Choice("number", "Rolls with", choices={"mind": "Mind", "body": "Body"}, default="mind"),
+    ITEM,
+    Flag("magic", "Magic"),
+)
+CLASS = Text("class", "Class", suggestions=CLASSES)
+SETTINGS = (
+    Flag("floor", "Always roll at least one die", "Otherwise a penalty can leave no dice, which is a Failure."),
+    Names("body_skills", "Body skills", "One on each line.", default=SKILLS["body"]),
+    Names("mind_skills", "Mind skills", "One on each line.", default=SKILLS["mind"]),
+    Rows(
+        "abilities",
+        "Abilities by class",
+        "Players of a class that is listed here tick their abilities from its list. Others write their own.",
+        fields=(replace(CLASS, required=True), *ABILITY),
+        most=150,
+        unique=False,
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Capability:
+    name: str
+    kind: str
+    number: str
+    trained: bool = True
+    magic: bool = False
+    requires: str = ""
+
+
+def skills(options: Options) -> dict[str, list[str]]:
+    return {number: list(options.get(f"{number}_skills", names)) for number, names in SKILLS.items()}
+
+
+def numbers(sheet: Sheet) -> dict[str, int]:
+    return FOCUSES[sheet.get("focus", "balanced")]
+
+
+def carries(sheet: Sheet, item: str) -> bool:
+    return bare(item) in map(bare, sheet.get("equipment", ()))
+
+
+def capabilities(sheet: Sheet, options: Options) -> dict[str, Capability]:
+    """Everything that the character can roll, by each name that it goes by."""
+    trained = set(map(key, sheet.get("skills", ())))
+    items = {key(skill): item for skill, item in sheet.get("requires", {}).items()}
+    found = {
+        name: Capability(name, "skill", number, key(name) in trained, requires=items.get(key(name), ""))
+        for number, names in skills(options).items()
+        for name in names
+    }
+    for row in sheet.get("abilities", ()):
+        name = row["name"]
+        found[name] = Capability(name, "ability", row["number"], True, row.get("magic", False), row.get("requires", ""))
+    for kind, number in DEFENSES.items():
+        own = sheet.get(f"{kind}_defense", {})
+        defense = Capability(f"{kind.title()} defense", "defense", number, requires=own.get("requires", ""))
+        for name in filter(None, (defense.name, f"{kind} defence", own.get("name"))):
+            found.setdefault(name, defense)
+    return found
+
+
+def _abilities(sheet: Sheet, options: Options) -> Field:
+    listed = [row for row in options.get("abilities", ()) if key(row["class"]) == key(sheet.get("class", ""))]
+    if not listed:
+        return Rows("abilities", "Abilities", "Such as Fire Magic or Trap Sense.", fields=ABILITY, most=60)
+    offer = {key(row["name"]): {each.key: row[each.key] for each in ABILITY} for row in listed}
+    offer |= {key(row["name"]): row for row in sheet.get("abilities", ())}
+    hint = f"From the game manager’s list for a {sheet['class']}."
+    return Picks("abilities", "Abilities", hint, fields=ABILITY, offer=list(offer.values()), most=60)
+
+
+def steps(sheet: Sheet, options: Options) -> tuple[Step, ...]:
+    groups = {number.title(): names for number, names in skills(options).items()}
+    listed = [name for names in groups.values() for name in names]
+    if dropped := [name for name in sheet.get("skills", ()) if not among(name, listed)]:
+        groups["No longer on the campaign’s list"] = dropped
+    focuses = {name: f"{name.title()}: body {each['body']}, mind {each['mind']}" for name, each in FOCUSES.items()}
+    classes = list(dict.fromkeys([*CLASSES, *(row["class"] for row in options.get("abilities", ()))]))
+    standing = {"": "Ask me each time", "physical": "Physical defense", "mental": "Mental defense"}
+    skill = Text("name", "Skill", required=True, suggestions=listed)
+    identity = (
+        Choice(
+            "focus", "Focus", "Higher numbers succeed more often.", choices=focuses, default="balanced", spread=True
+        ),
+        replace(CLASS, suggestions=classes),
+        Text("species", "Species"),
+        Names("traits", "Species traits", "One on each line, such as Wings or Night Vision.", commas=False),
+    )
+    defenses = (
+        Record("physical_defense", "Physical defense", "Such as Dodge or Shield.", fields=(Text("name", "Name"), ITEM)),
+        Record("mental_defense", "Mental defense", "Such as Stubborn or Calm.", fields=(Text("name", "Name"), ITEM)),
+        Choice(
+            "standing_defence", "When somebody opposes you", "A standing defense answers at once.", choices=standing
+        ),
+    )
+    gear = (
+        Names("equipment", "Equipment", "One item on each line.", limit=100, commas=False),
+        Table("requires", "Skills that need an item", fields=(skill, Text("value", "Required item", required=True))),
+    )
+    return (
+        Step("identity", "Who they are", "Start with what kind of person this is.", identity),
+        Step(
+            "skills",
+            "Skills",
+            "Anyone can try any skill. Tick those that are trained: each rolls one more die.",
+            (Names("skills", "Trained skills", groups=groups, most=200),),
+        ),
+        Step("abilities", "Abilities", "What this character can do that others cannot.", (_abilities(sheet, options),)),
+        Step("defenses", "Defenses", "How they keep out of harm. Without its item, a defense loses a die.", defenses),
+        Step("equipment", "Equipment", "A skill or an ability that needs an item cannot be rolled without it.", gear),
+        LAST_STEP,
+    )

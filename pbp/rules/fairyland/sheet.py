@@ -1,0 +1,102 @@
+"""The sheet and the campaign's options."""
+
+import unicodedata
+from typing import Any
+
+from pbp.rules.fields import Choice, Names, Number
+from pbp.rules.groups import NAME, Gauge, Record, Rows, Step
+from pbp.rules.names import key
+from pbp.rules.shapes import Options, Sheet
+from pbp.rules.system import LAST_STEP
+
+VITALS = {
+    "muscle": "Strength.",
+    "sinew": "Agility. It adds to initiative.",
+    "guts": "Toughness. It adds to health.",
+    "will": "The most mana that one roll can take.",
+    "wisdom": "Wits. It adds to initiative.",
+}
+# How many dice, and their sides.
+SIZES = {
+    "minuscule": (1, 1),
+    "tiny": (1, 2),
+    "small": (1, 4),
+    "medium": (1, 6),
+    "large": (1, 8),
+    "huge": (1, 10),
+    "gigantic": (1, 12),
+    "colossal": (1, 20),
+    "titanic": (2, 20),
+}
+POWER_DICE = {**{die: die for die in ("d6", "d8", "d10", "d12", "d20", "2d6")}, "size": "Each character’s size die"}
+SETTINGS = (
+    Choice("power_die", "Power die", "The die of every essay.", choices=POWER_DICE, default="d6"),
+    Names("vitals", "Extra vitals", "One on each line. Every sheet gets them beside the usual five.", most=20),
+)
+KNACK = (NAME, Number("modifier", "Modifier", low=-999, high=999), Number("cost", "Mana cost", low=0, high=999))
+SPEED = 5
+
+
+def vitals(sheet: Sheet, options: Options) -> dict[str, int]:
+    own = sheet.get("vitals", {})
+    return {name: own.get(name, 0) for name in (*VITALS, *map(key, options.get("vitals", ())), *own)}
+
+
+def knacks(sheet: Sheet) -> dict[str, dict[str, Any]]:
+    """Spells and feats, which differ only in name."""
+    return {row["name"]: {**row, "group": part.title()} for part in ("spells", "feats") for row in sheet.get(part, ())}
+
+
+def size_die(sheet: Sheet) -> str:
+    return "{}d{}".format(*SIZES[sheet.get("size", "medium")])
+
+
+def power_die(sheet: Sheet, options: Options) -> str:
+    die: str = options.get("power_die", "d6")
+    return size_die(sheet) if die == "size" else die if die[0] != "d" else f"1{die}"
+
+
+def health_sum(sheet: Sheet, name: str) -> tuple[int, int, int]:
+    """The digital root of the name, Guts, and the top of the size die. Accented letters count as plain ones."""
+    letters = sum(ord(each) - 96 for each in unicodedata.normalize("NFD", name.casefold()) if "a" <= each <= "z")
+    count, sides = SIZES[sheet.get("size", "medium")]
+    return letters and 1 + (letters - 1) % 9, sheet.get("vitals", {}).get("guts", 0), count * sides
+
+
+def suggested_health(sheet: Sheet, name: str) -> int:
+    return max(1, sum(health_sum(sheet, name)))
+
+
+def steps(sheet: Sheet, name: str, options: Options) -> tuple[Step, ...]:
+    known, health = vitals(sheet, options), suggested_health(sheet, name)
+    sizes = {size: f"{size.title()} ({size_die({'size': size}).removeprefix('1')})" for size in SIZES}
+    numbers = [Number(vital, vital.title(), VITALS.get(vital, ""), low=-999, high=999) for vital in known]
+    why = "Suggested: {}, which is {} for the name, {} for Guts and {} for size.".format(
+        health, *health_sum(sheet, name)
+    )
+    defences = {
+        "": "The usual: players are asked, others defend at once",
+        "ask": "Ask each time",
+        **{vital: f"Defend at once with {vital.title()}" for vital in known},
+    }
+    body = (
+        Record("vitals", "Vitals", fields=numbers),
+        Choice("size", "Size", choices=sizes, default="medium"),
+        Number("speed", "Speed", "How many units one move covers.", low=0, high=999, default=SPEED),
+    )
+    reserves = (
+        Gauge("health", "Health", why, default=health),
+        Gauge("mana", "Mana", "Each point of will costs one. A rest refills it."),
+        Choice("standing_defence", "When attacked", "A standing defence spends no will.", choices=defences),
+    )
+    return (
+        Step("vitals", "Vitals and size", "A vital is added to the die. Zero is fine, and so is a minus.", body),
+        Step("health", "Health and mana", "At no health, a character is unconscious.", reserves),
+        Step(
+            "spells",
+            "Spells and feats",
+            "Each adds its modifier to a roll when you pick it, and may cost mana.",
+            (Rows("spells", "Spells", fields=KNACK, most=60), Rows("feats", "Feats", fields=KNACK, most=60)),
+        ),
+        LAST_STEP,
+    )
