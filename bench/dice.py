@@ -132,11 +132,11 @@ def main():
     met += timed({"preview of 100 named rolls of 600 characters": partial(preview, named, LONG)}, 250)
     worst = [
         "50#20d6,20d6",
-        *(f"50#20d1000{rule},20d1000{rule}" for rule in ("rr<=999", "!>=2", "!p>=2kh9>=500")),
+        *(f"50#20d1000{rule},20d1000{rule}" for rule in ("rr<=900", "!>=101", "!p>=101kh9>=500")),
     ]
     met += timed({f"throw {token}": partial(post, token) for token in worst}, 250)
-    hashes = best(lambda: list(map(partial(signed_draw, count()), [1000] * 192_000))) * 1000
-    print(f"  {hashes:7.1f} ms  of each of the last three is the hashing of some 192,000 draws")
+    hashes = best(lambda: list(map(partial(signed_draw, count()), [1000] * dice.MAX_POST_DRAWS))) * 1000
+    print(f"  {hashes:7.1f} ms  of each of the last three is the hashing of the {dice.MAX_POST_DRAWS:,} draws that a post may average")
     return all(met)
 
 

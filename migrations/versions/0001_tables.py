@@ -372,6 +372,7 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("token", sa.Text(), nullable=False),
         sa.Column("bar", sa.Text(), nullable=True),
+        sa.Column("bar_open", sa.Boolean(), nullable=False),
         sa.Column("secrecy", sa.Text(), nullable=True),
         sa.Column("roll", sa.Integer(), nullable=True),
         sa.Column("audience", sa.Text(), nullable=True),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pbp.dice.tree import Node, Point
+from pbp.dice.tree import Node, Point, dice_in
 from pbp.dice.writing import Reading
 
 
@@ -25,6 +25,10 @@ class Roll:
     label: str | None = None
     target: Target | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def likely_draws(self) -> float:
+        return sum(term.likely_draws for term in dice_in(self.tree))
 
     @property
     def reading(self) -> str:

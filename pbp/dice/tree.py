@@ -7,6 +7,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from pbp.dice.limits import MAX_EXTRA_DRAWS
+
 Exact: TypeAlias = int | Fraction
 
 FUNCTIONS: dict[str, Callable[[Exact], Exact]] = {
@@ -115,6 +117,12 @@ class Dice:
     @property
     def plain(self) -> bool:
         return not (self.rerolls or self.explode or self.clamp or self.selects or self.count)
+
+    @property
+    def likely_draws(self) -> float:
+        """The dice with their rerolls and explosions, on average. A repeating trigger never takes every face."""
+        again = max(self.rerolled_always.share, self.exploding.share if self.explosion != "xo" else 0)
+        return self.number * min(1 / (1 - again), MAX_EXTRA_DRAWS + 1)
 
     @cached_property
     def rerolled_always(self) -> Faces:

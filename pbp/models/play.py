@@ -27,8 +27,9 @@ class Call(Base):
     clock: Mapped[int]
     kind: Mapped[str]
     token: Mapped[str]
-    # A hidden target. It stays here, and never enters a token, a preview or the ledger.
+    # What the total must reach. Unless it is open it stays here, and enters no token, preview or ledger.
     bar: Mapped[str | None]
+    bar_open: Mapped[Flag]
     secrecy: Mapped[str | None]
     # The attack, and who may see it once it is answered.
     roll: Mapped[int | None]
