@@ -1,12 +1,44 @@
 """gunicorn's settings. The master process reads this file, so it must not import the application."""
 
 import resource
-import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import gevent
+from gunicorn.workers.ggevent import GeventWorker
 
-worker_class = "gevent"
+
+class Worker(GeventWorker):  # type: ignore[misc]
+    """On SIGTERM, finishes its requests, but waits for neither event streams nor idle connections."""
+
+    def init_process(self) -> None:
+        self.idle: dict[gevent.Greenlet, gevent.Timeout] = {}
+        super().init_process()
+
+    @contextmanager
+    def timeout_ctx(self) -> Iterator[None]:
+        """gunicorn waits in this for a connection's next request."""
+        with gevent.Timeout(keepalive if self.alive else 0.1, False) as timeout:
+            self.idle[gevent.getcurrent()] = timeout
+            try:
+                yield
+            finally:
+                del self.idle[gevent.getcurrent()]
+
+    def handle_exit(self, number: int, frame: Any) -> None:
+        super().handle_exit(number, frame)
+        gevent.spawn(self._hang_up)
+
+    def _hang_up(self) -> None:
+        for connection, timeout in list(self.idle.items()):
+            connection.kill(timeout, block=False)
+        # The signal can come before the application has loaded.
+        if app := getattr(self, "wsgi", None):
+            app.extensions["switchboard"].close()
+
+
+worker_class = Worker
 worker_connections = 4000
 keepalive = 5
 graceful_timeout = 10
@@ -22,13 +54,3 @@ def on_starting(_server: Any) -> None:
     wanted = worker_connections + 100
     if 0 <= soft < wanted:
         resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
-
-
-def post_worker_init(worker: Any) -> None:
-    """Ends the event streams on SIGTERM. Otherwise the worker would wait for them until it is killed."""
-
-    def stop(number: int, frame: Any) -> None:
-        worker.handle_exit(number, frame)
-        gevent.spawn(worker.wsgi.extensions["switchboard"].close)
-
-    signal.signal(signal.SIGTERM, stop)

@@ -7,7 +7,8 @@ import stat
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -49,8 +50,16 @@ def test_a_new_server_is_claimed_once_and_keeps_its_games_privately_across_resta
         folder = tmp_path / "my games? 100%25"
         modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in (folder, *folder.iterdir())}
         assert modes == {folder.name: 0o700} | {f"pbp.sqlite3{end}": 0o600 for end in ("", "-wal", "-shm")}
-        with owner.stream(scene):
-            assert stops_promptly(server, signal.SIGTERM)
+        with owner.stream(scene) as events, closing(HTTPConnection("127.0.0.1", server.port)) as idle:
+            idle.request("GET", "/healthz")
+            idle.getresponse().read()
+            # Sooner than the five seconds after which an idle connection is closed anyway.
+            idle.sock.settimeout(4)
+            server.process.terminate()
+            assert idle.sock.recv(1) == b""
+            # A stream that was cut off, and not ended, would raise IncompleteRead.
+            events.read()
+        assert server.process.wait(20) == 0
 
     with server:
         assert len(setup_paths(server)) == 2
