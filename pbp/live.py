@@ -27,6 +27,9 @@ CHANNEL = "pbp"
 _RECORD = insert(Change)
 _NOTIFY = select(func.pg_notify(CHANNEL, bindparam("payload")))
 _RECENT = select(Change.id, Change.campaign_id, Change.scene_id, Change.audience).where(Change.id > bindparam("last"))
+_LOST_ACCESS = select(Change.id).where(
+    Change.scene_id.is_(None), Change.clock > bindparam("clock"), Change.audience.like(bindparam("pattern"))
+)
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +49,8 @@ class Listener:
     scene_id: str
     member_id: str
     is_gm: bool
+    # The campaign's clock when access was checked.
+    clock: int
     # True wakes the browser. False ends the stream, so that access is checked again.
     bell: queue.SimpleQueue[bool] = field(default_factory=queue.SimpleQueue)
 
@@ -70,6 +75,7 @@ class Switchboard:
         try:
             yield "retry: 2000\n\n"
             deadline = time.monotonic() + LIFETIME_SECONDS
+            checked = False
             while time.monotonic() < deadline and not self.closed:
                 try:
                     rings = [listener.bell.get(timeout=HEARTBEAT_SECONDS)]
@@ -77,8 +83,9 @@ class Switchboard:
                     yield ": still here\n\n"
                     continue
                 rings += [listener.bell.get() for _ in range(listener.bell.qsize())]
-                if not all(rings):
+                if not all(rings) or (not checked and self._lost_access(listener)):
                     return
+                checked = True
                 yield "data: changed\n\n"
         finally:
             with self.lock:
@@ -89,6 +96,12 @@ class Switchboard:
     def close(self) -> None:
         self.closed = True
         self._ring_all(False)
+
+    def _lost_access(self, listener: Listener) -> bool:
+        """A removal between the request's check and the start of listening rings no bell."""
+        since = {"clock": listener.clock, "pattern": f"% {listener.member_id} %"}
+        with self.engine.connect() as connection:
+            return connection.scalar(_LOST_ACCESS, since) is not None
 
     def _ring_all(self, signal: bool) -> None:
         with self.lock:
@@ -148,4 +161,5 @@ def switchboard() -> Switchboard:
 
 def listen(reader: Reader, scene_id: str) -> Iterator[str]:
     """Server-sent events. The stream holds no database session and no request."""
-    return switchboard().stream(reader.campaign.id, Listener(scene_id, reader.member.id, reader.is_gm))
+    listener = Listener(scene_id, reader.member.id, reader.is_gm, reader.campaign.clock)
+    return switchboard().stream(reader.campaign.id, listener)

@@ -13,7 +13,7 @@ from pbp.access import Reader
 from pbp.database import add, fetch, release, transaction
 from pbp.errors import Missing
 from pbp.models import Campaign, DeskItem, LogLine, Post, Roll, Scene, db
-from pbp.models.audience import EVERYONE, Audience, both, either
+from pbp.models.audience import EVERYONE, Audience, both, either, only
 from pbp.reading import body
 from pbp.reading.filter import all_rolls, document_of
 
@@ -78,9 +78,13 @@ def record(
     about: Post | Roll | Scene | None = None,
     audience: Audience = EVERYONE,
 ) -> None:
+    if isinstance(about, Post) and about.approved_id is None:
+        # The reason may speak of words that never get approved.
+        audience = both(audience, only([about.member_id]))
     line = LogLine(
         campaign_id=reader.campaign.id,
-        clock=reader.campaign.clock,
+        # A tick of its own, since the log is ordered and paged by it.
+        clock=tick(reader.campaign),
         member_id=reader.member.id,
         act=act,
         reason=reason,

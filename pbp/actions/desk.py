@@ -8,7 +8,8 @@ from pbp.actions.base import moderating, record, writing
 from pbp.database import add
 from pbp.errors import Conflict, Refusal
 from pbp.models import DeskItem, Post, Roll, db
-from pbp.models.audience import GMS, only
+from pbp.models.audience import GMS, includes, only
+from pbp.reading.desk import version
 
 REQUESTS = ("flag", "ruling")
 
@@ -20,7 +21,7 @@ def put(reader: Reader, post: Post, kind: str, note: str = "", roll: int | None 
     item = db.session.scalar(select(DeskItem).filter_by(outcome=None, **fields))
     item = item or DeskItem(campaign_id=post.campaign_id, note="", **fields)
     item.clock = reader.campaign.clock
-    if note not in item.note:
+    if note not in item.note.splitlines():
         item.note = text.prose(f"{item.note}\n{note}".strip(), "reason", 5000)
     add(item)
 
@@ -37,14 +38,22 @@ def request(reader: Reader, subject: Post | Roll, kind: str, note: str) -> None:
             put(reader, subject, kind, text.reason(note))
 
 
+def answer(reader: Reader, outcome: Post, cited: set[int]) -> None:
+    """An outcome closes the questions of those who can read it. One that cites rolls leaves the other rolls' open."""
+    asked = select(DeskItem).filter_by(post_id=outcome.reply_to, kind="ruling", outcome=None)
+    for item in db.session.scalars(asked):
+        if includes(outcome.audience, item.member_id) and (not cited or item.roll in (None, *cited)):
+            item.outcome = f"{reader.member.name} narrated the outcome"
+
+
 def ensure_open(item: DeskItem) -> None:
     if item.outcome:
         raise Conflict(f"This has been dealt with: {item.outcome}.")
 
 
-def ensure_seen(post: Post, version: str | None) -> None:
+def ensure_seen(post: Post, seen: str | None) -> None:
     """Nobody should pass words that they have not read."""
-    if version and version != post.latest_id:
+    if seen and seen.partition(".")[0] != post.latest_id:
         raise Conflict("This post was changed after you read it. Read it again first.")
 
 
@@ -55,7 +64,10 @@ def dismiss(reader: Reader, item: DeskItem, reason: str = "", seen: str | None =
         if item.kind == "approval":
             raise Conflict("A held post must be approved, returned or hidden.")
         post = db.session.get_one(Post, item.post_id)
-        ensure_seen(post, seen)
+        if seen and seen != version(item, post):
+            raise Conflict("This post, or the note on it, was changed after you read it. Read it again first.")
         item.outcome = f"{reader.member.name} let it stand"
         act = {"reworded": "accepted new wording", "flag": "looked at a flag", "ruling": "ruled"}[item.kind]
-        record(reader, act, text.reason(reason), post, only([item.member_id]) if reason or item.note else GMS)
+        about = access.roll(reader, item.roll) if item.roll else post
+        told = only([item.member_id]) if reason or item.kind in REQUESTS else GMS
+        record(reader, act, text.reason(reason), about, told)

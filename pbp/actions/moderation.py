@@ -4,11 +4,11 @@ from sqlalchemy import func, select, update
 
 from pbp import access, live, text
 from pbp.access import Reader
-from pbp.actions import desk
+from pbp.actions import desk, secrets
 from pbp.actions.base import moderating, record, republish, settle, tick
 from pbp.errors import Conflict, Refusal
-from pbp.models import Member, Post, Revision, Scene, db
-from pbp.models.audience import EVERYONE, GMS, both, either, named
+from pbp.models import DeskItem, Member, Post, Revision, Scene, db
+from pbp.models.audience import EVERYONE, GMS, both, either, named, only
 from pbp.reading import body, threads
 from pbp.reading.campaigns import MOST_PINS
 from pbp.reading.filter import NOTHING, all_rolls, document_of, readership
@@ -48,11 +48,13 @@ def erase(reader: Reader, post: Post, reason: str) -> None:
         rolls = all_rolls(post)
         document = document_of(post.approved_id or post.latest_id)
         # With its words gone, only the circle remembers that it was private.
-        post.circle = readership(post, document, rolls)
+        post.circle = either(readership(post, document, rolls), both(post.circle, only([post.member_id])))
         post.circle_label = "" if post.circle == EVERYONE else "Private"
         post.erased, post.review, post.review_note, post.pinned_at = True, None, "", None
         blank = {"text": "", "salt": "", "fingerprint": "", "document": NOTHING.to_json()}
         db.session.execute(update(Revision).where(Revision.post_id == post.id).values(blank))
+        # Whoever flagged it may have quoted it.
+        db.session.execute(update(DeskItem).where(DeskItem.post_id == post.id).values(note=""))
         for roll in rolls:
             roll.audience, roll.held_for, roll.label, roll.secrecy = GMS, None, None, None
             roll.results = [
@@ -117,16 +119,20 @@ def move(reader: Reader, post: Post, to: Scene, reason: str = "", *, replies: bo
         origin = post.scene_id
         if to.id == origin:
             raise Conflict("The post is in that scene already.")
-        thread = _few([each for each in _thread(reader, post) if each.scene_id == origin]) if replies else [post]
-        for each in sorted(thread, key=lambda each: each.position):
+        # What is attached to a post is shown with it, so it goes along in any case.
+        thread = [
+            each
+            for each in _thread(reader, post)
+            if each.scene_id == origin and (replies or each is post or (each.attached and each.reply_to == post.id))
+        ]
+        for each in sorted(_few(thread), key=lambda each: each.position):
             could_read = access.scene_audience(origin, each.position)
             _announce(reader, each)
             each.scene_id, each.position, each.pinned_at = to.id, tick(reader.campaign), None
             will_read = both(each.circle, access.scene_audience(to.id, each.position))
             if widen:
                 for roll in all_rolls(each):
-                    if access.scene_audience(roll.scene_id, roll.position) != EVERYONE:
-                        roll.scene_id, roll.position = to.id, each.position
+                    secrets.bring_along(roll, each)
             elif both(will_read, could_read) != will_read:
                 each.circle = both(each.circle, could_read)
                 names = select(Member.name).where(Member.id.in_(named(each.circle)), Member.role != "gm")

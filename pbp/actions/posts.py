@@ -78,7 +78,7 @@ def submit(reader: Reader, scene: Scene, submission: Submission, nonce: Nonce) -
         if held:
             desk.put(reader, post, "approval")
         if submission.attached and reader.is_gm and draft.parent:
-            settle(reader, draft.parent, "narrated the outcome", ["ruling"])
+            desk.answer(reader, post, {ref.number for ref in draft.document.refs})
         live.announce(reader, scene.id, post.id, post.audience)
         return post.id
 
@@ -97,21 +97,23 @@ def edit(reader: Reader, post: Post, new_text: str, nonce: Nonce, base: str | No
         scene = access.scene_in(reader, post.scene_id)
         access.ensure_may_write(reader, scene, post)
         resubmits = post.review == "returned" and post.member_id == reader.member.id
-        unchanged = draft.text == history.editable(reader, post).source
+        unchanged = history.editable(reader, post).source in (draft.text, draft.document.source)
         # A call with no nonce that repeats the last submission is a retry, and must not roll again.
-        retry = nonce.fresh and draft.text == db.session.get_one(Revision, post.latest_id).text
+        retry = nonce.fresh and draft.throws and draft.text == db.session.get_one(Revision, post.latest_id).text
         if retry or (unchanged and not resubmits):
             return
         _ensure_room(post, base)
+        if draft.circle != post.circle:
+            raise Conflict("A GM has just changed who can read this post. Look at it, then save again.")
 
         before, earlier_rolls = document_of(post.latest_id), all_rolls(post)
         held = bool(post.review) or drafts.needs_approval(reader, scene)
         revision, document, rolls = _revise(reader, post, draft, nonce, fingerprint, held)
         _store(revision, rolls)
-        noticed = note_edit(post, before, document, reader.member.id, only([post.member_id]) if held else EVERYONE)
+        noticed = _note_edit(post, before, document, reader.member.id, only([post.member_id]) if held else EVERYONE)
         if post.member_id != reader.member.id:
             record(reader, "edited a post", about=post, audience=noticed)
-        if post.review == "held":
+        if post.review == "held" and post.hidden_reason is None:
             desk.put(reader, post, "approval")
         elif earlier_rolls and not reader.is_gm:
             desk.put(reader, post, "reworded")
@@ -128,7 +130,7 @@ def withdraw(reader: Reader, post: Post) -> None:
             republish(reader, post)
 
 
-def note_edit(post: Post, before: markup.Document, after: markup.Document, editor: str, among: Audience) -> Audience:
+def _note_edit(post: Post, before: markup.Document, after: markup.Document, editor: str, among: Audience) -> Audience:
     """Marks the post as edited for those who can tell, and returns who they are."""
     noticed = both(noticing(before, after, all_rolls(post)), among)
     post.edited_for = either(post.edited_for or GMS, noticed)

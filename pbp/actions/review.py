@@ -1,16 +1,17 @@
 """A GM's answer to a held post."""
 
+from itertools import pairwise
+
 from sqlalchemy import select
 
-from pbp import text
+from pbp import access, text
 from pbp.access import Reader
 from pbp.actions import desk
 from pbp.actions.base import moderating, record, republish, settle
-from pbp.actions.posts import note_edit
 from pbp.errors import Conflict
 from pbp.models import DeskItem, Post, Revision, db, now
-from pbp.models.audience import EVERYONE, either, only
-from pbp.reading.filter import all_rolls, document_of
+from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
+from pbp.reading.filter import all_rolls, document_of, noticing
 
 
 def approve(reader: Reader, post: Post, reason: str = "", seen: str | None = None) -> None:
@@ -18,27 +19,16 @@ def approve(reader: Reader, post: Post, reason: str = "", seen: str | None = Non
     with moderating(reader) as clock:
         _ensure_held(post, seen)
         revision = db.session.get_one(Revision, post.latest_id)
-        noticed = EVERYONE
-        if post.approved_id:
-            before, after = document_of(post.approved_id), document_of(revision.id)
-            noticed = either(note_edit(post, before, after, revision.member_id, EVERYONE), only([post.member_id]))
-        else:
+        if post.approved_id is None:
             post.position, post.created_at = clock, now()
-            if post.gm_edited_for:
-                # Readers never saw the author's own words, and should know that these are not quite theirs.
-                first = db.session.scalars(select(Revision.id).filter_by(post_id=post.id).order_by(Revision.clock))
-                note_edit(post, document_of(first.all()[0]), document_of(revision.id), reader.member.id, EVERYONE)
-        for roll in all_rolls(post):
-            if roll.held_for is not None:
-                roll.audience, roll.held_for = roll.held_for, None
-                noticed = either(noticed, roll.audience)
-                if roll.scene_id == post.scene_id:
-                    roll.position = post.position
+        opened = _unseal(post)
+        noticed = either(_mark_edited(post), opened) if post.approved_id else EVERYONE
+        _credit_gms(post)
         revision.approved = True
         post.approved_id, post.review, post.review_note = revision.id, None, ""
         settle(reader, post, "approved it", ["approval"])
         record(reader, "approved a post", text.reason(reason), post, only([post.member_id]))
-        republish(reader, post, noticed)
+        republish(reader, post, either(noticed, only([post.member_id])))
 
 
 def send_back(reader: Reader, post: Post, reason: str, seen: str | None = None) -> None:
@@ -49,6 +39,36 @@ def send_back(reader: Reader, post: Post, reason: str, seen: str | None = None) 
         settle(reader, post, "returned it", ["approval"])
         record(reader, "returned a post", post.review_note, post, only([post.member_id]))
         republish(reader, post, only([post.member_id]))
+
+
+def _unseal(post: Post) -> Audience:
+    """Opens the rolls that waited with a post, and returns who can see any of them."""
+    opened = GMS
+    for roll in all_rolls(post):
+        if roll.held_for is not None:
+            roll.audience, roll.held_for = roll.held_for, None
+            if roll.scene_id != post.scene_id:
+                # Moved while it waited: it is for those who can read both where it was rolled and where it is.
+                roll.audience = both(roll.audience, access.scene_audience(roll.scene_id, roll.position))
+            roll.scene_id, roll.position = post.scene_id, post.position
+            opened = either(opened, roll.audience)
+    return opened
+
+
+def _mark_edited(post: Post) -> Audience:
+    noticed = noticing(document_of(post.approved_id or post.latest_id), document_of(post.latest_id), all_rolls(post))
+    post.edited_for = either(post.edited_for or GMS, noticed)
+    return noticed
+
+
+def _credit_gms(post: Post) -> None:
+    """Whoever reads words that a GM changed while the post waited is told so, whoever wrote last."""
+    revisions = db.session.scalars(select(Revision).filter_by(post_id=post.id).order_by(Revision.clock))
+    for before, after in pairwise(revisions.all()):
+        if not after.approved and after.member_id != post.member_id:
+            noticed = noticing(document_of(before.id), document_of(after.id), all_rolls(post))
+            post.edited_for = either(post.edited_for or GMS, noticed)
+            post.gm_edited_for = either(post.gm_edited_for or GMS, noticed)
 
 
 def _ensure_held(post: Post, seen: str | None) -> None:

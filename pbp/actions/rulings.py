@@ -8,7 +8,7 @@ from pbp.actions import posts
 from pbp.actions.base import moderating, record, republish, settle
 from pbp.actions.ledger import Ledger
 from pbp.errors import Conflict, Refusal
-from pbp.models import Character, Member, Post, Roll, db, now
+from pbp.models import Character, Post, Roll, db, now
 from pbp.models.audience import both
 from pbp.reading import rolls
 from pbp.reading.drafts import Submission
@@ -52,13 +52,13 @@ def narrate(reader: Reader, subject: Post | Roll, words: str, nonce: posts.Nonce
     if not words.strip():
         raise Refusal("Write what happens.", field="text")
     post = subject if isinstance(subject, Post) else access.post_in(reader, subject.post_id)
+    to = None
     if isinstance(subject, Roll):
         words = f"{words.rstrip()}\n\n[[#{subject.seq}]]"
         if both(subject.audience, post.audience) != post.audience:
-            roller = db.session.get_one(Member, subject.member_id)
-            words = f'/w "{"gm" if roller.left_at else roller.name}" {words}'
+            to = subject.member_id
     scene = access.scene_in(reader, post.scene_id)
-    return posts.submit(reader, scene, Submission(words, reply_to=post.id, attached=True), nonce)
+    return posts.submit(reader, scene, Submission(words, reply_to=post.id, attached=True, to=to), nonce)
 
 
 def _read(reader: Reader, roll: Roll, token: str) -> dice.Roll:

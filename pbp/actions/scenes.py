@@ -4,7 +4,7 @@ from sqlalchemy import delete, update
 
 from pbp import access, live, text
 from pbp.access import Reader
-from pbp.actions.base import moderating, record, tick, writing
+from pbp.actions.base import moderating, record, writing
 from pbp.database import add
 from pbp.errors import Conflict
 from pbp.models import Post, ReadMark, Scene, Seat, db
@@ -44,11 +44,11 @@ def change(reader: Reader, scene: Scene, title: str | None = None, reason: str =
     with moderating(reader):
         for name, value in switches.items():
             if getattr(scene, name) != value:
-                tick(reader.campaign)
                 setattr(scene, name, value)
                 record(reader, SWITCHES[name][value], text.reason(reason), scene)
-        if title is not None:
+        if title is not None and _title(title) != scene.title:
             scene.title = _title(title)
+            record(reader, "renamed the scene", text.reason(reason), scene)
         live.announce(reader, scene.id)
 
 
@@ -69,7 +69,10 @@ def unseat(reader: Reader, scene: Scene, member_id: str) -> None:
     with moderating(reader):
         member = access.member_in(reader, member_id)
         _ensure_private(scene)
-        db.session.execute(delete(Seat).where(Seat.scene_id == scene.id, Seat.member_id == member.id))
+        place = db.session.get(Seat, (scene.id, member.id))
+        if place is None:
+            raise Conflict(f"{member.name} is not in this scene.")
+        db.session.delete(place)
         record(reader, f"took {member.name} out of the scene", about=scene)
         live.announce(reader, None, audience=only([member.id]))
         live.announce(reader, scene.id)

@@ -29,7 +29,7 @@ class Move(Reasoned):
     widen = fields.Boolean(load_default=False)
 
 
-class Revelation(Reasoned):
+class Revelation(Verdict):
     passage = fields.Integer(load_default=None, metadata={"description": "From 0. Left out: the whisper itself."})
 
 
@@ -116,7 +116,7 @@ def items() -> dict[str, Any]:
 
 
 @routes.post("/desk/<id:item_id>/dismiss")
-@routes.arguments(Reasoned)
+@routes.arguments(Verdict)
 @routes.response(204)
 def dismiss(body: dict[str, Any], item_id: str) -> None:
     """Let something stand"""

@@ -7,12 +7,14 @@ from marshmallow import Schema, fields, validate
 from pbp import access
 from pbp.access import Reader
 from pbp.actions import desk, rulings, secrets
+from pbp.actions.posts import Nonce
 from pbp.api.moderation import Flag
-from pbp.api.schemas import Reasoned, RollSchema, listing
+from pbp.api.schemas import PostSchema, Reasoned, RollSchema, listing
 from pbp.doors import streams
 from pbp.doors.context import visitor
 from pbp.models import Roll
 from pbp.reading import rolls
+from pbp.reading.posts import PostView, one
 
 routes = Blueprint("Rolls", __name__)
 ROLL = "/campaigns/<id:campaign_id>/rolls/<seq:seq>"
@@ -24,6 +26,11 @@ class Older(Schema):
 
 class Amendment(Reasoned):
     token = fields.String(required=True)
+
+
+class Outcome(Schema):
+    text = fields.String(required=True)
+    nonce = fields.String(load_default=None)
 
 
 def _roll(campaign_id: str, seq: int) -> tuple[Reader, Roll]:
@@ -74,6 +81,15 @@ def reveal(body: dict[str, Any], campaign_id: str, seq: int) -> Roll:
     reader, roll = _roll(campaign_id, seq)
     secrets.reveal_roll(reader, roll, **body)
     return roll
+
+
+@routes.post(f"{ROLL}/narrate")
+@routes.arguments(Outcome)
+@routes.response(201, PostSchema)
+def narrate(body: dict[str, Any], campaign_id: str, seq: int) -> PostView:
+    """Attach a roll's outcome to its post. That of a secret roll is whispered to whoever rolled it"""
+    reader, roll = _roll(campaign_id, seq)
+    return one(reader, rulings.narrate(reader, roll, body["text"], Nonce.of(body["nonce"])), whole=True)
 
 
 @routes.post(f"{ROLL}/flag")

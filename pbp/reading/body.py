@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, select
 from pbp import markup
 from pbp.access import ROLL_VISIBLE, Reader
 from pbp.models import Post, Roll, db
-from pbp.models.audience import EVERYONE, GMS, either, only
+from pbp.models.audience import EVERYONE, GMS, both, either, only
 from pbp.reading.filter import NOTHING, Sight, insiders, readership, sift_as
 
 _CITED = select(Roll).where(
@@ -26,7 +26,9 @@ def citations(sight: Sight) -> set[int]:
 
 
 def cited_rolls(reader: Reader, numbers: Collection[int]) -> dict[int, Roll]:
-    found = db.session.scalars(_CITED, reader.bound(numbers=list(numbers))) if numbers else ()
+    # PostgreSQL refuses to compare a number that its column could not hold.
+    possible = [number for number in numbers if number < 2**31]
+    found = db.session.scalars(_CITED, reader.bound(numbers=possible)) if possible else ()
     return {roll.seq: roll for roll in found}
 
 
@@ -54,7 +56,8 @@ def store_common_view(post: Post, document: markup.Document, rolls: Sequence[Rol
     """Works out who can see a post and how it looks to most of them. `document` is the approved text, if any is."""
     author = only([post.member_id])
     published = post.approved_id is not None and post.hidden_reason is None
-    post.audience = either(author, readership(post, document, rolls) if published else GMS)
+    # The circle binds the author too: one who was taken out of a private scene does not get a moved post back.
+    post.audience = both(post.circle, either(author, readership(post, document, rolls) if published else GMS))
 
     common = sift_as(None, document, rolls)
     whisper = document.whisper is not None

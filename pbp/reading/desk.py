@@ -49,6 +49,11 @@ def desk(user_id: str) -> Desk:
     return Desk(cards, sum(map(campaigns.waiting, readers.values())), bool(readers))
 
 
+def version(item: DeskItem, post: Post) -> str:
+    """Names what the GM read: the post's words and, since a player can add to it, the note."""
+    return f"{post.latest_id}.{len(item.note)}" if item.note else post.latest_id
+
+
 def _card(reader: Reader, item: DeskItem, raised_by: str, post: Post, scene: Scene) -> Card:
     view = posts.one(reader, post.id, whole=True)
     context = transcript.page(reader, scene, before=post.id, limit=CONTEXT).posts
@@ -56,9 +61,9 @@ def _card(reader: Reader, item: DeskItem, raised_by: str, post: Post, scene: Sce
         context.insert(0, posts.one(reader, view.reply_to))
     versions = history.versions(reader, post) if item.kind in ("approval", "reworded") and view.edited else []
     # An edit is weighed against what readers have now; reworded dice against the words they were rolled under.
-    rolled_under = next((version for version in versions if version.rolled), None)
-    approved = next((version for version in versions[-2::-1] if version.approved), None)
+    rolled_under = next((each for each in versions if each.rolled), None)
+    approved = next((each for each in versions[-2::-1] if each.approved), None)
     base = rolled_under if item.kind == "reworded" else approved or (versions[-2] if len(versions) > 1 else None)
     changes = history.compare(base.text, versions[-1].text) if base else []
     rolls = [roll for roll in view.rolls if item.roll in (None, roll.seq)]
-    return Card(item, reader, raised_by, scene, view, post.latest_id, context, rolls, changes)
+    return Card(item, reader, raised_by, scene, view, version(item, post), context, rolls, changes)

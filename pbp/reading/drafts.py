@@ -19,6 +19,8 @@ class Submission:
     character: str | None = None
     reply_to: str | None = None
     attached: bool = False
+    # A member who alone may read it, with the GMs.
+    to: str | None = None
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,14 @@ def new(reader: Reader, scene: Scene, submission: Submission) -> Draft:
         if character.retired:
             raise Conflict(f"{character.name} has retired. Post as somebody else, or bring them back first.")
     typed, document = _parse(reader, submission.text, None)
-    narration = reader.is_gm and not character and not scene.ooc and not document.ooc
+    narration = reader.is_gm and not character and not scene.ooc and not _openly_ooc(document)
     own_name = SYSTEMS[reader.campaign.rules].narrator if narration else reader.member.name
     speaker = character.name if character else own_name
     circle, label = _circle(reader, parent, speaker) if parent and document.whisper is None else (EVERYONE, "")
+    if submission.to:
+        member = db.session.get_one(Member, submission.to)
+        circle = either(both(circle, only([member.id])), only([reader.member.id]))
+        label = body.party([] if member.role == "gm" else [member.name])
     throws = _throws(reader, document, character, circle)
     return Draft(typed, document, throws, character, speaker, narration, parent, circle, label)
 
@@ -73,11 +79,18 @@ def new(reader: Reader, scene: Scene, submission: Submission) -> Draft:
 def edit(reader: Reader, post: Post, new_text: str) -> Draft:
     history.editable(reader, post)
     access.ensure_may_write(reader, access.scene_in(reader, post.scene_id), post)
-    typed, document = _parse(reader, new_text, current_document(reader, post))
+    earlier = current_document(reader, post)
+    typed, document = _parse(reader, new_text, earlier)
+    if earlier.address and not document.address:
+        # Deleting its /w does not publish a whisper. Only a GM's reveal does.
+        document = replace(document, prefix=earlier.prefix, address=earlier.address)
+    if address := document.address:
+        # A GM who makes a whisper of somebody's post does not shut its author out.
+        document = replace(document, address=replace(address, audience=address.audience | {post.member_id}))
     character = db.session.get_one(Character, post.character_id) if post.character_id else None
     if character and document.tokens:
         access.ensure_plays(reader, character)
-    throws = _throws(reader, document, character, post.circle)
+    throws = _throws(reader, document, character, both(post.circle, only(document.whisper)))
     return Draft(typed, document, throws, character, post.speaker, post.narration, None, post.circle, post.circle_label)
 
 
@@ -105,6 +118,11 @@ def _parse(reader: Reader, raw: str, earlier: markup.Document | None) -> tuple[s
     if document.empty:
         raise Refusal("Write something first.", field="text")
     return typed, document
+
+
+def _openly_ooc(document: markup.Document) -> bool:
+    """A secret roll has no say in this, or the speaker's name would give it away."""
+    return document.seen_by(lambda _: True, lambda node: not (isinstance(node, markup.Token) and node.secrecy)).ooc
 
 
 def _circle(reader: Reader, parent: Post, speaker: str) -> tuple[Audience, str]:

@@ -105,7 +105,11 @@ def readership(post: Post, document: markup.Document, rolls: Sequence[Roll]) -> 
 def noticing(before: markup.Document, after: markup.Document, rolls: Sequence[Roll]) -> Audience:
     """Those to whom two versions of a post look different."""
 
+    def look(member: str | None, document: markup.Document) -> tuple[str, list[bool]]:
+        seen = sift_as(member, document, rolls).document
+        return seen.source, [passage.revealed for passage in seen.passages]
+
     def differs(member: str | None) -> bool:
-        return sift_as(member, before, rolls).document.source != sift_as(member, after, rolls).document.source
+        return look(member, before) != look(member, after)
 
     return EVERYONE if differs(None) else only(filter(differs, insiders(before, rolls) | insiders(after, rolls)))

@@ -7,12 +7,12 @@ from difflib import SequenceMatcher
 from itertools import takewhile
 from operator import eq
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from pbp import markup
 from pbp.access import Reader
 from pbp.errors import Forbidden
-from pbp.models import Member, Post, Revision, db
+from pbp.models import Member, Post, Revision, Seat, db
 from pbp.models.audience import EVERYONE
 from pbp.reading import body
 from pbp.reading.filter import (
@@ -22,9 +22,10 @@ from pbp.reading.filter import (
     dice_of,
     document_of,
     may_read_revision,
-    sift_as,
+    sift,
     sift_for,
 )
+from pbp.reading.rolls import is_sealed
 
 # Matching is quadratic at worst. Past this many pairs of words, the changed stretch is shown as replaced.
 MOST_PAIRS = 400_000
@@ -51,12 +52,16 @@ def versions(reader: Reader, post: Post) -> list[Version]:
     dice = dice_of(reader, [post.id])[post.id]
     revisions = select(Revision, Member.name).join(Member, Member.id == Revision.member_id)
     found: list[Version] = []
+    current: Version | None = None
     for revision, editor in db.session.execute(revisions.where(Revision.post_id == post.id).order_by(Revision.clock)):
-        if may_read_revision(reader, post, revision):
-            sight = sift_for(reader, markup.Document.from_json(revision.document), dice)
-            # An edit that changed only secrets is itself a secret.
-            if not sight.document.empty and not (found and found[-1].text == sight.document.source):
-                found.append(Version(revision.id, editor, revision.created_at, revision.approved, sight))
+        sight = sift_for(reader, markup.Document.from_json(revision.document), dice)
+        # An edit that changed only secrets is itself a secret: the words keep their earlier writer and time.
+        if current is None or current.text != sight.document.source:
+            current = Version(revision.id, editor, revision.created_at, False, sight)
+        if may_read_revision(reader, post, revision) and not sight.document.empty:
+            if not found or found[-1].text != current.text:
+                found.append(current)
+            found[-1].approved |= revision.approved
     return found
 
 
@@ -103,7 +108,10 @@ def quotation(post: Post) -> str:
     """Only what the whole scene can read."""
     if post.audience != EVERYONE or post.approved_id is None or post.withdrawn:
         return ""
-    return markup.quote(sift_as(None, document_of(post.approved_id), all_rolls(post)).document)
+    if db.session.scalar(select(exists().where(Seat.scene_id == post.scene_id, Seat.since > post.position))):
+        return ""
+    dice = [(roll, not is_sealed(roll, post)) for roll in all_rolls(post)]
+    return markup.quote(sift(document_of(post.approved_id), dice, None).document)
 
 
 def secrets(reader: Reader, post: Post) -> list[markup.Passage]:
