@@ -26,9 +26,7 @@ def citations(sight: Sight) -> set[int]:
 
 
 def cited_rolls(reader: Reader, numbers: Collection[int]) -> dict[int, Roll]:
-    # PostgreSQL refuses to compare a number that its column could not hold.
-    possible = [number for number in numbers if number < 2**31]
-    found = db.session.scalars(_CITED, reader.bound(numbers=possible)) if possible else ()
+    found = db.session.scalars(_CITED, reader.bound(numbers=list(numbers))) if numbers else ()
     return {roll.seq: roll for roll in found}
 
 

@@ -1,0 +1,55 @@
+from tests.moderation.deeds import desk, do, log, rule, seen
+from tests.support.cast import field
+
+
+def test_an_amendment_uses_every_die_that_ever_fell_and_verifies_for_every_reader(table):
+    [roll] = table.player.post(table.scene, "[[1d20+5 vs DC 15]]")["rolls"]
+    first = rule(table, roll, "amend", token="2d20kh1+5", reason="Advantage").json
+    assert first["draws"][:1] == roll["draws"]
+    assert first["total"] == max(face for _, face in first["draws"]) + 5
+    assert first["outcome"] == ("Success" if first["total"] >= 15 else "Failure")
+    assert rule(table, roll, "amend", token="[[1d20]]", reason="No").json["draws"] == roll["draws"]
+    assert rule(table, roll, "amend", token="1d6+2d20", reason="Yes").json["draws"][1:] == first["draws"]
+    for person in (table.gm, table.player, table.second, table.spectator):
+        assert (table.verified(person).size, table.verified(person).sealed) == (5, 0)
+
+
+def test_forgotten_advantage_is_one_click_and_a_second_click_is_a_conflict(table):
+    post = table.player.post(table.scene, "[[1d20+5]]")
+    path = f"/c/{table.id}/rolls/2"
+    page = table.gm.page(path)
+    click = {name: field(page, name) for name in ("token", "reason", "seen")}
+    assert [table.gm.send(f"{path}/amend", **click).status_code for _ in range(2)] == [303, 409]
+    assert seen(table.second, post)["rolls"][0]["expression"] == "2d20kh1+5"
+
+
+def test_a_void_needs_a_reason_and_is_final(table):
+    post = table.player.post(table.scene, "[[1d20]]")
+    [roll] = post["rolls"]
+    assert [rule(table, roll, "void", reason=why).status_code for why in ("", "Too soon", "Again")] == [422, 200, 409]
+    assert rule(table, roll, "amend", token="1d20+1", reason="Oh").status_code == 409
+    assert seen(table.second, post)["rolls"] == [roll | {"voided": True, "void_reason": "Too soon"}]
+    assert table.verified(table.second).size == 3
+
+
+def test_rulings_on_a_secret_roll_are_as_secret_as_it_is(table):
+    table.second.api("POST", f"{table.path}/characters", name="Player")
+    post = table.player.post(table.scene, "She hides. [[secret 1d20]]")
+    rule(table, post["rolls"][0], "amend", token="1d20+1", reason="Dark")
+    outcome = rule(table, post["rolls"][0], "narrate", text="Unseen.").json
+    assert (seen(table.player, outcome)["flags"], outcome["to"]) == (["attached"], "Only Player and the GMs")
+    assert (seen(table.second, outcome), log(table, table.second)) == (None, [])
+    assert (table.verified(table.player).sealed, table.verified(table.second).sealed) == (0, 2)
+
+
+def test_an_outcome_answers_only_the_questions_that_it_speaks_to(table):
+    post = table.player.post(table.scene, "[[1d20]] [[1d8]] [[secret 1d6]]")
+    hit, damage, sly = post["rolls"]
+    for roll in post["rolls"]:
+        rule(table, roll, "flag", by=table.player, kind="ruling")
+    do(table, post, "flag", by=table.second, kind="ruling")
+    rule(table, sly, "narrate", text="Unseen.")
+    assert [item["roll"] for item in desk(table.gm)] == [hit["seq"], damage["seq"], None]
+    outcome = rule(table, hit, "narrate", text="A hit.").json
+    assert [item["roll"] for item in desk(table.gm)] == [damage["seq"]]
+    assert seen(table.spectator, outcome)["reply_to"] == post["id"]

@@ -1,0 +1,66 @@
+from tests.moderation.deeds import edit, history, log, rolls, seen, unread
+from tests.support.cast import words
+
+
+def test_a_whisper_and_the_replies_to_it_reach_only_its_party(table):
+    whisper = table.player.post(table.scene, "/w tam Meet me. [[Wink: 1d6]]")
+    reply = table.second.post(table.scene, "Where?", reply_to=whisper["id"])
+    table.gm.post(table.scene, "Nobody hears.", reply_to=reply["id"])
+    assert [post["to"] for post in table.second.posts(table.scene)] == ["Only Tam Underbough, Wren and the GMs"] * 3
+    assert table.spectator.posts(table.scene) == rolls(table, table.spectator) == []
+    assert (unread(table, table.spectator, table.scene), unread(table, table.player, table.scene)) == (0, 2)
+
+
+def test_a_passage_leaves_no_trace_and_a_note_leaves_one(table):
+    post = table.gm.post(table.scene, "A door. [private=Wren]Trapped.[/private] [note=Wren]Run.[/note]")
+    assert "Trapped." in seen(table.player, post)["html"]
+    assert seen(table.second, post)["text"] == "A door. [a note was passed]"
+    assert "Trapped" not in table.player.page(f"/p/{post['id']}/thread?quote").partition("<textarea")[2]
+
+
+def test_a_secret_roll_is_for_its_roller_and_a_blind_one_for_the_gms(table):
+    post = table.player.post(table.scene, "Hm. [[Open: 1d6]] [[secret Sly: 1d6]] [[blind Spot: 1d6]]")
+    people = (table.gm, table.player, table.second)
+    assert [rolls(table, each) for each in people] == [["Open", "Sly", "Spot"], ["Open", "Sly"], ["Open"]]
+    assert [table.verified(each).sealed for each in people] == [0, 1, 2]
+    assert "Spot blind roll: only the GMs see it" in words(post["html"])
+    assert seen(table.second, post)["text"] == "Hm. [[#2]]"
+    assert b"Sly" not in table.ledger(table.second)
+
+
+def test_a_secret_roll_does_not_turn_table_talk_into_narration(table):
+    speakers = [table.gm.post(table.scene, text)["speaker"] for text in ("((Ready?))", "((Ready?)) [[secret 1d6]]")]
+    assert speakers == ["Keeper", "Keeper"]
+
+
+def test_citing_a_sealed_roll_is_like_citing_none(table):
+    table.player.post(table.scene, "[[secret Sly: 1d6]]")
+    post = table.second.post(table.scene, "[[#2]] [[#3]] [[#2147483647]]")
+    assert words(post["html"]) == "see roll #2 see roll #3 see roll #2147483647"
+    assert "Sly" in seen(table.player, post)["html"]
+
+
+def test_an_edit_inside_a_secret_is_itself_secret(table):
+    post = table.player.post(table.scene, "Hello. [private]One[/private]")
+    edit(table.gm, post, "Hello. [private]Two[/private]")
+    assert (seen(table.second, post)["flags"], history(table.second, post)) == ([], [("Player", "Hello.")])
+    assert (log(table, table.second), log(table, table.player)) == ([], [("edited a post", "")])
+
+
+def test_deleting_the_command_of_a_whisper_does_not_publish_it(table):
+    post = table.player.post(table.scene, "/w gm I lie.")
+    assert edit(table.player, post, "I lie twice. [[Bluff: 1d20]]")["text"] == "/w gm I lie twice. [[#2]]"
+    assert table.second.posts(table.scene) == rolls(table, table.second) == []
+
+
+def test_a_gm_who_makes_a_whisper_of_a_post_keeps_its_author_in_it(table):
+    post = table.player.post(table.scene, "I take the key.")
+    edit(table.gm, post, "/w Tam I take the key.")
+    assert table.player.texts(table.scene) == table.second.texts(table.scene) == ["/w Tam I take the key."]
+    assert seen(table.spectator, post) is None
+
+
+def test_nobody_edits_a_post_that_they_cannot_read_all_of(table):
+    post = table.player.post(table.scene, "Hello.")
+    edit(table.gm, post, "Hello. [private]A liar.[/private]")
+    assert table.player.call("PATCH", f"/posts/{post['id']}", text="Bye.").status_code == 403
