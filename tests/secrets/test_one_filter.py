@@ -1,0 +1,52 @@
+import os
+from itertools import takewhile
+from operator import eq
+
+import pytest
+from sqlalchemy import delete
+
+from pbp import proof
+from pbp.database import transaction
+from pbp.models import Campaign, User, db
+from tests.secrets.script import CANARY, Play
+from tests.secrets.ways_out import Watcher
+from tests.support.cast import Table
+
+# For a longer hunt: SECRET_SEEDS=50 pytest tests/secrets/test_one_filter.py
+SEEDS = range(int(os.environ.get("SECRET_SEEDS", 1)))
+
+
+def played(table, seed, variant):
+    play = Play(table, seed, variant)
+    watcher = Watcher(play)
+    for step in play.run():
+        watcher.keep_up(step)
+    watcher.look_everywhere()
+    for post in play.secret_posts:
+        assert table.second.call("GET", f"/posts/{post.id}").status_code == 404
+    assert table.gm.page(f"/s/{table.scene}").count(CANARY) > 5
+    return list(watcher.received()), table.ledger(table.second).count(b"null}")
+
+
+def parting(one, other):
+    at = sum(takewhile(bool, map(eq, one, other)))
+    return " BUT ".join(repr(text[max(at - 150, 0) : at + 150]) for text in (one, other))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_outsider_receives_the_same_whatever_the_secrets_are(table, seed, shared_url, monkeypatch):
+    # Equal dice, so that whole pages can be compared.
+    for faces in ("faces", "amended_faces"):
+        monkeypatch.setattr(proof, faces, lambda *_: lambda sides: sides // 2)
+    seed = f"{seed} {shared_url.partition(':')[0]}"
+    first, first_sealed = played(table, seed, 0)
+    with table.app.app_context(), transaction():
+        db.session.execute(delete(Campaign))
+        db.session.execute(delete(User))
+    second, second_sealed = played(Table(table.app), seed, 1)
+
+    assert [way for way, text in first + second if CANARY in text] == []
+    for (way, one), (_, other) in zip(first, second, strict=True):
+        assert one == other, f"{way}: {parting(one, other)}"
+    assert len(first) > 200
+    assert min(first_sealed, second_sealed) > 5

@@ -1,0 +1,106 @@
+"""All that the outsider can get from a campaign, by every reading row of the route table.
+
+The walk of the routes fails until a new route has a row there, and a row joins this by itself. A new
+argument of an address, or a new `{name}` in a query, fails here until `Watcher.things` knows its values.
+"""
+
+import json
+import re
+from itertools import product
+
+from sqlalchemy import select
+
+from pbp.live import Listener, Switchboard
+from pbp.models import Change, db
+from tests.access.rows import World, rows
+
+# What may differ between two plays: times, random values and the ledger's numbers and hashes.
+NOISE = [
+    (r"\d{4}-\d\d-\d\d[T ][\d:.]+(Z|\+00:00)?", "TIME"),
+    (r"gAAAA[\w=%-]+", "CURSOR"),
+    (r'(csrf[\w-]*"[^>]*?(?:value|content)=")[^"]*', r"\1"),
+    (r"[A-Za-z0-9+/]{300,}=*|\b[0-9a-f]{64}\b|\b[0-9a-f]{32}\b", "RANDOM"),
+    (r"\b[0-9a-f]{16}\b", "ID"),
+    (r"hue-\w", "hue"),
+    (r'((?<!&)#|/rolls/|roll=|data-roll=\\?"|"(?:seq|roll|size)\\?": ?|It has )\d+', r"\1N"),
+]
+# Reached by a secret of their own or shipped with the program, and the same in any campaign.
+APART = {"static", "api-docs.openapi_json", "manual.doc", "manual.index", "accounts.setup", "accounts.reset"}
+
+
+class Watcher:
+    def __init__(self, play):
+        self.play, self.app, self.person = play, play.table.app, play.outsider
+        self.world = World(play.table)
+        self.start = self.cursor = self.world["cursor"]
+        self.last_change, self.got = 0, []
+        self.wake_ups()
+
+    def things(self):
+        """The values to try for each argument of an address."""
+        play, world = self.play, self.world
+        return {
+            "campaign_id": [play.table.id],
+            "scene_id": play.scenes,
+            "post_id": [post.id for post in play.posts],
+            "seq": play.rolls,
+            "character_id": [play.player.character, self.person.character, world["npc"]],
+            "member_id": [play.player.member],
+            "image_id": ["0" * 16],
+            "code": ["0" * 16],
+        }
+
+    def in_queries(self):
+        play = self.play
+        return {"cursor": self.start, "member": play.player.member, "post": play.posts[3].id, "roll": play.rolls[0]}
+
+    def wake_ups(self):
+        """How often a page that is open on each scene has been woken, by the switchboard's own rule."""
+        with self.app.app_context():
+            board = Switchboard(db.engine)
+            listeners = [Listener(scene, self.person.member, False, 0) for scene in self.play.scenes[:2]]
+            board.campaigns[self.play.table.id].update(listeners)
+            for change in db.session.scalars(select(Change).where(Change.id > self.last_change).order_by(Change.id)):
+                board._ring(change.campaign_id, change.scene_id, change.audience)
+                self.last_change = change.id
+        return [listener.bell.qsize() for listener in listeners]
+
+    def keep_up(self, step):
+        self.got.append((f"wake-ups by {step}", str(self.wake_ups())))
+        for scene in self.play.scenes[:2]:
+            news = self.person.get(f"/s/{scene}/changes?cursor={self.cursor}")
+            assert news.status_code == 200
+            self.got.append((f"catching up with {step}", news.text))
+        self.cursor = news.json["cursor"]
+
+    def look_everywhere(self):
+        things, asked = self.things(), set()
+        for row in filter(lambda row: row.reads, rows()):
+            rule, arguments = row.route(self.app)
+            names = {name[1:-1]: argument for argument, name in arguments.items() if str(name).startswith("{")}
+            shape = (rule.rule, row.verb, row.address.partition("?")[2], *map(str, row.fields.items()))
+            if rule.endpoint in APART or shape in asked:
+                continue
+            asked.add(shape)
+            for values in product(*(things[argument] for argument in names.values())):
+                given = self.in_queries() | dict(zip(names, values, strict=True))
+                response = row.send(self.app, self.person, given.__getitem__)
+                assert response.status_code < 500, str(row)
+                text = unsealed(response.text) if response.mimetype == "application/jsonl" else response.text
+                self.got.append((str(row), f"{response.status_code} {response.location}\n{text}"))
+                self.got.append((f"{row}, all of it", " ".join(re.findall(r"canary\d*", response.text))))
+
+    def received(self):
+        """Each answer with its noise taken out. Public posts and scenes keep names, so that they can be told apart."""
+        play = self.play
+        named = {each: f"thing{n}" for n, each in enumerate([*play.scenes, *(post.id for post in play.posts)])}
+        for way, text in [*self.got, *(("its own writing", answer) for answer in play.answers)]:
+            text = re.sub(r"\b[0-9a-f]{16}\b", lambda found: named.get(found[0], found[0]), text)
+            for noise, plain in NOISE:
+                text = re.sub(noise, plain, text)
+            yield way, re.sub(r'"gone": ?\[(.*?)\]', lambda found: str(sorted(found[1].split(","))), text)
+
+
+def unsealed(ledger):
+    """The open entries. A roll's words are left out: they are given whole or not at all, so secrets withhold them."""
+    return "\n".join(body for line in ledger.splitlines() if (body := json.loads(line).get("body")))
