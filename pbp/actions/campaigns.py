@@ -1,12 +1,12 @@
 from pbp import proof, text
 from pbp.access import Reader
-from pbp.actions.base import moderating, off_loop
+from pbp.actions.base import moderating, off_loop, record
 from pbp.actions.ledger import Ledger
 from pbp.database import add, transaction
 from pbp.errors import Refusal
 from pbp.models import Campaign, Member, Scene
 from pbp.reading.accounts import Visitor
-from pbp.rules import SYSTEMS
+from pbp.rules import SYSTEMS, Options
 
 
 def _details(name: str, description: str) -> tuple[str, str]:
@@ -15,13 +15,16 @@ def _details(name: str, description: str) -> tuple[str, str]:
     ).strip()
 
 
-def create(visitor: Visitor, name: str, rules: str = "freeform", description: str = "") -> Reader:
+def create(
+    visitor: Visitor, name: str, rules: str = "freeform", description: str = "", options: Options | None = None
+) -> Reader:
     name, description = _details(name, description)
     if rules not in SYSTEMS:
         raise Refusal(f"The rules must be one of {', '.join(SYSTEMS)}.", field="rules")
+    options = SYSTEMS[rules].check_options(options or {})
     private_key = off_loop(proof.new_key)
     with transaction():
-        campaign = add(Campaign(name=name, description=description, rules=rules))
+        campaign = add(Campaign(name=name, description=description, rules=rules, options=options))
         gm = add(Member(campaign_id=campaign.id, user_id=visitor.id, name=visitor.name, role="gm", is_owner=True))
         add(Scene(campaign_id=campaign.id, title="Table talk", ooc=True, position=0))
         Ledger(campaign.id).begin(private_key)
@@ -31,3 +34,13 @@ def create(visitor: Visitor, name: str, rules: str = "freeform", description: st
 def describe(reader: Reader, name: str, description: str) -> None:
     with moderating(reader):
         reader.campaign.name, reader.campaign.description = _details(name, description)
+
+
+def set_options(reader: Reader, options: Options) -> None:
+    """Options that are left out stay as they are. Rolls already made keep their outcomes."""
+    with moderating(reader):
+        system = SYSTEMS[reader.campaign.rules]
+        was, now = (system.check_options(reader.campaign.options | each) for each in ({}, options))
+        if changed := [each.label for each in system.settings() if was[each.key] != now[each.key]]:
+            record(reader, f"changed the rules: {'; '.join(changed)}")
+        reader.campaign.options = now

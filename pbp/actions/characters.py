@@ -1,23 +1,25 @@
-import json
-
 from sqlalchemy import delete, func, select
 
 from pbp import access, text
 from pbp.access import Reader
-from pbp.actions import portraits, secrets
+from pbp.actions import portraits, secrets, sheets
 from pbp.actions.base import moderating, off_loop, record, writing
 from pbp.database import add
 from pbp.errors import Conflict, Refusal
-from pbp.models import Character, Image, SheetVersion, db
+from pbp.models import Character, Image, db
 from pbp.models.audience import EVERYONE, GMS, only
-from pbp.rules import SYSTEMS, Sheet
+from pbp.rules import Sheet
 
 MOST_CHARACTERS = 1000
-LARGEST_SHEET, DEEPEST_SHEET = 50_000, 10
 
 
 def create(
-    reader: Reader, name: str, description: str = "", sheet: Sheet | None = None, portrait: bytes | None = None
+    reader: Reader,
+    name: str,
+    description: str = "",
+    sheet: Sheet | None = None,
+    portrait: bytes | None = None,
+    sheet_open: bool = False,
 ) -> Character:
     """A GM's new character is a non-player character until it is handed to somebody."""
     access.ensure_player(reader)
@@ -28,8 +30,8 @@ def create(
         theirs = select(func.count()).where(Character.campaign_id == reader.campaign.id, Character.member_id == owner)
         if db.session.execute(theirs).scalar_one() >= MOST_CHARACTERS:
             raise Conflict(f"You have {MOST_CHARACTERS:,} characters here, which is the limit.")
-        character = add(Character(campaign_id=reader.campaign.id, member_id=owner, name=""))
-        _fill(reader, character, name, description, sheet, webp)
+        character = add(Character(campaign_id=reader.campaign.id, member_id=owner, name="", sheet_open=sheet_open))
+        _fill(reader, character, name, description, sheet or {}, webp)
         return character
 
 
@@ -41,7 +43,9 @@ def change(
     sheet: Sheet | None = None,
     portrait: bytes | None = None,
     clear_portrait: bool = False,
+    sheet_open: bool | None = None,
 ) -> None:
+    """Whatever is left out stays as it is, and so do the sheet's fields that are left out."""
     access.ensure_plays(reader, character)
     webp = _square(portrait)
     with writing(reader):
@@ -49,6 +53,8 @@ def change(
         if character.portrait_id and (webp or clear_portrait):
             db.session.execute(delete(Image).where(Image.id == character.portrait_id))
             character.portrait_id = None
+        if sheet_open is not None:
+            character.sheet_open = sheet_open
         _fill(reader, character, name, description, sheet, webp)
 
 
@@ -96,25 +102,7 @@ def _fill(
         character.name = text.line(name, "name", 60, "Give the character a name.")
     if description is not None:
         character.description = text.prose(description, "description", 5000).strip()
-    if sheet is not None and sheet != character.sheet:
-        character.sheet = SYSTEMS[reader.campaign.rules].check_sheet(
-            _storable(sheet), character.name, reader.campaign.options
-        )
-        by = {"clock": reader.campaign.clock, "member_id": reader.member.id}
-        add(SheetVersion(character_id=character.id, sheet=character.sheet, **by))
+    if sheet is not None:
+        sheets.write(reader, character, sheet)
     if webp:
         character.portrait_id = add(Image(campaign_id=reader.campaign.id, webp=webp)).id
-
-
-def _storable(sheet: Sheet) -> Sheet:
-    level: list[object] = [sheet]
-    for _ in range(DEEPEST_SHEET):
-        nested = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
-        level = [inner for each in nested for inner in each]
-    if level:
-        raise Refusal(f"A sheet can be nested {DEEPEST_SHEET} deep.", field="sheet")
-    try:
-        text.prose(json.dumps(sheet, ensure_ascii=False, allow_nan=False), "sheet", LARGEST_SHEET)
-    except ValueError:
-        raise Refusal("A sheet's numbers must be finite.", field="sheet") from None
-    return sheet

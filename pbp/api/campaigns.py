@@ -5,11 +5,12 @@ from marshmallow import Schema, fields
 
 from pbp import access
 from pbp.access import Reader
-from pbp.actions import campaigns, members
+from pbp.actions import campaigns, members, sheets
 from pbp.api.schemas import CampaignSchema, InviteSchema, MemberSchema, Reasoned, listing
 from pbp.doors.context import costly, visitor
 from pbp.models import Invite
 from pbp.reading.campaigns import cast
+from pbp.rules import SYSTEMS
 
 routes = Blueprint("Campaigns", __name__)
 
@@ -18,6 +19,11 @@ class NewCampaign(Schema):
     name = fields.String(required=True)
     rules = fields.String(load_default="freeform")
     description = fields.String(load_default="")
+    options = fields.Dict()
+
+
+class RuleOptions(Schema):
+    options = fields.Dict(required=True, metadata={"description": "Each rule system's page lists its own."})
 
 
 class NewInvite(Schema):
@@ -55,6 +61,31 @@ def create(body: dict[str, Any]) -> Reader:
 def show(campaign_id: str) -> Reader:
     """One campaign"""
     return access.campaign(visitor().id, campaign_id)
+
+
+@routes.get("/campaigns/<id:campaign_id>/options")
+@routes.response(200, RuleOptions)
+def options(campaign_id: str) -> dict[str, Any]:
+    """The options of the campaign's rule system"""
+    campaign = access.campaign(visitor().id, campaign_id).campaign
+    return {"options": SYSTEMS[campaign.rules].check_options(campaign.options)}
+
+
+@routes.patch("/campaigns/<id:campaign_id>/options")
+@routes.arguments(RuleOptions)
+@routes.response(200, RuleOptions)
+def set_options(body: dict[str, Any], campaign_id: str) -> dict[str, Any]:
+    """Change some of those options"""
+    reader = access.campaign(visitor().id, campaign_id)
+    campaigns.set_options(reader, **body)
+    return {"options": reader.campaign.options}
+
+
+@routes.post("/campaigns/<id:campaign_id>/rest")
+@routes.response(204)
+def rest(campaign_id: str) -> None:
+    """Give every player character a rest"""
+    sheets.rest(access.campaign(visitor().id, campaign_id))
 
 
 @routes.post("/campaigns/<id:campaign_id>/invites")

@@ -1,22 +1,55 @@
 from typing import Any
 
 from flask_smorest import Blueprint
-from marshmallow import Schema, fields
+from marshmallow import Schema, fields, validate
 
 from pbp import access
-from pbp.actions import characters
-from pbp.api.schemas import CharacterSchema, listing
+from pbp.access import Reader
+from pbp.actions import characters, sheets
+from pbp.api.schemas import listing
 from pbp.doors.context import visitor
 from pbp.models import Character
 from pbp.reading import campaigns
+from pbp.reading.sheets import history, sees
 
 routes = Blueprint("Characters", __name__)
+
+
+class CharacterSchema(Schema):
+    id = fields.String()
+    name = fields.String()
+    description = fields.String()
+    member = fields.String(allow_none=True)
+    retired = fields.Boolean()
+    sheet = fields.Dict(allow_none=True, metadata={"description": "Null unless it is open, yours, or you are a GM."})
+    sheet_open = fields.Boolean()
+
+
+class SheetChangeSchema(Schema):
+    by = fields.String()
+    at = fields.DateTime()
+    words = fields.List(fields.String())
+
+
+class HistorySchema(Schema):
+    changes = fields.List(fields.Nested(SheetChangeSchema))
+    older = fields.Integer(allow_none=True, metadata={"description": "Send it as `before` for the next page."})
+
+
+class HistoryPage(Schema):
+    before = fields.Integer(load_default=None, validate=validate.Range(min=1))
+
+
+class CounterChange(Schema):
+    counter = fields.String(required=True)
+    delta = fields.Integer(required=True, strict=True)
 
 
 class CharacterChange(Schema):
     name = fields.String()
     description = fields.String()
-    sheet = fields.Dict(allow_none=True)
+    sheet = fields.Dict(allow_none=True, metadata={"description": "Fields that are left out stay as they are."})
+    sheet_open = fields.Boolean()
 
 
 class NewCharacter(CharacterChange):
@@ -32,53 +65,88 @@ class Handover(Schema):
     secrets_follow = fields.Boolean(load_default=False)
 
 
+def _seen(reader: Reader, character: Character) -> dict[str, Any]:
+    public = {name: getattr(character, name) for name in ("id", "name", "description", "retired", "sheet_open")}
+    return public | {"member": character.member_id, "sheet": character.sheet if sees(reader, character) else None}
+
+
 @routes.get("/campaigns/<id:campaign_id>/characters")
 @routes.response(200, listing("characters", CharacterSchema))
 def index(campaign_id: str) -> dict[str, Any]:
     """The characters; only GMs get the non-player ones"""
-    return {"characters": campaigns.characters(access.campaign(visitor().id, campaign_id))}
+    reader = access.campaign(visitor().id, campaign_id)
+    return {"characters": [_seen(reader, each) for each in campaigns.characters(reader)]}
 
 
 @routes.post("/campaigns/<id:campaign_id>/characters")
 @routes.arguments(NewCharacter)
 @routes.response(201, CharacterSchema)
-def create(body: dict[str, Any], campaign_id: str) -> Character:
+def create(body: dict[str, Any], campaign_id: str) -> dict[str, Any]:
     """Make a character; a GM's is a non-player character"""
-    return characters.create(access.campaign(visitor().id, campaign_id), **body)
+    reader = access.campaign(visitor().id, campaign_id)
+    return _seen(reader, characters.create(reader, **body))
 
 
 @routes.get("/characters/<id:character_id>")
 @routes.response(200, CharacterSchema)
-def show(character_id: str) -> Character:
+def show(character_id: str) -> dict[str, Any]:
     """One character"""
-    return access.character(visitor().id, character_id)[1]
+    return _seen(*access.character(visitor().id, character_id))
 
 
 @routes.patch("/characters/<id:character_id>")
 @routes.arguments(CharacterChange)
 @routes.response(200, CharacterSchema)
-def change(body: dict[str, Any], character_id: str) -> Character:
+def change(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Change a character"""
     reader, character = access.character(visitor().id, character_id)
     characters.change(reader, character, **body)
-    return character
+    return _seen(reader, character)
 
 
 @routes.post("/characters/<id:character_id>/retire")
 @routes.arguments(Retirement)
 @routes.response(200, CharacterSchema)
-def retire(body: dict[str, Any], character_id: str) -> Character:
+def retire(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Retire a character, or bring one back"""
     reader, character = access.character(visitor().id, character_id)
     characters.retire(reader, character, **body)
-    return character
+    return _seen(reader, character)
 
 
 @routes.post("/characters/<id:character_id>/hand-over")
 @routes.arguments(Handover)
 @routes.response(200, CharacterSchema)
-def hand_over(body: dict[str, Any], character_id: str) -> Character:
+def hand_over(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Give a character to a member, or with null to the GMs"""
     reader, character = access.character(visitor().id, character_id)
     characters.hand_over(reader, character, **body)
-    return character
+    return _seen(reader, character)
+
+
+@routes.post("/characters/<id:character_id>/counters")
+@routes.arguments(CounterChange)
+@routes.response(200, CharacterSchema)
+def count(body: dict[str, Any], character_id: str) -> dict[str, Any]:
+    """Move a counter up or down; it stops at zero and at its maximum"""
+    reader, character = access.character(visitor().id, character_id)
+    sheets.count(reader, character, **body)
+    return _seen(reader, character)
+
+
+@routes.post("/characters/<id:character_id>/rest")
+@routes.response(200, CharacterSchema)
+def rest(character_id: str) -> dict[str, Any]:
+    """Give one character a rest"""
+    reader, character = access.character(visitor().id, character_id)
+    sheets.rest(reader, character)
+    return _seen(reader, character)
+
+
+@routes.get("/characters/<id:character_id>/history")
+@routes.arguments(HistoryPage, location="query")
+@routes.response(200, HistorySchema)
+def changes(query: dict[str, Any], character_id: str) -> dict[str, Any]:
+    """Who changed the sheet, when and how, newest first"""
+    found, older = history(*access.character(visitor().id, character_id), query["before"])
+    return {"changes": found, "older": older}

@@ -217,5 +217,8 @@ class Freeform(System):
 
 
 SYSTEM = Freeform(
-    "Freeform", "Narrator", pitch="Any dice game, from D&D to Fate. Sheets hold your own numbers, rolls and counters."
+    "Freeform",
+    "Narrator",
+    pitch="Any dice game, from D&D to Fate. Sheets hold your own numbers, rolls and counters.",
+    rest="A rest refills counters.",
 )

@@ -99,7 +99,8 @@ class Rows(Field):
     def read(self, form: Form, path: str) -> list[Any]:
         numbered = re.compile(rf"{re.escape(path)}\.([0-9]{{1,4}})\.")
         places = sorted({int(found[1]) for name in form if (found := numbered.match(name))})
-        rows = (Record("", "", fields=self.fields).read(form, within(path, place)) for place in places)
+        kept = (within(path, place) for place in places if f"{path}.{place}.remove" not in form)
+        rows = (Record("", "", fields=self.fields).read(form, each) for each in kept)
         # A menu always has a value, so it cannot show that a row is in use.
         written = [each.key for each in self.fields if not isinstance(each, Choice) and each.kind != "flag"]
         return Typed(row for row in rows if any(row[name] not in (None, "") for name in written))
@@ -165,6 +166,12 @@ class Picks(Rows):
     kind = "picks"
     _: KW_ONLY
     offer: Sequence[dict[str, Any]]
+
+    def about(self, row: dict[str, Any]) -> str:
+        told = (each for each in self.fields if each.key != "name" and row[each.key])
+        return " · ".join(
+            each.label if each.kind == "flag" else f"{each.label}: {each.say(row[each.key])}" for each in told
+        )
 
     def check(self, value: Any, path: str) -> Any:
         offer = {key(row["name"]): row for row in self.offer}

@@ -32,6 +32,8 @@ class System:
     npc: str = "non-player character"
     # One sentence, for the GM who is choosing.
     pitch: str = ""
+    # What a rest does, if anything.
+    rest: str = ""
 
     # Sheets and options
 

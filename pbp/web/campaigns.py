@@ -29,7 +29,7 @@ def resume() -> ResponseReturnValue:
 @costly
 @or_show(home)
 def create() -> ResponseReturnValue:
-    reader = campaigns.create(visitor(), typed("name"), description=typed("description"))
+    reader = campaigns.create(visitor(), typed("name"), typed("rules") or "freeform", typed("description"))
     return redirect(url_for(".show", campaign_id=reader.campaign.id), 303)
 
 

@@ -4,7 +4,8 @@ from flask.typing import ResponseReturnValue
 from pbp import access
 from pbp.actions import characters
 from pbp.doors.context import costly, visitor
-from pbp.reading import campaigns
+from pbp.reading import campaigns, sheets
+from pbp.rules import SYSTEMS
 from pbp.web.pages import campaign_page, or_show, ticked, typed
 
 routes = Blueprint("characters", __name__)
@@ -26,14 +27,19 @@ def index(campaign_id: str) -> ResponseReturnValue:
 def create(campaign_id: str) -> ResponseReturnValue:
     reader = access.campaign(visitor().id, campaign_id)
     character = characters.create(reader, typed("name"), typed("description"), portrait=_portrait())
-    flash(f"{character.name} is ready. Open a scene to post as them.")
-    return redirect(url_for(".index", campaign_id=campaign_id), 303)
+    flash(f"{character.name} is ready to post. Fill in the sheet now, or come back to it later.")
+    return redirect(url_for("sheets.edit", character_id=character.id), 303)
 
 
 @routes.get("/characters/<id:character_id>")
 def show(character_id: str) -> ResponseReturnValue:
     reader, character = access.character(visitor().id, character_id)
-    return campaign_page("characters/show.html", reader, character=character, cast=campaigns.cast(reader))
+    system, shown = SYSTEMS[reader.campaign.rules], {}
+    if sheets.sees(reader, character):
+        sheet = sheets.whole(reader, character)
+        shown = {"sheet": sheet, "facts": system.facts(sheet, character.name, reader.campaign.options)}
+    cast = campaigns.cast(reader)
+    return campaign_page("characters/show.html", reader, character=character, cast=cast, system=system, **shown)
 
 
 def _done(message: str, character_id: str) -> ResponseReturnValue:

@@ -1,3 +1,123 @@
-from flask import Blueprint
+"""The form for a sheet, its counters and history, and the options of a campaign's rules."""
+
+from flask import Blueprint, flash, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from pbp import access
+from pbp.access import Reader
+from pbp.actions import campaigns, characters, sheets
+from pbp.doors.context import visitor
+from pbp.errors import Missing
+from pbp.models import Character
+from pbp.reading.sheets import history, whole
+from pbp.rules import SYSTEMS, Record, Step
+from pbp.rules.fields import Number
+from pbp.web.characters import show
+from pbp.web.pages import campaign_page, or_show, ticked, typed
 
 routes = Blueprint("sheets", __name__)
+
+AMOUNT = Number("amount", "The amount", low=0, default=1)
+
+
+def _form() -> dict[str, list[str]]:
+    return request.form.to_dict(flat=False)
+
+
+def _steps(reader: Reader, character: Character) -> tuple[tuple[Step, ...], Step]:
+    """All the steps, and the one that is asked for."""
+    steps = SYSTEMS[reader.campaign.rules].steps(character.sheet, character.name, reader.campaign.options)
+    step = next((each for each in steps if each.key == request.values.get("step", steps[0].key)), None)
+    if not step:
+        raise Missing
+    return steps, step
+
+
+def _to_sheet(character_id: str, anchor: str | None = None) -> ResponseReturnValue:
+    return redirect(url_for("characters.show", character_id=character_id, _anchor=anchor), 303)
+
+
+@routes.get("/characters/<id:character_id>/sheet")
+def edit(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    access.ensure_plays(reader, character)
+    steps, step = _steps(reader, character)
+    if "problem" in g:
+        values, clock = Record("", "", fields=step.fields).read(_form()), typed("clock")
+    else:
+        values, clock = whole(reader, character), str(reader.campaign.clock)
+    form = {"steps": steps, "step": step, "values": values, "clock": clock}
+    return campaign_page("sheets/edit.html", reader, character=character, **form)
+
+
+@routes.post("/characters/<id:character_id>/sheet")
+@or_show(edit)
+def save(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    steps, step = _steps(reader, character)
+    opened_at = max(0, request.form.get("clock", reader.campaign.clock, int))
+    sheets.save_step(reader, character, step, Record("", "", fields=step.fields).read(_form()), opened_at)
+    go = step.key if typed("go") == "here" else typed("go")
+    if any(each.key == go for each in steps):
+        return redirect(url_for(".edit", character_id=character_id, step=go), 303)
+    flash("The sheet is saved.")
+    return _to_sheet(character_id)
+
+
+@routes.post("/characters/<id:character_id>/counters")
+@or_show(show)
+def count(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    amount = AMOUNT.check(AMOUNT.read(_form(), "amount"), "amount") or 0
+    sheets.count(reader, character, typed("counter"), -amount if ticked("down") else amount)
+    return _to_sheet(character_id, "counters")
+
+
+@routes.post("/characters/<id:character_id>/sheet/readers")
+@or_show(show)
+def share(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    characters.change(reader, character, sheet_open=ticked("open"))
+    flash("The whole table can see this sheet." if character.sheet_open else "This sheet is private again.")
+    return _to_sheet(character_id)
+
+
+@routes.post("/characters/<id:character_id>/rest")
+def rest(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    sheets.rest(reader, character)
+    flash(f"{character.name} has rested.")
+    return _to_sheet(character_id)
+
+
+@routes.post("/c/<id:campaign_id>/rest")
+def rest_party(campaign_id: str) -> ResponseReturnValue:
+    sheets.rest(access.campaign(visitor().id, campaign_id))
+    flash("The party has rested.")
+    return redirect(url_for("characters.index", campaign_id=campaign_id), 303)
+
+
+@routes.get("/characters/<id:character_id>/history")
+def changes(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    found, older = history(reader, character, max(0, request.args.get("before", 0, int)))
+    return campaign_page("sheets/history.html", reader, character=character, changes=found, older=older)
+
+
+@routes.get("/c/<id:campaign_id>/rules")
+def options(campaign_id: str) -> ResponseReturnValue:
+    reader = access.campaign(visitor().id, campaign_id)
+    access.ensure_gm(reader)
+    system = SYSTEMS[reader.campaign.rules]
+    form = Record("", "", fields=system.settings())
+    values = form.read(_form()) if "problem" in g else system.check_options(reader.campaign.options)
+    return campaign_page("sheets/options.html", reader, system=system, values=values)
+
+
+@routes.post("/c/<id:campaign_id>/rules")
+@or_show(options)
+def set_options(campaign_id: str) -> ResponseReturnValue:
+    reader = access.campaign(visitor().id, campaign_id)
+    campaigns.set_options(reader, Record("", "", fields=SYSTEMS[reader.campaign.rules].settings()).read(_form()))
+    flash("Saved. Rolls that are already made keep their outcomes.")
+    return redirect(url_for(".options", campaign_id=campaign_id), 303)

@@ -131,4 +131,5 @@ SYSTEM = Fairyland(
     "Fairyland",
     "Master of Ceremonies",
     pitch="One die and a vital against a difficulty, with will to spend and sizes from gnat to titan.",
+    rest="A rest refills mana.",
 )

@@ -1,0 +1,89 @@
+"""Character sheets: who sees them, how they stood, and how they came to be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+
+from sqlalchemy import bindparam, select
+
+from pbp import rules
+from pbp.access import Reader
+from pbp.database import fetch
+from pbp.errors import Forbidden
+from pbp.models import Character, Member, SheetVersion, db
+from pbp.rules import SYSTEMS, Actor, Sheet
+
+HISTORY_PAGE = 50
+
+_CAST = (
+    select(Character.id, Character.name, Character.sheet, Character.member_id)
+    .where(Character.campaign_id == bindparam("campaign"), ~Character.retired)
+    .order_by(Character.created_at)
+)
+
+
+@dataclass(frozen=True)
+class Change:
+    clock: int
+    by: str
+    at: datetime
+    words: list[str]
+
+
+def keeps(reader: Reader, character: Character) -> bool:
+    return reader.is_gm or character.member_id == reader.member.id
+
+
+def sees(reader: Reader, character: Character) -> bool:
+    return keeps(reader, character) or character.sheet_open
+
+
+def whole(reader: Reader, character: Character, sheet: Sheet | None = None) -> Sheet:
+    """The sheet with every field present, even one that the rules have gained since it was saved."""
+    blank = SYSTEMS[reader.campaign.rules].check_sheet({}, character.name, reader.campaign.options)
+    return blank | (character.sheet if sheet is None else sheet)
+
+
+def before(character: Character, clock: int) -> Sheet:
+    """The sheet as it stood before that tick of the campaign's clock."""
+    earlier = select(SheetVersion.sheet).where(SheetVersion.character_id == character.id, SheetVersion.clock < clock)
+    return db.session.scalar(earlier.order_by(SheetVersion.clock.desc()).limit(1)) or {}
+
+
+def context(reader: Reader, character: Character | None, at_clock: int | None = None) -> rules.Context:
+    """What the rules need to read a token that the reader typed for this character."""
+
+    @cache
+    def others() -> Sequence[Actor]:
+        return [
+            Actor(each, name, sheet, npc=not owner, hidden=not (owner or reader.is_gm))
+            for each, name, sheet, owner in fetch(_CAST, {"campaign": reader.campaign.id})
+        ]
+
+    actor = Actor(None, reader.member.name, {})
+    if character:
+        sheet = character.sheet if at_clock is None else before(character, at_clock)
+        actor = Actor(character.id, character.name, sheet, npc=not character.member_id)
+    return rules.Context(actor, reader.campaign.options, others)
+
+
+def history(reader: Reader, character: Character, until: int | None = None) -> tuple[list[Change], int | None]:
+    """A page of changes, newest first, and the `until` of the next page."""
+    # Even for an open sheet: what was taken off it before it was opened is not for the table.
+    if not keeps(reader, character):
+        raise Forbidden(f"Only the player of {character.name} and the GMs see the sheet’s history.")
+    versions = (
+        select(SheetVersion.clock, Member.name, SheetVersion.created_at, SheetVersion.sheet)
+        .join(Member, Member.id == SheetVersion.member_id)
+        .where(SheetVersion.character_id == character.id)
+        .where(SheetVersion.clock < min(until or reader.campaign.clock + 1, reader.campaign.clock + 1))
+    )
+    rows = fetch(versions.order_by(SheetVersion.clock.desc()).limit(HISTORY_PAGE + 1))
+    system, blank, changes = SYSTEMS[reader.campaign.rules], whole(reader, character, {}), []
+    for place, (clock, by, at, sheet) in enumerate(rows[:HISTORY_PAGE]):
+        first = place + 1 == len(rows)
+        layout = system.layout(sheet, character.name, reader.campaign.options)
+        words = list(layout.changes(blank if first else blank | rows[place + 1].sheet, blank | sheet))
+        changes.append(Change(clock, by, at, ["Started the sheet", *words] if first else words or ["Tidied the sheet"]))
+    return changes, changes[-1].clock if len(rows) > HISTORY_PAGE else None
