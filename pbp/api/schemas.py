@@ -32,15 +32,6 @@ class InviteSchema(Schema):
     url = fields.Function(lambda invite: link(f"/join/{invite.code}"), metadata={"type": "string"})
 
 
-class CharacterSchema(Schema):
-    id = fields.String()
-    name = fields.String()
-    description = fields.String()
-    member = fields.String(attribute="member_id", allow_none=True)
-    retired = fields.Boolean()
-    sheet = fields.Dict()
-
-
 class SceneSchema(Schema):
     id = fields.String()
     title = fields.String()
