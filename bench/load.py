@@ -43,9 +43,16 @@ def hammer(job: Job, seconds: int) -> Timing:
     command += [job.url, "--", str(job.status), job.marker, str(job.times), job.body, secrets.token_hex(12)]
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     answers, failed, elapsed, p99_ms = map(float, output.splitlines()[-1].split())
-    if failed or not answers:
+    if failed:
         sys.exit(f"{job.url}: {answers:.0f} answers, {failed:.0f} failures")
     return Timing(int(answers), answers / elapsed, p99_ms)
+
+
+def measure(job: Job, seconds: int) -> Timing:
+    timing = hammer(job, seconds)
+    if not timing.answers:
+        sys.exit(f"{job.url}: no answer in {seconds} s")
+    return timing
 
 
 @contextmanager

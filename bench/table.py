@@ -24,13 +24,14 @@ import click
 from sqlalchemy import NullPool, create_engine, event, text
 
 from bench import seed
-from bench.load import Job, Timing, hammer, serving, sign_in
+from bench.load import Job, Timing, hammer, measure, serving, sign_in
 from pbp import config
 from pbp.app import create_app
 from pbp.models import db
 
 PEER = Path(__file__).resolve().with_name("peer")
 PAGE = 50
+WARM_UP = 2
 ONCE_IN_EACH_POST = "something has scratched a line of old runes"
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 
@@ -43,9 +44,9 @@ class Row:
     queries: int | None = None
 
 
-def measure(job: Job, seconds: int) -> Timing:
-    hammer(job, 1)
-    return hammer(job, seconds)
+def measure_reads(job: Job, seconds: int) -> Timing:
+    hammer(job, WARM_UP)
+    return measure(job, seconds)
 
 
 def measure_writes(job: Job, seconds: int, database_url: str, table: str) -> Timing:
@@ -53,9 +54,9 @@ def measure_writes(job: Job, seconds: int, database_url: str, table: str) -> Tim
         with create_engine(database_url, poolclass=NullPool).connect() as connection:
             return connection.scalar(text(f"SELECT count(*) FROM {table}"))
 
-    hammer(job, 1)
+    hammer(job, WARM_UP)
     before = stored()
-    timing = hammer(job, seconds)
+    timing = measure(job, seconds)
     if (added := stored() - before) < timing.answers:
         sys.exit(f"{job.url}: {timing.answers} posts were acknowledged, but {table} gained {added} rows")
     return timing
@@ -72,7 +73,7 @@ def time_peer(size: int, seconds: int) -> list[Row]:
         )
         for name, number in (("latest page", size // PAGE), ("middle page", size // PAGE // 2)):
             path = f"/topic/1/t/?page={number}"
-            timing = measure(Job(url + path, cookie, 200, 'class="comment__text', PAGE), seconds)
+            timing = measure_reads(Job(url + path, cookie, 200, 'class="comment__text', PAGE), seconds)
             count = [folder / "venv/bin/python", PEER / "peer_queries.py", path]
             rows.append(Row(f"peer: {name}", timing, int(subprocess.check_output(count, env=django))))
         body = urlencode({"comment": f"{seed.PLAIN}\nNONCE", "csrfmiddlewaretoken": csrf})
@@ -100,7 +101,7 @@ def time_pbp(database_url: str, seeded: seed.Seeded, seconds: int, only: str) ->
         for name, page in (("latest page", scene), ("middle page", f"{scene}?before={seeded.middle}")):
             job = Job(page, cookie, 200, ONCE_IN_EACH_POST, PAGE)
             if only in name:
-                rows.append(Row(f"pbp: {name}", measure(job, seconds), count_queries(database_url, job)))
+                rows.append(Row(f"pbp: {name}", measure_reads(job, seconds), count_queries(database_url, job)))
 
         api = f"{url}/api/v1/scenes/{seeded.scene}/posts"
         as_bot = {"Authorization": f"Bearer {seeded.token}", "Content-Type": "application/json"}
@@ -120,7 +121,7 @@ def time_pbp(database_url: str, seeded: seed.Seeded, seconds: int, only: str) ->
 
 @click.command(help=__doc__)
 @click.option("--size", type=click.IntRange(2 * PAGE), default=10_000, help="Posts in the scene.")
-@click.option("--seconds", type=click.IntRange(1), default=10, help="For each row, after a second's warm-up.")
+@click.option("--seconds", type=click.IntRange(1), default=10, help="For each row, after a warm-up.")
 @click.option("--only", default="", help="Time only those of pbp's rows whose name holds this.")
 def main(size: int, seconds: int, only: str) -> None:
     if not shutil.which("wrk"):
