@@ -1,0 +1,1 @@
+"""Background work: what drains the outbox and fires deadlines belongs here."""
