@@ -14,8 +14,11 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from pbp import config
+from pbp.app import create_app, setup_notice
 from pbp.cli import main
 from tests.serving.visit import Visit, setup_paths
+from tests.support.cast import PASSWORD
 from tests.support.machine import ROOT, Server
 
 # gunicorn kills a worker that is still busy after 10 seconds.
@@ -33,24 +36,22 @@ def test_a_new_server_is_claimed_once_and_keeps_its_games_privately_across_resta
     (tmp_path / "flask.py").write_text("raise SystemExit('imported from the working directory')")
     command = [sys.executable, "-P", "-m", "pbp", "serve", "--workers=1"]
     server = Server(tmp_path, command=command, cwd=tmp_path, PBP_DATA="my games? 100%25", PYTHONPATH=ROOT)
-    owner, stranger = Visit(server), Visit(server)
+    owner, player, stranger = Visit(server), Visit(server), Visit(server)
+    folder = tmp_path / "my games? 100%25"
     with server:
+        assert folder.is_dir()
+        url = config.sqlite_url(folder)
         [setup] = setup_paths(server)
         assert server.url + setup in server.output
         assert stranger.claim("/setup/guessed", "Stranger").status == 404
         assert stranger.claim("/signup", "Stranger").status == 403
-
-    with server:
-        assert setup_paths(server) == [setup, setup]
-        owner.claim(setup, "Keeper")
-        assert "Keeper" in owner.get("/admin").text
-        assert stranger.claim(setup, "Stranger").status == 404
-        scene = owner.open_scene()
-        owner.post(scene, "The bell tolls [[1d20]] times.")
-        folder = tmp_path / "my games? 100%25"
+        CliRunner().invoke(main, ["user", "add", "Wren", "--password-stdin"], PASSWORD, {"DATABASE_URL": url})
+        player.send("/login", username="Wren", password=PASSWORD)
+        scene = player.open_scene()
+        player.post(scene, "The bell tolls [[1d20]] times.")
         modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in (folder, *folder.iterdir())}
         assert modes == {folder.name: 0o700} | {f"pbp.sqlite3{end}": 0o600 for end in ("", "-wal", "-shm")}
-        with owner.stream(scene) as events, closing(HTTPConnection("127.0.0.1", server.port)) as idle:
+        with player.stream(scene) as events, closing(HTTPConnection("127.0.0.1", server.port)) as idle:
             idle.request("GET", "/healthz")
             idle.getresponse().read()
             # Sooner than the five seconds after which an idle connection is closed anyway.
@@ -62,11 +63,14 @@ def test_a_new_server_is_claimed_once_and_keeps_its_games_privately_across_resta
         assert server.process.wait(20) == 0
 
     with server:
-        assert len(setup_paths(server)) == 2
-        assert stranger.get(setup).status == 404
-        assert "The bell tolls" in owner.get(scene).text
-        with owner.stream(scene):
+        assert "The bell tolls" in player.get(scene).text
+        assert setup_paths(server) == [setup, setup]
+        owner.claim(setup, "Keeper")
+        assert "Keeper" in owner.get("/admin").text
+        assert stranger.claim(setup, "Stranger").status == 404
+        with player.stream(scene):
             assert stops_promptly(server, signal.SIGINT)
+    assert setup_notice(create_app(config.Settings(url)), server.url) is None
     assert "Traceback" not in server.output
 
 
