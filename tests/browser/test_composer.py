@@ -143,8 +143,9 @@ def test_an_added_roll_is_shown_with_its_post(table, sit):
     table.gm.post(table.scene, "The troll roars.")
     wren = sit(table.player, **PHONE)
     wren.choose(hit, "Add a roll")
-    for name in ("d6", "1d6", "One more"):
-        wren.button(name).tap()
+    for _ in range(2):
+        wren.page.get_by_role("button", name="d6").tap()
+    wren.button("One more").tap()
     wren.page.get_by_label("What it is for").fill("Damage")
     wren.button("Add to the post").tap()
     expect(wren.box).to_have_value("[[Damage: 2d6+1]]")

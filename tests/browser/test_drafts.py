@@ -108,6 +108,7 @@ def test_no_dice_are_thrown_until_the_writer_has_heard_that_others_posted(table,
     table.second.post(table.scene, "Tam fells the troll.")
     wren.send.click()
     expect(wren.caution).to_contain_text("Tam Underbough posted while you wrote.")
+    expect(wren.post("Tam fells")).to_be_in_viewport()
     assert table.gm.texts(table.scene) == ["Tam fells the troll."]
     wren.submit()
     assert len(table.gm.posts(table.scene)) == 2

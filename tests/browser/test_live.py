@@ -140,6 +140,17 @@ def test_the_reader_returns_to_the_divider_and_is_marked_as_they_read(table, sit
     assert unread() == 0
 
 
+def test_table_talk_unfolds_downwards_from_where_it_was_tapped(table, sit):
+    post = fill_scene(table, 12)[-3]
+    aside = table.second.post(table.scene, "/ooc Which lamp?", reply_to=post["id"])
+    wren = sit(table.player, **PHONE)
+    summary = wren.page.get_by_text("1 out-of-character reply")
+    before = summary.bounding_box()["y"]
+    summary.tap()
+    expect(wren.post(aside)).to_be_in_viewport()
+    assert summary.bounding_box()["y"] == pytest.approx(before, abs=2)
+
+
 def test_a_thread_takes_replies_live_and_caps_its_indentation(table, sit):
     root = parent = table.gm.post(table.scene, "Who goes there?")
     table.gm.post(table.scene, "Elsewhere, rain.")

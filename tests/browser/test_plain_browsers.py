@@ -7,7 +7,8 @@ from tests.support.browser import PHONE, sqlite_only
 pytestmark = sqlite_only
 
 OVERFLOWING = """() => [...document.querySelectorAll("html, main, .sheet, .scroller, .composer, dialog[open]")]
-    .filter((part) => part.scrollWidth > Math.min(part.clientWidth, 320) + 1).map((part) => part.className || part.tagName)"""
+    .filter((part) => part.scrollWidth > Math.min(part.clientWidth, 320) + 1)
+    .map((part) => part.className || part.tagName)"""
 
 
 def test_reading_previewing_rolling_and_replying_work_without_javascript(table, sit):

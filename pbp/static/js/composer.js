@@ -36,7 +36,8 @@ export function startComposer({ catchUp, posted }) {
   let timer;
   let sending = false;
   let previewOpen = null;
-  const meanwhile = new Set();
+  // Who posted while this was being written, by post.
+  const meanwhile = new Map();
 
   function save() {
     const draft = { ...content(), nonce, sent, replying: $(".replying span").textContent };
@@ -63,7 +64,7 @@ export function startComposer({ catchUp, posted }) {
     const preview = $("#feedback .preview");
     if (preview) preview.open = previewOpen ?? (rolls > 0 && matchMedia("(width >= 52rem)").matches);
     box.ariaInvalid = $("#feedback .refusal") ? "true" : null;
-    $("#send").replaceChildren(verb, rolls ? element("span", { className: "wide" }, "and roll") : "");
+    $("#send").replaceChildren(verb, rolls ? element("span", { className: "wide" }, " and roll") : "");
     $("#send").ariaLabel = rolls ? `${verb} and roll` : null;
   }
 
@@ -115,9 +116,10 @@ export function startComposer({ catchUp, posted }) {
       const [answer] = await Promise.all([preview(), catchUp()]);
       if (!answer.ok) return explain(answer);
       if (answer.rolls && meanwhile.size) {
-        const names = new Intl.ListFormat("en").format(meanwhile);
-        meanwhile.clear();
-        return caution(`${names} posted while you wrote. No dice are thrown yet: have a look, then press ${verb} again.`);
+        const names = new Intl.ListFormat("en").format(new Set(meanwhile.values()));
+        caution(`${names} posted while you wrote. No dice are thrown yet: have a look, then press ${verb} again.`);
+        document.getElementById([...meanwhile.keys()][0])?.scrollIntoView({ block: "nearest" });
+        return meanwhile.clear();
       }
     }
     sent = previewed;
@@ -204,6 +206,6 @@ export function startComposer({ catchUp, posted }) {
 
   return {
     isBusy: () => Boolean(box.value.trim()),
-    othersPosted: (speaker) => box.value.trim() && meanwhile.add(speaker),
+    othersPosted: (article) => box.value.trim() && meanwhile.set(article.id, $(".speaker", article).textContent),
   };
 }

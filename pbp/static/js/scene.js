@@ -45,7 +45,7 @@ async function apply({ posts, gone, scene_changed }) {
   for (const article of arrivals) {
     const speaker = $(".speaker", article).textContent;
     spoken.textContent = `${speaker} posted: ${aloud(article)}`;
-    composer?.othersPosted(speaker);
+    composer?.othersPosted(article);
     const box = article.getBoundingClientRect();
     if (!following || box.bottom < 0) toast(`${speaker} has posted.`);
   }

@@ -1,6 +1,6 @@
 // The reader's place in a scene.
 
-import { $, $$ } from "./dom.js";
+import { $, $$, on } from "./dom.js";
 
 const scroller = $(".scroller");
 
@@ -31,3 +31,11 @@ export function spotlight(article) {
   article.scrollIntoView({ block: "nearest" });
   setTimeout(() => article.classList.remove("found"), 2500);
 }
+
+// The scroller holds on to its end, so what unfolds would otherwise grow upwards, out from under the finger.
+on("click", ".scroller summary", (event, summary) => {
+  event.preventDefault();
+  const before = summary.getBoundingClientRect().top;
+  summary.parentElement.toggleAttribute("open");
+  scroller.scrollTop += summary.getBoundingClientRect().top - before;
+});

@@ -13,7 +13,7 @@ async function redraw() {
   if (!answer.ok) news("This thread is no longer here.", "Go to your games", "/");
   root.replaceChildren(...($("#thread", answer.page)?.children ?? []));
   for (const post of root.querySelectorAll(".post")) {
-    if (!known.has(post.id) && post.dataset.member !== root.dataset.member) composer?.othersPosted($(".speaker", post).textContent);
+    if (!known.has(post.id) && post.dataset.member !== root.dataset.member) composer?.othersPosted(post);
   }
 }
 
