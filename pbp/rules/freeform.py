@@ -198,10 +198,14 @@ class Freeform(System):
             *(replace(button, favourite=all(name in has for has in shared)) for name, button in found.items()),
         )
 
+    def is_one_roll(self, token: str, context: Context) -> bool:
+        """A named roll that counts its dice by a counter is refused once that is empty."""
+        return self.accepts(token, context) and len(self.interpret(token, context)) == 1
+
     def initiative(self, context: Context) -> str:
         sheet = context.actor.sheet
         for word in ("initiative", "init"):
-            if (name := among(word, sheet.get("rolls", ()))) and len(self.interpret(name, context)) == 1:
+            if (name := among(word, sheet.get("rolls", ()))) and self.is_one_roll(name, context):
                 return name
             if name := among(word, sheet.get("numbers", ())):
                 return f"Initiative: {context.options.get('die', '1d20')}+{name}"
@@ -212,7 +216,7 @@ class Freeform(System):
 
     def defences(self, context: Context) -> tuple[Button, ...]:
         die = context.options.get("die", "1d20")
-        single = (each for each in self.buttons(context) if len(self.interpret(each.token, context)) == 1)
+        single = (each for each in self.buttons(context) if self.is_one_roll(each.token, context))
         return (*single, Button(die, die, "Dice", True))
 
 

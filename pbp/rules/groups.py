@@ -61,6 +61,12 @@ class Gauge(Record):
             raise Refusal(f"{self.label} cannot be above its maximum of {most}.", field=within(path, "current"))
         return {**given, "current": current, "max": most}
 
+    def read(self, form: Form, path: str = "") -> dict[str, Any]:
+        """Lowering the maximum in a form takes the counter down with it."""
+        value = super().read(form, path)
+        pair = value["current"], value["max"]
+        return value | {"current": min(pair)} if all(isinstance(each, int) and each >= 0 for each in pair) else value
+
     def say(self, value: Any) -> str:
         return f"{value['current']}/{value['max']}"
 
@@ -100,7 +106,7 @@ class Rows(Field):
         numbered = re.compile(rf"{re.escape(path)}\.([0-9]{{1,4}})\.")
         places = sorted({int(found[1]) for name in form if (found := numbered.match(name))})
         kept = (within(path, place) for place in places if f"{path}.{place}.remove" not in form)
-        rows = (Record("", "", fields=self.fields).read(form, each) for each in kept)
+        rows = (self.read_row(form, each) for each in kept)
         # A menu always has a value, so it cannot show that a row is in use.
         written = [each.key for each in self.fields if not isinstance(each, Choice) and each.kind != "flag"]
         return Typed(row for row in rows if any(row[name] not in (None, "") for name in written))
@@ -113,6 +119,9 @@ class Rows(Field):
         for name in after:
             if name in before:
                 yield from self.row_changes(before[name], after[name])
+
+    def read_row(self, form: Form, path: str) -> dict[str, Any]:
+        return Record("", "", fields=self.fields).read(form, path)
 
     def brief(self, row: dict[str, Any]) -> str:
         return str(row["name"])
@@ -149,6 +158,9 @@ class Table(Rows):
             names = [row.pop("name") for row in rows]
             return {name: self.gauge.check(rows[place], within(path, place)) for place, name in enumerate(names)}
         return {row["name"]: row["value"] for row in rows}
+
+    def read_row(self, form: Form, path: str) -> dict[str, Any]:
+        return super().read_row(form, path) | (self.gauge.read(form, path) if self.gauge else {})
 
     def brief(self, row: dict[str, Any]) -> str:
         return f"{row['name']} ({self.gauge.say(row) if self.gauge else row['value']})"

@@ -69,7 +69,7 @@ class Words:
         found, end = None, self.at
         for name in names:
             words = fold(name).split()
-            if words and self.text.startswith(words[0], self.at):
+            if words and self.text.startswith(words[0], self.at) and words[-1] in self.text:
                 match = re.compile(" +".join(map(re.escape, words)) + r"(?!\w)").match(self.text, self.at)
                 if match and match.end() > end:
                     found, end = name, match.end()
@@ -95,6 +95,12 @@ class Words:
     def unknown(self, complaint: str, names: Iterable[str], *more: Fix) -> Refusal:
         span, near = self.guess(names)
         return suggesting(complaint.format(self.typed(*span)), span, near, *more)
+
+    def heading_last(self, names: Iterable[str]) -> list[Fix]:
+        """For `Leap: agility`, the fix `agility # Leap`."""
+        heading, _, rest = self.source.partition(":")
+        moved = f"{rest.strip()} # {heading.strip()}"
+        return [Fix(moved, 0, len(self.source), moved)] if Words(rest).name(names) else []
 
     def stray(self, advice: str, names: Iterable[str]) -> Refusal:
         """For words that would otherwise change nothing, unnoticed."""

@@ -91,13 +91,16 @@ class Written:
         return None
 
     def around_modifier(self) -> tuple[str, int, str] | None:
-        """The text before the number that ends the arithmetic, that number, and the text after it."""
+        """The text before the numbers that end the arithmetic, their sum, and the text after them."""
+        # A number that no roll ends in shows where the arithmetic stops.
         found = self.inserting("+123457", self.roll.expression + "+123457")
         if not found:
             return None
         head, tail = self.token[: found[0]], self.token[found[0] :]
-        addend = LAST_ADDEND.search(fold(head))
-        return (head[: addend.start()], int(addend[1] + addend[2]), tail) if addend else (head, 0, tail)
+        amount = 0
+        while addend := LAST_ADDEND.search(fold(head)):
+            head, amount = head[: addend.start()], amount + int(addend[1] + addend[2])
+        return head, amount, tail
 
     def toggles(self) -> Iterator[Toggle]:
         plain, word = self.without_advantage()

@@ -89,7 +89,7 @@ class MagicGoesAwry(System):
 
     def standing_defence(self, context: Context, is_npc: bool) -> str | None:
         kind = context.actor.sheet.get("standing_defence") or ("physical" if is_npc else None)
-        return f"{kind} defense" if kind else None
+        return f"{kind} defense" if kind in sheets.DEFENSES else None
 
     def defences(self, context: Context) -> tuple[Button, ...]:
         usable = (each for each in self.buttons(context) if self.accepts(each.token, context))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pbp import dice
-from pbp.errors import Fix, Refusal
+from pbp.errors import Refusal
 from pbp.rules.awry import outcomes
 from pbp.rules.awry.claims import Claim, ClaimReader, enhancements
 from pbp.rules.awry.sheet import Capability, capabilities, carries, numbers
@@ -21,11 +21,10 @@ def attempt(token: str, context: Context) -> Attempt | None:
     if not name:
         if not words.text.strip()[:1].isalpha():
             return None
-        heading, colon, rest = token.partition(":")
-        moved = f"{rest.strip()} # {heading.strip()}"
-        fixes = [Fix(moved, 0, len(token), moved)] if colon and Words(rest).name(known) else []
         offered = [name for name in known if not name.endswith("defence")]
-        raise words.unknown("“{}” is not a skill, nor an ability on this character’s sheet.", offered, *fixes)
+        raise words.unknown(
+            "“{}” is not a skill, nor an ability on this character’s sheet.", offered, *words.heading_last(known)
+        )
     tried, span = known[name], (0, words.at)
     if actor.id is None:
         raise Refusal(f"{tried.name} is rolled from a sheet. Post as a character, or write plain dice.", span=span)

@@ -65,7 +65,8 @@ def numbers(sheet: Sheet) -> dict[str, int]:
 
 
 def carries(sheet: Sheet, item: str) -> bool:
-    return bare(item) in map(bare, sheet.get("equipment", ()))
+    """Several items on one line count too, since that is how people often write a list."""
+    return any(bare(item) in map(bare, (line, *line.split(","))) for line in sheet.get("equipment", ()))
 
 
 def capabilities(sheet: Sheet, options: Options) -> dict[str, Capability]:
@@ -105,7 +106,9 @@ def steps(sheet: Sheet, options: Options) -> tuple[Step, ...]:
         groups["No longer on the campaign’s list"] = dropped
     focuses = {name: f"{name.title()}: body {each['body']}, mind {each['mind']}" for name, each in FOCUSES.items()}
     classes = list(dict.fromkeys([*CLASSES, *(row["class"] for row in options.get("abilities", ()))]))
-    standing = {"": "Ask me each time", "physical": "Physical defense", "mental": "Mental defense"}
+    standing = {"": "The usual way", "ask": "Ask each time"} | {
+        kind: f"{kind.title()} defense, at once" for kind in DEFENSES
+    }
     skill = Text("name", "Skill", required=True, suggestions=listed)
     identity = (
         Choice(
@@ -119,7 +122,10 @@ def steps(sheet: Sheet, options: Options) -> tuple[Step, ...]:
         Record("physical_defense", "Physical defense", "Such as Dodge or Shield.", fields=(Text("name", "Name"), ITEM)),
         Record("mental_defense", "Mental defense", "Such as Stubborn or Calm.", fields=(Text("name", "Name"), ITEM)),
         Choice(
-            "standing_defence", "When somebody opposes you", "A standing defense answers at once.", choices=standing
+            "standing_defence",
+            "When somebody opposes you",
+            "Usually players are asked, and side characters defend physically at once.",
+            choices=standing,
         ),
     )
     gear = (

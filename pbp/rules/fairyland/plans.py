@@ -69,10 +69,9 @@ class PlanReader:
         if not first:
             if not words.text.strip()[:1].isalpha():
                 return None
-            heading, colon, rest = words.source.partition(":")
-            moved = f"{rest.strip()} # {heading.strip()}"
-            fixes = [Fix(moved, 0, len(words.source), moved)] if colon and Words(rest).name(known) else []
-            raise words.unknown("“{}” is no kind of essay, nor a vital, spell or feat on this sheet.", known, *fixes)
+            raise words.unknown(
+                "“{}” is no kind of essay, nor a vital, spell or feat on this sheet.", known, *words.heading_last(known)
+            )
         if first in KINDS:
             self.plan, self.spans["kind"] = Plan(first), (0, words.at)
         else:

@@ -75,7 +75,7 @@ def steps(sheet: Sheet, name: str, options: Options) -> tuple[Step, ...]:
         health, *health_sum(sheet, name)
     )
     defences = {
-        "": "The usual: players are asked, others defend at once",
+        "": "The usual way",
         "ask": "Ask each time",
         **{vital: f"Defend at once with {vital.title()}" for vital in known},
     }
@@ -87,7 +87,12 @@ def steps(sheet: Sheet, name: str, options: Options) -> tuple[Step, ...]:
     reserves = (
         Gauge("health", "Health", why, default=health),
         Gauge("mana", "Mana", "Each point of will costs one. A rest refills it."),
-        Choice("standing_defence", "When attacked", "A standing defence spends no will.", choices=defences),
+        Choice(
+            "standing_defence",
+            "When attacked",
+            "Usually players are asked, and others defend at once, with no will.",
+            choices=defences,
+        ),
     )
     return (
         Step("vitals", "Vitals and size", "A vital is added to the die. Zero is fine, and so is a minus.", body),

@@ -1,0 +1,171 @@
+import json
+import random
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from pbp.errors import Refusal
+from pbp.rules import SYSTEMS, Actor, Context
+from tests.rules.games import Game
+
+ROOT = Path(__file__).parents[2]
+SHEETS = {
+    "freeform": {"numbers": {"STR": 3}, "rolls": {"longsword": "1d20+STR+2"}, "languages": ["Elvish"]},
+    "magic-goes-awry": {
+        "focus": "physical",
+        "skills": ["Stealth"],
+        "abilities": [{"name": "Fire Magic", "number": "mind", "magic": True}],
+    },
+    "fairyland": {"vitals": {"muscle": 3, "will": 2}, "speed": 5, "mana": {"current": 5, "max": 5}},
+}
+OPENINGS = {
+    "freeform": ["longsword", "1d20", "STR", "2d6"],
+    "magic-goes-awry": ["stealth", "fire magic", "mental defense"],
+    "fairyland": ["essay muscle", "move 2", "action", "body", "will", "defend sinew"],
+}
+PIECES = (
+    "prepared|prepared: a rope|penalty|help: Tam|help|using|untrained|and|Fire Magic|will 1|will|+1|-2|+1 (a)|vs|vs 2|"
+    "vs Oriel|opposed by Tam|opposed by|adv|# note|,|:|(|[|İ|é|5|99999999999|STR|Troll"
+)
+
+
+@pytest.fixture(params=SHEETS)
+def rules(request):
+    return request.param
+
+
+@pytest.fixture
+def game(rules):
+    return Game(rules, SHEETS[rules])
+
+
+def test_a_checked_sheet_is_plain_and_checks_to_itself(game):
+    assert game.checked(json.loads(json.dumps(game.sheet))) == game.sheet
+    assert set(game.sheet) == set(game.checked({})) > {"notes", "languages"}
+
+
+def test_every_token_that_a_system_writes_is_one_that_it_reads(game):
+    system, context = game.system, game.context
+    buttons = (*system.buttons(context), *system.defences(context), *system.callable(game.options, [game.sheet]))
+    tokens = [each.token for each in buttons] + [system.initiative(context), system.standing_defence(context, True)]
+    assert [token for token in tokens if token and not system.accepts(token, context)] == []
+
+
+def test_any_token_is_read_or_refused_and_its_toggles_answer_it(game, rules):
+    chance, read = random.Random(5), 0
+    for _ in range(700):
+        token = " ".join([chance.choice(OPENINGS[rules]), *chance.sample(PIECES.split("|"), chance.randrange(4))])
+        refusal = None
+        try:
+            attempts = game.system.interpret(token, game.context)
+        except Refusal as caught:
+            refusal = caught
+        if refusal:
+            assert 0 <= refusal.span[0] <= refusal.span[1] <= len(token), token
+        else:
+            read += 1
+            assert all(game.answers(token, toggle.token) for toggle in attempts[0].toggles), token
+    assert read > 150
+
+
+def test_any_value_in_any_field_is_kept_or_refused(game):
+    junk = [None, True, -1, 1.5, 10**30, "", "x\0", "\ud800", [], [None], ["a"], [[]], {}, {"": 1}, {"a": {"a": []}}]
+    junk += [[{"name": each}] for each in junk] + [{key: each} for each in junk for key in ("max", "name", "muscle")]
+    for fields, check in ((game.sheet, game.checked), (game.options, game.system.check_options)):
+        for name, value in ((name, value) for name in fields for value in junk):
+            kept = None
+            with suppress(Refusal):
+                kept = check({name: value})
+            assert kept is None or check(json.loads(json.dumps(kept, ensure_ascii=False).encode())) == kept
+
+
+def test_a_roll_that_names_nobody_does_not_fetch_the_cast(game, rules):
+    context = Context(game.context.actor, game.options, lambda: pytest.fail("fetched"))
+    assert game.system.interpret(OPENINGS[rules][0], context)[0].roll.dice
+
+
+def test_any_single_roll_can_be_opposed(game, rules):
+    for token in ("1d20+2", OPENINGS[rules][0]):
+        assert game.attempt(f"{token} Opposed by tam # a shove").opposes.id == "tam"
+    for token in ("2#1d20 opposed by Tam", "1d20 vs 5 opposed by Tam", "1d20 opposed by Wren", "1d20 opposed by"):
+        assert game.refusal(token).span
+
+
+def test_a_shared_first_name_is_not_enough(game):
+    game.cast.append(Actor("other", "Tam Lin", {}))
+    assert game.fixes("1d6 opposed by Tam") == ["1d6 opposed by Tam Underbough", "1d6 opposed by Tam Lin"]
+
+
+def test_a_hidden_character_can_be_named_but_is_never_given_away(game):
+    assert game.attempt("1d6 opposed by Troll").opposes.name == "Troll"
+    game.cast.append(Actor("queen", "Troll Queen", {}, npc=True, hidden=True))
+    for guess in ("Trol", "Troll Kin", "Troll"):
+        refusal = game.refusal(f"1d6 opposed by {guess}")
+        assert refusal.message == f"No one character is called “{guess}”. Write the name in full."
+        assert not refusal.fixes
+
+
+def test_a_target_is_put_where_the_roll_reads_it(game, rules):
+    for token in ("1d20+5 Stealth", "Spot: 1d20 # quietly", OPENINGS[rules][0]):
+        assert game.attempt(game.system.with_target(token, "DC 2")).roll.target[:2] == (2, ">=")
+
+
+@pytest.mark.parametrize(("bar", "passing", "failing"), [("15", 15, 14), ("vs DC 15", 15, 14), ("≤ 45", 45, 46)])
+def test_a_bar_passes_the_totals_that_reach_it(game, bar, passing, failing):
+    kept = game.system.check_bar(bar, game.context)
+    assert [game.system.passes(each, kept, game.context) for each in (passing, failing)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("clue", "parts"),
+    [
+        ("arcana full", ("arcana", "full")),
+        ("Arcana Partial Success", ("Arcana", "Partial Success")),
+        ("perception vs 15", ("perception", "15")),
+        ("1d20 + 2 DC 12", ("1d20 + 2", "DC 12")),
+        ("1d100<=45", ("1d100", "<=45")),
+    ],
+)
+def test_a_clue_splits_into_its_roll_and_its_bar(clue, parts):
+    assert SYSTEMS["magic-goes-awry"].split_clue(clue) == parts
+
+
+@pytest.mark.parametrize(
+    ("rules", "sheet", "field", "reason"),
+    [
+        ("freeform", {"rolls": {"a": "b+1d4", "b": "a"}}, "rolls.0.value", "leads back to itself"),
+        ("freeform", {"numbers": {"HP": 1}, "counters": {"hp": 3}}, "counters.0.name", "already means"),
+        ("freeform", {"numbers": {"d20": 1}}, "numbers.0.name", "read as dice"),
+        ("freeform", {"rolls": {"Blind Fighting": "1d20"}}, "rolls.0.name", "hyphen"),
+        ("freeform", {"number": {}}, None, "Did you mean numbers?"),
+        ("magic-goes-awry", {"skills": ["Stelth"]}, "skills", "Did you mean Stealth?"),
+        ("magic-goes-awry", {"focus": "social"}, "focus", "“physical”"),
+        ("fairyland", {"vitals": {"musle": 1}}, "vitals", "Did you mean muscle?"),
+        ("fairyland", {"mana": {"current": 6, "max": 5}}, "mana.current", "above its maximum"),
+        ("fairyland", {"feats": [{"name": "Guts"}]}, "feats.0.name", "already means"),
+    ],
+)
+def test_a_faulty_sheet_is_refused_at_its_field(rules, sheet, field, reason):
+    with pytest.raises(Refusal, match=re.escape(reason)) as caught:
+        Game(rules, sheet)
+    assert caught.value.field == field
+
+
+def test_each_system_has_its_template_and_its_page_whose_sheet_and_tokens_work(rules):
+    assert (ROOT / "templates" / "sheets" / f"{rules}.html").exists()
+    page = (ROOT / "docs" / f"{rules}.md").read_text(encoding="utf-8")
+    sheet, options = map(json.loads, re.findall(r"```json\n(.*?)```", page, re.S))
+    game, tokens = Game(rules, sheet, options), re.findall(r"`\[\[(.*?)\]\]`", page)
+    assert len(tokens) > 5
+    assert [token for token in tokens if not game.system.accepts(token, game.context)] == []
+
+
+def test_the_manual_s_example_of_a_new_system_plays():
+    page, made = (ROOT / "docs" / "adding-a-system.md").read_text(encoding="utf-8"), {}
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], made)
+    system = made["SYSTEM"]
+    context = Context(Actor("wren", "Wren", system.check_sheet({"grit": 2}, "Wren", {})), {})
+    (attempt,) = system.interpret("dare", context)
+    assert (attempt.roll.expression, attempt.outcome(10).name) == ("2d6+2", "Triumph")
