@@ -106,6 +106,9 @@ class System:
         """Reads a token that holds no dice, or gives None to leave it to the dice."""
         return None
 
+    def read(self, token: str, sheet: Sheet) -> tuple[dice.Roll, ...]:
+        return dice.parse(token, self.names(sheet) or None)
+
     def interpret(self, token: str, context: Context) -> tuple[Attempt, ...]:
         if len(token) > dice.MAX_TOKEN_LENGTH:
             raise Refusal(f"A roll can be up to {dice.MAX_TOKEN_LENGTH} characters long.", span=(0, len(token)))
