@@ -52,13 +52,13 @@ def adjust(reader: Reader, character: Character, counter: str, delta: int) -> in
     return sum(each.current for each in system.counters(sheet)) - sum(each.current for each in system.counters(was))
 
 
-def save_step(reader: Reader, character: Character, step: Step, typed: dict[str, Any], opened_at: int) -> None:
-    """`opened_at` is the campaign's clock when the form was shown."""
-    with writing(reader) as clock:
+def save_step(reader: Reader, character: Character, step: Step, typed: dict[str, Any], version: int) -> None:
+    """`version` is that of the sheet that the form showed."""
+    with writing(reader):
         access.ensure_plays(reader, character)
         given = Record("", step.title, fields=step.fields).check(typed)
         now = sheets.whole(reader, character)
-        opened = sheets.whole(reader, character, sheets.before(character, min(opened_at + 1, clock)))
+        opened = sheets.whole(reader, character, sheets.at_version(character, version) or None)
         sheet = now | {name: merged(opened[name], value, now[name]) for name, value in given.items()}
         write(reader, character, SYSTEMS[reader.campaign.rules].followed(now, sheet, character.name))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
 from pbp import rules
 from pbp.access import Reader
@@ -25,7 +25,6 @@ _CAST = (
 
 @dataclass(frozen=True)
 class Change:
-    clock: int
     by: str
     at: datetime
     words: list[str]
@@ -51,6 +50,17 @@ def before(character: Character, clock: int) -> Sheet:
     return db.session.scalar(earlier.order_by(SheetVersion.clock.desc()).limit(1)) or {}
 
 
+def version(character: Character) -> int:
+    """How many times the sheet has been saved. Pages get this and never the clock, which counts secret acts too."""
+    return db.session.execute(select(func.count()).where(SheetVersion.character_id == character.id)).scalar_one()
+
+
+def at_version(character: Character, number: int) -> Sheet:
+    saved = select(SheetVersion.sheet).where(SheetVersion.character_id == character.id).order_by(SheetVersion.clock)
+    number = min(number, version(character))
+    return db.session.scalars(saved.offset(number - 1).limit(1)).one() if number > 0 else {}
+
+
 def context(reader: Reader, character: Character | None, at_clock: int | None = None) -> rules.Context:
     """What the rules need to read a token that the reader typed for this character."""
 
@@ -69,21 +79,24 @@ def context(reader: Reader, character: Character | None, at_clock: int | None = 
 
 
 def history(reader: Reader, character: Character, until: int | None = None) -> tuple[list[Change], int | None]:
-    """A page of changes, newest first, and the `until` of the next page."""
+    """A page of changes, newest first, from before version `until`, and the `until` of the next page."""
     # Even for an open sheet: what was taken off it before it was opened is not for the table.
     if not keeps(reader, character):
         raise Forbidden(f"Only the player of {character.name} and the GMs see the sheet’s history.")
     versions = (
-        select(SheetVersion.clock, Member.name, SheetVersion.created_at, SheetVersion.sheet)
+        select(Member.name, SheetVersion.created_at, SheetVersion.sheet)
         .join(Member, Member.id == SheetVersion.member_id)
         .where(SheetVersion.character_id == character.id)
-        .where(SheetVersion.clock < min(until or reader.campaign.clock + 1, reader.campaign.clock + 1))
+        .order_by(SheetVersion.clock)
     )
-    rows = fetch(versions.order_by(SheetVersion.clock.desc()).limit(HISTORY_PAGE + 1))
+    newest = min(until - 1, version(character)) if until else version(character)
+    # One more than the page, to compare its oldest change with.
+    wanted = min(newest, HISTORY_PAGE + 1)
+    rows = fetch(versions.offset(newest - wanted).limit(wanted))[::-1]
     system, blank, changes = SYSTEMS[reader.campaign.rules], whole(reader, character, {}), []
-    for place, (clock, by, at, sheet) in enumerate(rows[:HISTORY_PAGE]):
+    for place, (by, at, sheet) in enumerate(rows[:HISTORY_PAGE]):
         first = place + 1 == len(rows)
         layout = system.layout(sheet, character.name, reader.campaign.options)
         words = list(layout.changes(blank if first else blank | rows[place + 1].sheet, blank | sheet))
-        changes.append(Change(clock, by, at, ["Started the sheet", *words] if first else words or ["Tidied the sheet"]))
-    return changes, changes[-1].clock if len(rows) > HISTORY_PAGE else None
+        changes.append(Change(by, at, ["Started the sheet", *words] if first else words or ["Tidied the sheet"]))
+    return changes, newest - HISTORY_PAGE + 1 if len(rows) > HISTORY_PAGE else None

@@ -9,7 +9,7 @@ from pbp.actions import campaigns, characters, sheets
 from pbp.doors.context import visitor
 from pbp.errors import Missing
 from pbp.models import Character
-from pbp.reading.sheets import history, whole
+from pbp.reading.sheets import at_version, history, version, whole
 from pbp.rules import SYSTEMS, Record, Step
 from pbp.rules.fields import Number
 from pbp.web.characters import show
@@ -43,10 +43,11 @@ def edit(character_id: str) -> ResponseReturnValue:
     access.ensure_plays(reader, character)
     steps, step = _steps(reader, character)
     if "problem" in g:
-        values, clock = Record("", "", fields=step.fields).read(_form()), typed("clock")
+        values, shown = Record("", "", fields=step.fields).read(_form()), typed("version")
     else:
-        values, clock = whole(reader, character), str(reader.campaign.clock)
-    form = {"steps": steps, "step": step, "values": values, "clock": clock}
+        number = version(character)
+        values, shown = whole(reader, character, at_version(character, number) or None), str(number)
+    form = {"steps": steps, "step": step, "values": values, "version": shown}
     return campaign_page("sheets/edit.html", reader, character=character, **form)
 
 
@@ -55,8 +56,8 @@ def edit(character_id: str) -> ResponseReturnValue:
 def save(character_id: str) -> ResponseReturnValue:
     reader, character = access.character(visitor().id, character_id)
     steps, step = _steps(reader, character)
-    opened_at = max(0, request.form.get("clock", reader.campaign.clock, int))
-    sheets.save_step(reader, character, step, Record("", "", fields=step.fields).read(_form()), opened_at)
+    shown = request.form.get("version", version(character), int)
+    sheets.save_step(reader, character, step, Record("", "", fields=step.fields).read(_form()), shown)
     go = step.key if typed("go") == "here" else typed("go")
     if any(each.key == go for each in steps):
         return redirect(url_for(".edit", character_id=character_id, step=go), 303)

@@ -25,9 +25,9 @@ def sheet(table):
     return table.player.api("GET", path(table))["sheet"]
 
 
-def save(table, step, fields, clock=None):
-    clock = clock or field(table.player.page(f"{path(table)}/sheet?step={step}"), "clock")
-    return table.player.send(f"{path(table)}/sheet", step=step, clock=clock, **fields)
+def save(table, step, fields, version=None):
+    version = version or field(table.player.page(f"{path(table)}/sheet?step={step}"), "version")
+    return table.player.send(f"{path(table)}/sheet", step=step, version=version, **fields)
 
 
 def history(table):
@@ -92,7 +92,7 @@ def test_refused_options_keep_their_text(table):
     ("typed", "kept"), [((5, 5), (3, 5)), ((4, 5), (2, 5)), ((5, 8), (6, 8)), ((5, 4), (2, 4)), ((0, 5), (0, 5))]
 )
 def test_a_stale_form_does_not_give_back_what_was_spent_meanwhile(fairyland, typed, kept):
-    opened = field(fairyland.player.page(f"{path(fairyland)}/sheet?step=health"), "clock")
+    opened = field(fairyland.player.page(f"{path(fairyland)}/sheet?step=health"), "version")
     fairyland.gm.api("POST", f"{path(fairyland)}/counters", counter="mana", delta=-2)
     save(fairyland, "health", {"mana.current": typed[0], "mana.max": typed[1], "standing_defence": "guts"}, opened)
     assert (sheet(fairyland)["mana"]["current"], sheet(fairyland)["mana"]["max"]) == kept
@@ -101,7 +101,7 @@ def test_a_stale_form_does_not_give_back_what_was_spent_meanwhile(fairyland, typ
 
 def test_a_stale_list_keeps_what_somebody_else_changed(table):
     table.player.api("PATCH", path(table), sheet={"counters": {"HP": 24, "Luck": 3}})
-    opened = field(table.player.page(f"{path(table)}/sheet?step=counters"), "clock")
+    opened = field(table.player.page(f"{path(table)}/sheet?step=counters"), "version")
     table.gm.api("PATCH", path(table), sheet={"counters": {"HP": {"current": 17, "max": 24}, "Luck": 3, "Doom": 1}})
     rows = {"counters.0.name": "HP", "counters.0.max": 24, "counters.0.current": 24}
     save(table, "counters", rows | {"counters.2.name": "Arrows", "counters.2.max": 20}, opened)
