@@ -40,6 +40,7 @@ def upgrade() -> None:
         sa.Column("rules", sa.Text(), nullable=False),
         sa.Column("options", sa.JSON(), nullable=False),
         sa.Column("clock", sa.Integer(), nullable=False),
+        sa.Column("archived", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_campaigns"),
     )
@@ -67,6 +68,7 @@ def upgrade() -> None:
         sa.Column("name_key", sa.Text(), nullable=False),
         sa.Column("password_hash", sa.Text(), nullable=False),
         sa.Column("is_admin", sa.Boolean(), nullable=False),
+        sa.Column("suspended", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_users"),
         sa.UniqueConstraint("name_key", name="uq_users_name_key"),
@@ -148,6 +150,8 @@ def upgrade() -> None:
         sa.Column("on_approval", sa.Boolean(), nullable=False),
         sa.Column("joined_at", sa.DateTime(), nullable=False),
         sa.Column("left_at", sa.DateTime(), nullable=True),
+        sa.Column("unclaimed", sa.Boolean(), nullable=False),
+        sa.Column("successor_id", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_members_campaign_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_members_user_id", ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("id", name="pk_members"),
@@ -172,6 +176,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_scenes"),
     )
     op.create_index("ix_scenes_campaign_id", "scenes", ["campaign_id"], unique=False)
+    op.create_table(
+        "transfers",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=True),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("unfinished", sa.Text(), nullable=True),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column("percent", sa.Integer(), nullable=False),
+        sa.Column("summary", sa.JSON(), nullable=False),
+        sa.Column("choices", sa.JSON(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("alive_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_transfers_user_id", ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name="pk_transfers"),
+    )
     op.create_table(
         "characters",
         sa.Column("id", sa.Text(), nullable=False),
@@ -202,6 +221,7 @@ def upgrade() -> None:
         sa.Column("campaign_id", sa.Text(), nullable=False),
         sa.Column("member_id", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("place_id", sa.Text(), nullable=True),
         sa.Column("uses", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("expires_at", sa.DateTime(), nullable=False),

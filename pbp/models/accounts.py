@@ -37,6 +37,7 @@ class User(Base):
     name_key: Mapped[str] = mapped_column(unique=True)
     password_hash: Mapped[str]
     is_admin: Mapped[Flag]
+    suspended: Mapped[Flag]
     created_at: Mapped[Created]
 
 

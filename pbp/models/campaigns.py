@@ -18,6 +18,7 @@ class Campaign(Base):
     options: Mapped[Json] = mapped_column(default=dict)
     # Every write ticks the clock, which is also how it locks the campaign. Posts are ordered by it.
     clock: Mapped[int] = mapped_column(default=0)
+    archived: Mapped[Flag]
     created_at: Mapped[Created]
 
 
@@ -37,6 +38,10 @@ class Member(Base):
     on_approval: Mapped[Flag]
     joined_at: Mapped[Created]
     left_at: Mapped[datetime | None]
+    # An imported place that waits for its person. Until then it counts as having left, so nothing is asked of it.
+    unclaimed: Mapped[Flag]
+    # The member who took over all that this place had. The ledger goes on naming this one.
+    successor_id: Mapped[str | None]
 
 
 class Invite(Base):
@@ -46,6 +51,8 @@ class Invite(Base):
     campaign_id: Mapped[CampaignId] = mapped_column(index=True)
     member_id: Mapped[MemberId]
     role: Mapped[str]
+    # An unclaimed member whose place this link gives, to the first person who uses it.
+    place_id: Mapped[str | None]
     uses: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[Created]
     expires_at: Mapped[datetime]
@@ -53,3 +60,22 @@ class Invite(Base):
     @property
     def is_open(self) -> bool:
         return self.expires_at > now()
+
+
+class Transfer(Base):
+    """A campaign on its way in or out, as every process sees it. The one at work keeps `alive_at` fresh."""
+
+    __tablename__ = "transfers"
+
+    id: Mapped[Id]
+    user_id: Mapped[str | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
+    # "reading", "ready", "writing", then "done" or "failed".
+    state: Mapped[str]
+    # The hidden campaign, which is removed unless this ends as done.
+    unfinished: Mapped[str | None]
+    step: Mapped[str] = mapped_column(default="")
+    percent: Mapped[int] = mapped_column(default=0)
+    summary: Mapped[Json] = mapped_column(default=dict)
+    choices: Mapped[Json] = mapped_column(default=dict)
+    message: Mapped[str] = mapped_column(default="")
+    alive_at: Mapped[Created]
