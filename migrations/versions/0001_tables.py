@@ -99,6 +99,16 @@ def upgrade() -> None:
     )
     op.create_index("ix_chapters_campaign_id", "chapters", ["campaign_id"], unique=False)
     op.create_table(
+        "choices",
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("email", sa.JSON(), nullable=False),
+        sa.Column("push", sa.JSON(), nullable=False),
+        sa.Column("mail_time", sa.Text(), nullable=False),
+        sa.Column("digest_hour", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_choices_user_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", name="pk_choices"),
+    )
+    op.create_table(
         "credentials",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -139,6 +149,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("campaign_id", "seq", name="pk_keys"),
     )
     op.create_table(
+        "mailboxes",
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=True),
+        sa.Column("unconfirmed", sa.Text(), nullable=True),
+        sa.Column("confirm_code", sa.Text(), nullable=True),
+        sa.Column("confirm_by", sa.DateTime(), nullable=True),
+        sa.Column("unsubscribe_code", sa.Text(), nullable=False),
+        sa.Column("asked_at", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_mailboxes_user_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", name="pk_mailboxes"),
+        sa.UniqueConstraint("unsubscribe_code", name="uq_mailboxes_unsubscribe_code"),
+    )
+    op.create_table(
         "members",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("campaign_id", sa.Text(), nullable=False),
@@ -158,6 +181,31 @@ def upgrade() -> None:
         sa.UniqueConstraint("user_id", "campaign_id", name="uq_members_user_id_campaign_id"),
     )
     op.create_index("ix_members_campaign_id", "members", ["campaign_id"], unique=False)
+    op.create_table(
+        "outbox",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=True),
+        sa.Column("user_id", sa.Text(), nullable=True),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("subject", sa.JSON(), nullable=False),
+        sa.Column("line", sa.Text(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_outbox_campaign_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_outbox_user_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_outbox"),
+    )
+    op.create_index("ix_outbox_due_at", "outbox", ["due_at"], unique=False)
+    op.create_index("ix_outbox_line_id", "outbox", ["line", "id"], unique=False)
+    op.create_table(
+        "paces",
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("hours", sa.Integer(), nullable=False),
+        sa.Column("auto_skip", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_paces_campaign_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("campaign_id", name="pk_paces"),
+    )
     op.create_table(
         "scenes",
         sa.Column("id", sa.Text(), nullable=False),
@@ -192,6 +240,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_transfers"),
     )
     op.create_table(
+        "webhooks",
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("quiet_until", sa.DateTime(), nullable=True),
+        sa.Column("stopped", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_webhooks_campaign_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("campaign_id", name="pk_webhooks"),
+    )
+    op.create_table(
         "characters",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("campaign_id", sa.Text(), nullable=False),
@@ -215,6 +273,26 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_characters"),
     )
     op.create_index("ix_characters_campaign_id", "characters", ["campaign_id"], unique=False)
+    op.create_table(
+        "devices",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("credential", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("endpoint", sa.Text(), nullable=False),
+        sa.Column("public_key", sa.LargeBinary(), nullable=False),
+        sa.Column("secret", sa.LargeBinary(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["credential"], ["credentials.digest"], name="fk_devices_credential", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_devices_user_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_devices"),
+        sa.UniqueConstraint("endpoint", name="uq_devices_endpoint"),
+    )
+    op.create_index("ix_devices_credential", "devices", ["credential"], unique=False)
+    op.create_index("ix_devices_user_id", "devices", ["user_id"], unique=False)
     op.create_table(
         "invites",
         sa.Column("code", sa.Text(), nullable=False),
@@ -253,21 +331,15 @@ def upgrade() -> None:
     )
     op.create_index("ix_log_lines_campaign_id_clock", "log_lines", ["campaign_id", "clock"], unique=False)
     op.create_table(
-        "outbox",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("campaign_id", sa.Text(), nullable=True),
-        sa.Column("member_id", sa.Text(), nullable=True),
-        sa.Column("channel", sa.Text(), nullable=False),
-        sa.Column("subject", sa.JSON(), nullable=False),
-        sa.Column("attempts", sa.Integer(), nullable=False),
-        sa.Column("due_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_outbox_campaign_id", ondelete="CASCADE"),
-        sa.ForeignKeyConstraint(
-            ["member_id"], ["members.id"], name="fk_outbox_member_id", initially="DEFERRED", deferrable=True
-        ),
-        sa.PrimaryKeyConstraint("id", name="pk_outbox"),
+        "presences",
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("away_from", sa.DateTime(), nullable=True),
+        sa.Column("away_until", sa.DateTime(), nullable=True),
+        sa.Column("orders", sa.Text(), nullable=False),
+        sa.Column("level", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["member_id"], ["members.id"], name="fk_presences_member_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("member_id", name="pk_presences"),
     )
-    op.create_index("ix_outbox_due_at", "outbox", ["due_at"], unique=False)
     op.create_table(
         "read_marks",
         sa.Column("scene_id", sa.Text(), nullable=False),
@@ -425,23 +497,6 @@ def upgrade() -> None:
     op.create_index("ix_desk_items_campaign_id_outcome", "desk_items", ["campaign_id", "outcome"], unique=False)
     op.create_index("ix_desk_items_post_id", "desk_items", ["post_id"], unique=False)
     op.create_table(
-        "notices",
-        sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("member_id", sa.Text(), nullable=False),
-        sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("post_id", sa.Text(), nullable=False),
-        sa.Column("roll", sa.Integer(), nullable=True),
-        sa.Column("seen", sa.Boolean(), nullable=False),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["member_id"], ["members.id"], name="fk_notices_member_id", initially="DEFERRED", deferrable=True
-        ),
-        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_notices_post_id", ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("id", name="pk_notices"),
-    )
-    op.create_index("ix_notices_member_id_seen", "notices", ["member_id", "seen"], unique=False)
-    op.create_index("ix_notices_post_id", "notices", ["post_id"], unique=False)
-    op.create_table(
         "revisions",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("post_id", sa.Text(), nullable=False),
@@ -507,6 +562,40 @@ def upgrade() -> None:
     )
     op.create_index("ix_spends_post_id", "spends", ["post_id"], unique=False)
     op.create_table(
+        "waits",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("scene_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("post_id", sa.Text(), nullable=True),
+        sa.Column("member_id", sa.Text(), nullable=True),
+        sa.Column("character_id", sa.Text(), nullable=True),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.Column("clock", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("reminded", sa.Boolean(), nullable=False),
+        sa.Column("excused", sa.Boolean(), nullable=False),
+        sa.Column("lapsed", sa.Boolean(), nullable=False),
+        sa.Column("done_for", sa.Text(), nullable=True),
+        sa.Column("done_at", sa.DateTime(), nullable=True),
+        sa.Column("waived", sa.Text(), nullable=True),
+        sa.Column("ended", sa.Integer(), nullable=True),
+        sa.Column("over", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_waits_campaign_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["character_id"], ["characters.id"], name="fk_waits_character_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_waits_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_waits_post_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_waits_scene_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_waits"),
+    )
+    op.create_index("ix_waits_campaign_id_over", "waits", ["campaign_id", "over"], unique=False)
+    op.create_index("ix_waits_source", "waits", ["source"], unique=False)
+    op.create_table(
         "answers",
         sa.Column("call_id", sa.Text(), nullable=False),
         sa.Column("character_id", sa.Text(), nullable=False),
@@ -522,5 +611,28 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("call_id", "character_id", name="pk_answers"),
     )
     op.create_index("ix_answers_character_id_roll", "answers", ["character_id", "roll"], unique=False)
+    op.create_table(
+        "notices",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("post_id", sa.Text(), nullable=True),
+        sa.Column("wait_id", sa.Text(), nullable=True),
+        sa.Column("roll", sa.Integer(), nullable=True),
+        sa.Column("seen", sa.Boolean(), nullable=False),
+        sa.Column("late", sa.Boolean(), nullable=False),
+        sa.Column("routed", sa.Boolean(), nullable=False),
+        sa.Column("for_digest", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_notices_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_notices_post_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["wait_id"], ["waits.id"], name="fk_notices_wait_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_notices"),
+    )
+    op.create_index("ix_notices_member_id_created_at", "notices", ["member_id", "created_at"], unique=False)
+    op.create_index("ix_notices_post_id", "notices", ["post_id"], unique=False)
+    op.create_index("ix_notices_wait_id", "notices", ["wait_id"], unique=False)
     for statement in SQLITE if op.get_bind().dialect.name == "sqlite" else POSTGRESQL:
         op.execute(statement)

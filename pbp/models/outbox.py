@@ -1,19 +1,76 @@
+"""Work for the background, and the addresses that messages go to."""
+
+import secrets
 from datetime import datetime
 
+from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from pbp.models.base import Base, CampaignId, Json, MemberId, Serial
+from pbp.models.base import Base, CampaignId, Created, Id, Json, Serial, part_of
+
+
+def new_code() -> str:
+    return secrets.token_urlsafe(24)
 
 
 class Outgoing(Base):
-    """A message to send. It names its subject and holds no text: access is decided when it leaves."""
+    """Something to do or send. It names its subject and holds no text: access is decided when it leaves."""
 
     __tablename__ = "outbox"
+    __table_args__ = (Index(None, "line", "id"),)
 
     id: Mapped[Serial]
     campaign_id: Mapped[CampaignId | None]
-    member_id: Mapped[MemberId | None]
+    user_id: Mapped[str | None] = mapped_column(part_of("users.id"))
+    # "news" is the server's own work on a campaign. The rest are "email", "push" and "discord".
     channel: Mapped[str]
     subject: Mapped[Json]
+    # Rows that share a line leave one at a time, in order.
+    line: Mapped[str | None]
     attempts: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[Created]
+    # A process that takes a row puts this off, so the row comes back by itself if that process dies.
     due_at: Mapped[datetime] = mapped_column(index=True)
+
+
+class Mailbox(Base):
+    __tablename__ = "mailboxes"
+
+    user_id: Mapped[str] = mapped_column(part_of("users.id"), primary_key=True)
+    # Only ever an address that its owner has confirmed.
+    address: Mapped[str | None]
+    unconfirmed: Mapped[str | None]
+    confirm_code: Mapped[str | None]
+    confirm_by: Mapped[datetime | None]
+    unsubscribe_code: Mapped[str] = mapped_column(default=new_code, unique=True)
+    # When confirmations and reset links were last asked for, so that nobody's inbox can be flooded.
+    asked_at: Mapped[list[str]] = mapped_column(default=list)
+
+
+class Device(Base):
+    """A browser's push subscription. It ends with the sign-in that made it."""
+
+    __tablename__ = "devices"
+
+    id: Mapped[Id]
+    user_id: Mapped[str] = mapped_column(part_of("users.id"), index=True)
+    credential: Mapped[str] = mapped_column(part_of("credentials.digest"), index=True)
+    label: Mapped[str]
+    endpoint: Mapped[str] = mapped_column(unique=True)
+    public_key: Mapped[bytes]
+    secret: Mapped[bytes]
+    # This server's address as that browser knows it.
+    origin: Mapped[str]
+    created_at: Mapped[Created]
+
+
+class Webhook(Base):
+    __tablename__ = "webhooks"
+
+    campaign_id: Mapped[CampaignId] = mapped_column(primary_key=True)
+    url: Mapped[str]
+    # This server's address as the GM knows it, for links.
+    origin: Mapped[str]
+    quiet_until: Mapped[datetime | None]
+    # Why nothing more is sent to it.
+    stopped: Mapped[str | None]

@@ -1,0 +1,70 @@
+"""Who must act and by when, and how each table and each player wants that handled."""
+
+from datetime import datetime
+
+from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pbp.models.audience import Audience
+from pbp.models.base import Base, CampaignId, CharacterId, Created, Flag, Id, MemberId, PostId, SceneId, part_of
+
+LEVELS = {"mine": "What concerns me", "all": "Every post", "none": "Nothing outside the app"}
+
+
+class Wait(Base):
+    """One move that a scene waits for: `named` by a GM, a `turn`, a `call`, a `defence`, or the `gm`'s answer."""
+
+    __tablename__ = "waits"
+    __table_args__ = (Index(None, "campaign_id", "over"), Index(None, "source"))
+
+    id: Mapped[Id]
+    campaign_id: Mapped[CampaignId]
+    scene_id: Mapped[SceneId]
+    kind: Mapped[str]
+    # The round or the call that asks for it; otherwise its kind.
+    source: Mapped[str]
+    post_id: Mapped[PostId | None]
+    # Nobody, when it is the GMs' move.
+    member_id: Mapped[MemberId | None]
+    character_id: Mapped[CharacterId | None]
+    note: Mapped[str] = mapped_column(default="")
+    audience: Mapped[Audience]
+    clock: Mapped[int]
+    created_at: Mapped[Created]
+    # As it was set. Away dates can put it off.
+    due_at: Mapped[datetime | None]
+
+    # Each of these happens once.
+    reminded: Mapped[Flag]
+    excused: Mapped[Flag]
+    lapsed: Mapped[Flag]
+
+    # Who knows that the move has been made: a held post or a secret roll does not tell the table.
+    done_for: Mapped[Audience | None]
+    done_at: Mapped[datetime | None]
+    # "skipped" or "passed".
+    waived: Mapped[str | None]
+    # The campaign's clock when it was done or waived.
+    ended: Mapped[int | None]
+    # The story has moved on, and nothing shows this any more.
+    over: Mapped[Flag]
+
+
+class Pace(Base):
+    __tablename__ = "paces"
+
+    campaign_id: Mapped[CampaignId] = mapped_column(primary_key=True)
+    # The time allowed for a move; 0 sets no deadlines.
+    hours: Mapped[int]
+    auto_skip: Mapped[bool]
+
+
+class Presence(Base):
+    __tablename__ = "presences"
+
+    member_id: Mapped[str] = mapped_column(part_of("members.id"), primary_key=True)
+    away_from: Mapped[datetime | None]
+    away_until: Mapped[datetime | None]
+    # Only their writer and the GMs read these.
+    orders: Mapped[str]
+    level: Mapped[str]
