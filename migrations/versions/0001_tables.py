@@ -1,10 +1,28 @@
-"""The tables, and the triggers that keep the ledger append-only."""
+"""The tables, the search index, and the triggers that tally posts and keep the ledger append-only."""
 
 import sqlalchemy as sa
 from alembic import op
+from sqlalchemy.dialects import postgresql
 
 revision = "0001"
 down_revision = None
+
+# `key` stands for the audience, which can be too long for an index on PostgreSQL.
+TALLIES = """CREATE TABLE tallies (
+    scene_id TEXT NOT NULL REFERENCES scenes (id) ON DELETE CASCADE, span INTEGER NOT NULL, block INTEGER NOT NULL,
+    member_id TEXT NOT NULL, key TEXT NOT NULL, audience TEXT NOT NULL, posts INTEGER NOT NULL,
+    PRIMARY KEY (scene_id, span, block, member_id, key))"""
+RECOUNT = "AFTER UPDATE OF scene_id, position, member_id, audience ON posts"
+INDEX = "INSERT INTO search_index (rowid, terms) VALUES (NEW.id, NEW.terms);"
+UNINDEX = "INSERT INTO search_index (search_index, rowid, terms) VALUES ('delete', OLD.id, OLD.terms);"
+
+
+def tally(row: str, step: int, digest: str = "") -> str:
+    who = f"{row}.member_id, {digest}({row}.audience), {row}.audience"
+    blocks = ", ".join(f"({row}.scene_id, {span}, {row}.position / {span}, {who}, {step})" for span in (256, 32768))
+    return f"""INSERT INTO tallies VALUES {blocks}
+    ON CONFLICT (scene_id, span, block, member_id, key) DO UPDATE SET posts = tallies.posts + excluded.posts;"""
+
 
 # Entries may go only with their campaign, whose row is gone by the time that the delete cascades to them.
 SQLITE = (
@@ -17,8 +35,28 @@ SQLITE = (
     """CREATE TRIGGER entries_no_replace BEFORE INSERT ON entries
     WHEN EXISTS (SELECT 1 FROM entries WHERE campaign_id = NEW.campaign_id AND seq = NEW.seq)
     BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END""",
+    f"{TALLIES} WITHOUT ROWID",
+    f"CREATE TRIGGER posts_count AFTER INSERT ON posts BEGIN {tally('NEW', 1)} END",
+    f"CREATE TRIGGER posts_recount {RECOUNT} BEGIN {tally('OLD', -1)} {tally('NEW', 1)} END",
+    """CREATE VIRTUAL TABLE search_index
+    USING fts5(terms, content=search_entries, content_rowid=id, tokenize=ascii, detail=none, columnsize=0)""",
+    f"CREATE TRIGGER search_insert AFTER INSERT ON search_entries BEGIN {INDEX} END",
+    f"CREATE TRIGGER search_update AFTER UPDATE ON search_entries BEGIN {UNINDEX} {INDEX} END",
+    f"CREATE TRIGGER search_delete AFTER DELETE ON search_entries BEGIN {UNINDEX} END",
 )
 POSTGRESQL = (
+    TALLIES,
+    f"""CREATE FUNCTION count_posts() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN
+        IF TG_OP = 'UPDATE' THEN {tally("OLD", -1, "md5")} END IF;
+        {tally("NEW", 1, "md5")}
+        RETURN NULL;
+    END $$""",
+    "CREATE TRIGGER posts_count AFTER INSERT ON posts FOR EACH ROW EXECUTE FUNCTION count_posts()",
+    f"CREATE TRIGGER posts_recount {RECOUNT} FOR EACH ROW EXECUTE FUNCTION count_posts()",
+    # Every search reads all of the pending list, which by default grows to 4 MB.
+    "CREATE INDEX search_index ON search_entries USING gin (terms) WITH (gin_pending_list_limit = 256)",
+    "CREATE INDEX search_index_newest ON search_entries (campaign_id, id)",
     """CREATE FUNCTION guard_entries() RETURNS trigger LANGUAGE plpgsql AS $$
     BEGIN
         IF TG_OP = 'DELETE' THEN
@@ -41,6 +79,8 @@ def upgrade() -> None:
         sa.Column("options", sa.JSON(), nullable=False),
         sa.Column("clock", sa.Integer(), nullable=False),
         sa.Column("archived", sa.Boolean(), nullable=False),
+        sa.Column("followed", sa.Boolean(), nullable=False),
+        sa.Column("has_waits", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_campaigns"),
     )
@@ -73,6 +113,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_users"),
         sa.UniqueConstraint("name_key", name="uq_users_name_key"),
     )
+    op.create_table(
+        "boundaries",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["campaign_id"], ["campaigns.id"], name="fk_boundaries_campaign_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_boundaries"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_boundaries_campaign_id", "boundaries", ["campaign_id"], unique=False)
     op.create_table(
         "changes",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -130,6 +183,14 @@ def upgrade() -> None:
         sa.Column("head", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_entries_campaign_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("campaign_id", "seq", name="pk_entries"),
+    )
+    op.create_index(
+        "ix_entries_campaign_id_roll_seq",
+        "entries",
+        ["campaign_id", "roll", "seq"],
+        unique=False,
+        sqlite_where=sa.text("kind <> 'roll'"),
+        postgresql_where=sa.text("kind <> 'roll'"),
     )
     op.create_table(
         "images",
@@ -217,8 +278,11 @@ def upgrade() -> None:
         sa.Column("approval", sa.Boolean(), nullable=False),
         sa.Column("locked", sa.Boolean(), nullable=False),
         sa.Column("closed", sa.Boolean(), nullable=False),
+        sa.Column("paused", sa.Boolean(), nullable=False),
+        sa.Column("warnings", sa.Text(), nullable=False),
         sa.Column("chapter_id", sa.Text(), nullable=True),
         sa.Column("round_id", sa.Text(), nullable=True),
+        sa.Column("has_waits", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_scenes_campaign_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_scenes"),
@@ -331,6 +395,38 @@ def upgrade() -> None:
     )
     op.create_index("ix_log_lines_campaign_id_clock", "log_lines", ["campaign_id", "clock"], unique=False)
     op.create_table(
+        "notes",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("document", sa.JSON(), nullable=False),
+        sa.Column("gm_only", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_notes_campaign_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_notes_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_notes"),
+    )
+    op.create_index("ix_notes_campaign_id", "notes", ["campaign_id"], unique=False)
+    op.create_table(
+        "pictures",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("width", sa.Integer(), nullable=False),
+        sa.Column("height", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("webp", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_pictures_campaign_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_pictures_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_pictures"),
+    )
+    op.create_index("ix_pictures_campaign_id", "pictures", ["campaign_id"], unique=False)
+    op.create_index("ix_pictures_member_id", "pictures", ["member_id"], unique=False)
+    op.create_table(
         "presences",
         sa.Column("member_id", sa.Text(), nullable=False),
         sa.Column("away_from", sa.DateTime(), nullable=True),
@@ -361,6 +457,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_rounds"),
     )
     op.create_index("ix_rounds_scene_id", "rounds", ["scene_id"], unique=False)
+    op.create_table(
+        "saved_drafts",
+        sa.Column("scene_id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("character", sa.Text(), nullable=False),
+        sa.Column("reply_to", sa.Text(), nullable=False),
+        sa.Column("attached", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_saved_drafts_member_id", initially="DEFERRED", deferrable=True
+        ),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_saved_drafts_scene_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("scene_id", "member_id", "thread", name="pk_saved_drafts"),
+    )
     op.create_table(
         "seats",
         sa.Column("scene_id", sa.Text(), nullable=False),
@@ -398,6 +510,7 @@ def upgrade() -> None:
         sa.Column("struck", sa.Boolean(), nullable=False),
         sa.Column("locked", sa.Boolean(), nullable=False),
         sa.Column("pinned_at", sa.Integer(), nullable=True),
+        sa.Column("reactions", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("edited_for", sa.Text(), nullable=True),
         sa.Column("gm_edited_for", sa.Text(), nullable=True),
         sa.Column("audience", sa.Text(), nullable=False),
@@ -497,6 +610,20 @@ def upgrade() -> None:
     op.create_index("ix_desk_items_campaign_id_outcome", "desk_items", ["campaign_id", "outcome"], unique=False)
     op.create_index("ix_desk_items_post_id", "desk_items", ["post_id"], unique=False)
     op.create_table(
+        "picture_uses",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("picture_id", sa.Text(), nullable=False),
+        sa.Column("post_id", sa.Text(), nullable=True),
+        sa.Column("note_id", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["note_id"], ["notes.id"], name="fk_picture_uses_note_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["picture_id"], ["pictures.id"], name="fk_picture_uses_picture_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_picture_uses_post_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_picture_uses"),
+    )
+    op.create_index("ix_picture_uses_note_id", "picture_uses", ["note_id"], unique=False)
+    op.create_index("ix_picture_uses_picture_id", "picture_uses", ["picture_id"], unique=False)
+    op.create_index("ix_picture_uses_post_id", "picture_uses", ["post_id"], unique=False)
+    op.create_table(
         "revisions",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("post_id", sa.Text(), nullable=False),
@@ -536,8 +663,12 @@ def upgrade() -> None:
         sa.Column("held_for", sa.Text(), nullable=True),
         sa.Column("expression", sa.Text(), nullable=False),
         sa.Column("total", sa.BigInteger(), nullable=False),
-        sa.Column("results", sa.JSON(), nullable=False),
         sa.Column("void_reason", sa.Text(), nullable=True),
+        sa.Column("faces", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("natural", sa.Integer(), nullable=True),
+        sa.Column("amended", sa.Boolean(), nullable=False),
+        sa.Column("results", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_rolls_campaign_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(
             ["member_id"], ["members.id"], name="fk_rolls_member_id", initially="DEFERRED", deferrable=True
@@ -545,7 +676,19 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_rolls_post_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("campaign_id", "seq", name="pk_rolls"),
     )
+    op.create_index("ix_rolls_member_id_seq", "rolls", ["member_id", "seq"], unique=False)
     op.create_index("ix_rolls_post_id", "rolls", ["post_id"], unique=False)
+    op.create_table(
+        "search_entries",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("post_id", sa.Text(), nullable=False),
+        sa.Column("campaign_id", sa.Text(), nullable=False),
+        sa.Column("posted_at", sa.DateTime(), nullable=False),
+        sa.Column("terms", sa.Text().with_variant(postgresql.TSVECTOR(), "postgresql"), nullable=False),
+        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_search_entries_post_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_search_entries"),
+        sa.UniqueConstraint("post_id", name="uq_search_entries_post_id"),
+    )
     op.create_table(
         "spends",
         sa.Column("id", sa.Text(), nullable=False),

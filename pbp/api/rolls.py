@@ -10,17 +10,36 @@ from pbp.actions import desk, rulings, secrets
 from pbp.actions.posts import Nonce
 from pbp.api.moderation import Flag
 from pbp.api.schemas import PostSchema, Reasoned, RollSchema, listing
-from pbp.doors import streams
+from pbp.doors import downloads, streams
 from pbp.doors.context import visitor
 from pbp.models import Roll
-from pbp.reading import rolls
+from pbp.reading import audit
 from pbp.reading.posts import PostView, one
 
 routes = Blueprint("Rolls", __name__)
 ROLL = "/campaigns/<id:campaign_id>/rolls/<seq:seq>"
 
 
-class Older(Schema):
+Filters = Schema.from_dict(
+    {
+        name: fields.String(metadata={"description": meaning})
+        for name, meaning in {
+            "member": "The id of the member who rolled.",
+            "character": "A character's id.",
+            "scene": "The id of the scene that the roll's post is in.",
+            "from": "The first day, such as 2027-01-31.",
+            "to": "The last day.",
+            "zone": "The time zone of those days, such as Europe/Oslo. UTC if it is left out.",
+            "die": "Such as d20.",
+            "outcome": "Such as Success, or Natural 20.",
+            "state": f"One of {', '.join(audit.STATES)}.",
+        }.items()
+    },
+    name="RollFilters",
+)
+
+
+class Older(Filters):  # type: ignore[misc,valid-type]
     before = fields.Integer(validate=validate.Range(1, 2**31 - 1))
 
 
@@ -43,7 +62,16 @@ def _roll(campaign_id: str, seq: int) -> tuple[Reader, Roll]:
 @routes.response(200, listing("rolls", RollSchema))
 def index(query: dict[str, Any], campaign_id: str) -> dict[str, Any]:
     """The rolls that you can see, newest first, 50 at a time"""
-    return {"rolls": [line.roll for line in rolls.page(access.campaign(visitor().id, campaign_id), **query).lines]}
+    page = audit.page(access.campaign(visitor().id, campaign_id), audit.conditions(query), query.get("before"))
+    return {"rolls": [line.roll for line in page.lines]}
+
+
+@routes.get("/campaigns/<id:campaign_id>/rolls.csv")
+@routes.arguments(Filters, location="query")
+@routes.response(200, {"type": "string"}, content_type="text/csv")
+def spreadsheet(query: dict[str, Any], campaign_id: str) -> Response:
+    """All the rolls that you can see, oldest first, for a spreadsheet"""
+    return downloads.rolls(access.campaign(visitor().id, campaign_id), audit.conditions(query))
 
 
 @routes.get("/campaigns/<id:campaign_id>/ledger")

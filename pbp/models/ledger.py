@@ -1,8 +1,12 @@
-from sqlalchemy import BigInteger, Index
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import BigInteger, Index, text
+from sqlalchemy.orm import Mapped, mapped_column, validates
 
 from pbp.models.audience import Audience
 from pbp.models.base import Base, CampaignId, Created, Flag, Json, MemberId, PostId
+from pbp.proof import Pool
+
+# Keys, amendments and voids are few among the rolls. A query uses their index only if it has these very words.
+NOT_A_ROLL = text("kind <> 'roll'")
 
 
 class Key(Base):
@@ -19,6 +23,7 @@ class Entry(Base):
     """A line of the ledger, as it was hashed. Triggers refuse to change or delete it."""
 
     __tablename__ = "entries"
+    __table_args__ = (Index(None, "campaign_id", "roll", "seq", sqlite_where=NOT_A_ROLL, postgresql_where=NOT_A_ROLL),)
 
     campaign_id: Mapped[CampaignId] = mapped_column(primary_key=True)
     seq: Mapped[int] = mapped_column(primary_key=True)
@@ -34,7 +39,7 @@ class Roll(Base):
     """A roll as it stands today: what pages show and filter by. The ledger is the proof of it."""
 
     __tablename__ = "rolls"
-    __table_args__ = (Index(None, "post_id"),)
+    __table_args__ = (Index(None, "post_id"), Index(None, "member_id", "seq"))
 
     campaign_id: Mapped[CampaignId] = mapped_column(primary_key=True)
     seq: Mapped[int] = mapped_column(primary_key=True)
@@ -57,17 +62,26 @@ class Roll(Base):
 
     expression: Mapped[str]
     total: Mapped[int] = mapped_column(BigInteger)
+    void_reason: Mapped[str | None]
+
+    # Copied from `results` whenever that is set, so that filtering and counting need not read JSON.
+    faces: Mapped[str]  # every die ever drawn for it, as " sides:face sides:face"
+    outcome: Mapped[str | None]
+    natural: Mapped[int | None]
+    amended: Mapped[bool]
+
     # The first result, then one for each amendment.
     results: Mapped[list[Json]]
-    void_reason: Mapped[str | None]
+
+    @validates("results")
+    def _summarise(self, _: str, results: list[Json]) -> list[Json]:
+        self.faces = "".join(f" {sides}:{face}" for sides, face in sorted(Pool(each["draws"] for each in results)))
+        self.outcome, self.natural, self.amended = results[-1]["outcome"], results[-1]["natural"], len(results) > 1
+        return results
 
     @property
     def result(self) -> Json:
         return self.results[-1]
-
-    @property
-    def amended(self) -> bool:
-        return len(self.results) > 1
 
     @property
     def voided(self) -> bool:

@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
@@ -54,8 +54,13 @@ def faces(signature: bytes) -> Callable[[int], int]:
 class Pool:
     """Every die ever drawn for one roll, in order, by number of sides."""
 
-    def __init__(self) -> None:
+    def __init__(self, history: Iterable[Sequence[Sequence[int]]] = ()) -> None:
         self._faces: defaultdict[int, list[int]] = defaultdict(list)
+        for draws in history:
+            self.add(draws)
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        return ((sides, face) for sides, drawn in self._faces.items() for face in drawn)
 
     def add(self, draws: Sequence[Sequence[int]]) -> None:
         """Take in the draws of the roll or of its next amendment, which begin by repeating the dice already here."""
@@ -80,10 +85,7 @@ class Pool:
 
 def amended_faces(history: Sequence[Sequence[Sequence[int]]], signature: bytes) -> Callable[[int], int]:
     """The dice of an amendment. `history` is the draws of the roll and then of each earlier amendment."""
-    pool = Pool()
-    for draws in history:
-        pool.add(draws)
-    return pool.faces(signature)
+    return Pool(history).faces(signature)
 
 
 def with_lf(text: str) -> str:

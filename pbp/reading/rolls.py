@@ -1,25 +1,24 @@
-"""The roll list, and the story of one roll."""
+"""The rolls that a reader may see, and the entry behind one."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Select, and_, bindparam, select
+from sqlalchemy import Select, and_, bindparam, literal_column, select
 
 from pbp import proof
 from pbp.access import ROLL_VISIBLE, Reader, scene_audience, visible
 from pbp.models import Entry, Member, Post, Roll, User, db
 from pbp.models.audience import EVERYONE, both
 from pbp.models.base import Json
-from pbp.reading import ledger
 
-PAGE = 50
+# An attack that awaits its defence is shown to nobody: a GM may be the one who defends.
+SHOWN = and_(ROLL_VISIBLE, Roll.secrecy.is_distinct_from(literal_column("'opposed'")))
 
-_ROLLS: Select[Roll, str, Post] = (
+LINES: Select[Roll, str, Post] = (
     select(Roll, Member.name, Post)
     .join(Member, Member.id == Roll.member_id)
     .outerjoin(Post, and_(Post.id == Roll.post_id, visible(Post)))
-    .where(Roll.campaign_id == bindparam("campaign"), ROLL_VISIBLE)
+    .where(Roll.campaign_id == bindparam("campaign"))
 )
 
 
@@ -31,22 +30,8 @@ class RollLine:
     post: Post | None
 
 
-@dataclass
-class RollList:
-    lines: Sequence[RollLine]
-    older: int | None
-    entries: int
-
-
-def page(reader: Reader, before: int | None = None) -> RollList:
-    newest = _ROLLS.where(Roll.seq < before) if before else _ROLLS
-    rows = db.session.execute(newest.order_by(Roll.seq.desc()).limit(PAGE + 1), reader.bound()).all()
-    lines = [RollLine(*row) for row in rows[:PAGE]]
-    return RollList(lines, lines[-1].roll.seq if len(rows) > PAGE else None, ledger.tip(reader.campaign.id)[0])
-
-
 def line(reader: Reader, roll: Roll) -> RollLine:
-    return RollLine(*db.session.execute(_ROLLS.where(Roll.seq == roll.seq), reader.bound()).one())
+    return RollLine(*db.session.execute(LINES.where(Roll.seq == roll.seq), reader.bound()).one())
 
 
 def entry(roll: Roll) -> Json:

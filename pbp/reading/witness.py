@@ -1,0 +1,87 @@
+"""What a browser needs to check rolls and history for itself. It trusts none of this until it has."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from sqlalchemy import and_, bindparam, select, union_all
+
+from pbp import proof
+from pbp.access import Reader
+from pbp.database import fetch
+from pbp.errors import Missing, Refusal
+from pbp.models import Entry, Revision, Roll
+from pbp.models.base import Json
+from pbp.models.ledger import NOT_A_ROLL
+from pbp.reading import ledger
+from pbp.reading.rolls import SHOWN
+
+MOST_ROLLS = 100
+MOST_NONCES = 20
+MOST_DIGESTS = 4096
+MOST_BODIES = 500
+
+_HERE = Entry.campaign_id == bindparam("campaign")
+_SIGNED = Entry.seq <= bindparam("size")
+_ITS_ROLL = and_(Roll.campaign_id == Entry.campaign_id, Roll.seq == Entry.roll, SHOWN)
+_ASKED = bindparam("rolls", expanding=True)
+
+_KEYS = select(Entry.seq, Entry.body).where(_HERE, NOT_A_ROLL, Entry.roll.is_(None), _SIGNED).order_by(Entry.seq)
+_HEADS = select(Entry.seq, Entry.head).where(_HERE, Entry.seq.in_(bindparam("seqs", expanding=True)))
+_OPEN = select(Entry.seq, Entry.body).join(Roll, _ITS_ROLL).where(_HERE, _SIGNED, Roll.seq.in_(_ASKED))
+_STORIES = union_all(_OPEN.where(Entry.seq == Roll.seq), _OPEN.where(NOT_A_ROLL))
+_OWN = (
+    select(Revision.nonce, Roll.seq)
+    .join(Roll, and_(Roll.post_id == Revision.post_id, Roll.revision_id == Revision.id))
+    .where(Revision.member_id == bindparam("member"), Revision.nonce.in_(bindparam("nonces", expanding=True)))
+)
+_WITHIN = and_(_HERE, Entry.seq > bindparam("after"), Entry.seq <= bindparam("to"))
+_DIGESTS = select(Entry.digest).where(_WITHIN).order_by(Entry.seq)
+_BODIES = select(Entry.kind, Entry.body, Roll.seq).outerjoin(Roll, _ITS_ROLL).where(_WITHIN).order_by(Entry.seq)
+
+# Everybody at a table asks for the same one.
+_checkpoint = lru_cache(maxsize=1024)(proof.Signer.checkpoint)
+
+
+def testimony(reader: Reader, rolls: Sequence[int], nonces: Sequence[str]) -> Json:
+    """The signed head and every key, with the entries of those rolls and of the reader's own under those nonces."""
+    if len(rolls) > MOST_ROLLS or len(nonces) > MOST_NONCES:
+        raise Refusal(f"Ask for at most {MOST_ROLLS} rolls and {MOST_NONCES} nonces at a time.")
+    campaign = reader.campaign.id
+    # Whatever is written while this is being read lies past `size`, and is left out.
+    size, head = ledger.tip(campaign)
+    keys = fetch(_KEYS, {"campaign": campaign, "size": size})
+    before = _heads(campaign, [key.seq - 1 for key in keys])
+    own: dict[str, list[int]] = {}
+    for nonce, seq in sorted(fetch(_OWN, reader.bound(nonces=list(nonces)))) if nonces else ():
+        if seq <= size:
+            own.setdefault(nonce, []).append(seq)
+    asked = [*rolls, *(seq for seqs in own.values() for seq in seqs)]
+    entries = sorted(fetch(_STORIES, reader.bound(size=size, rolls=asked))) if asked else ()
+    return {
+        "member": reader.member.id,
+        "size": size,
+        "head": head.hex(),
+        "signature": _checkpoint(ledger.signer(campaign, size), campaign, size, head),
+        "keys": [{"body": key.body, "before": before[key.seq - 1]} for key in keys],
+        "entries": [entry.body for entry in entries],
+        "own": own,
+    }
+
+
+def stretch(reader: Reader, after: int, to: int, bodies: bool) -> Json:
+    """The head at `after` and the digests from there up to `to`, or as many of them as one answer holds."""
+    start = _heads(reader.campaign.id, [after]).get(after)
+    if start is None:
+        raise Missing
+    within = reader.bound(after=after, to=min(to, after + (MOST_BODIES if bodies else MOST_DIGESTS)))
+    digests = [row.digest.hex() for row in fetch(_DIGESTS, within)]
+    found: Json = {"start": start, "digests": digests}
+    if bodies:
+        rows = fetch(_BODIES, within)[: len(digests)]
+        found["bodies"] = [row.body if row.kind == "key" or row.seq else None for row in rows]
+    return found
+
+
+def _heads(campaign: str, seqs: list[int]) -> dict[int, str]:
+    later = fetch(_HEADS, {"campaign": campaign, "seqs": seqs}) if any(seqs) else ()
+    return {0: proof.EMPTY_HEAD.hex()} | {seq: head.hex() for seq, head in later}
