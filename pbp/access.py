@@ -23,7 +23,7 @@ from sqlalchemy.orm import aliased
 
 from pbp.database import fetch
 from pbp.errors import Conflict, Forbidden, Missing
-from pbp.models import Campaign, Character, DeskItem, Image, Member, Post, Roll, Scene, Seat, db
+from pbp.models import Call, Campaign, Character, DeskItem, Image, Member, Post, Roll, Scene, Seat, db
 from pbp.models.audience import EVERYONE, Audience, includes, only
 
 ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -118,6 +118,15 @@ def character(user_id: str, character_id: str) -> tuple[Reader, Character]:
     return reader, character_in(reader, found.id)
 
 
+def call(user_id: str, call_id: str) -> tuple[Reader, Call]:
+    """For a GM. A player meets a call only on its post, and answers it by posting."""
+    found = db.session.get(Call, call_id)
+    reader, _ = post(user_id, found.post_id if found else "")
+    if not found or not reader.is_gm:
+        raise Missing
+    return reader, found
+
+
 def image(user_id: str, image_id: str) -> Image:
     found: Image = _within(Image, user_id, image_id)[1]
     return found
@@ -201,6 +210,11 @@ def ensure_sees_post(reader: Reader, found: Post) -> None:
         raise Missing
 
 
+def ensure_in_play(found: Campaign) -> None:
+    if found.archived:
+        raise Conflict("This campaign is archived, so it can be read but not changed. Its owner can bring it back.")
+
+
 def ensure_gm(reader: Reader) -> None:
     if not reader.is_gm:
         raise Forbidden("Only a GM can do that.")
@@ -219,6 +233,7 @@ def ensure_plays(reader: Reader, found: Character) -> None:
 
 def ensure_may_write(reader: Reader, where: Scene, thread: Post | None = None) -> None:
     ensure_sees_scene(reader, where)
+    ensure_in_play(reader.campaign)
     ensure_player(reader)
     if where.closed:
         raise Conflict("This scene is closed. A GM can reopen it.")

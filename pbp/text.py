@@ -39,5 +39,11 @@ def line(text: str, field: str, limit: int, missing: str | None = None) -> str:
     return tidy
 
 
+def token(text: str) -> str:
+    """A roll from a field of its own, with or without its brackets."""
+    text = storable(text, "token").strip()
+    return text[2:].removesuffix("]]") if text.startswith("[[") else text
+
+
 def reason(text: str, required: bool = False) -> str:
     return line(text, "reason", 1000, "Give a reason. It goes on the record." if required else None)

@@ -39,12 +39,14 @@ def tick(campaign: Campaign) -> int:
 
 
 @contextmanager
-def writing(reader: Reader) -> Iterator[int]:
+def writing(reader: Reader, *, even_archived: bool = False) -> Iterator[int]:
     """Writes to one campaign are serial, which keeps its ledger free of gaps."""
     with transaction():
         clock = tick(reader.campaign)
         if reader.member.left_at:
             raise Missing
+        if not even_archived:
+            access.ensure_in_play(reader.campaign)
         yield clock
 
 

@@ -40,8 +40,8 @@ def request(reader: Reader, subject: Post | Roll, kind: str, note: str) -> None:
 
 def answer(reader: Reader, outcome: Post, cited: set[int]) -> None:
     """An outcome closes the questions of those who can read it. One that cites rolls leaves the other rolls' open."""
-    asked = select(DeskItem).filter_by(post_id=outcome.reply_to, kind="ruling", outcome=None)
-    for item in db.session.scalars(asked):
+    asked = select(DeskItem).filter_by(post_id=outcome.reply_to, outcome=None)
+    for item in db.session.scalars(asked.where(DeskItem.kind.in_(("ruling", "prompt", "call")))):
         if includes(outcome.audience, item.member_id) and (not cited or item.roll in (None, *cited)):
             item.outcome = f"{reader.member.name} narrated the outcome"
 
@@ -67,7 +67,9 @@ def dismiss(reader: Reader, item: DeskItem, reason: str = "", seen: str | None =
         if seen and seen != version(item, post):
             raise Conflict("This post, or the note on it, was changed after you read it. Read it again first.")
         item.outcome = f"{reader.member.name} let it stand"
-        act = {"reworded": "accepted new wording", "flag": "looked at a flag", "ruling": "ruled"}[item.kind]
+        act = {"reworded": "accepted new wording", "flag": "looked at a flag", "ruling": "ruled"}.get(item.kind)
+        if not act and not reason:
+            return
         about = access.roll(reader, item.roll) if item.roll else post
         told = only([item.member_id]) if reason or item.kind in REQUESTS else GMS
-        record(reader, act, text.reason(reason), about, told)
+        record(reader, act or "ruled", text.reason(reason), about, told)

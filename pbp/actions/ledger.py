@@ -1,6 +1,7 @@
 """Appending to a campaign's ledger. The caller holds the campaign's lock."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,7 @@ from pbp.database import add
 from pbp.models import Entry, Key, db, now
 from pbp.models.base import Json
 from pbp.reading import ledger
+from pbp.rules import Attempt
 
 _APPEND = insert(Entry)
 
@@ -40,27 +42,41 @@ class Ledger:
         return self.size
 
     def throw(
-        self, kind: str, roll: dice.Roll, signature: bytes, faces: Callable[[int], int], /, **fields: Any
+        self, kind: str, attempt: Attempt, signature: bytes, faces: Callable[[int], int], /, **fields: Any
     ) -> tuple[int, Json]:
         """Enters a roll or an amendment, and returns its number and all that a page shows of it."""
+        roll = attempt.roll
+        assert roll
         result = dice.evaluate(roll, faces)
+        band = attempt.outcome(result.total)
         signed = {
             "expression": roll.expression,
             "draws": [list(draw) for draw in result.draws],
             "total": result.total,
-            "outcome": result.outcome,
+            "outcome": band.name if band else result.outcome,
         }
-        shown = {
+        shown: Json = {
             "reading": roll.reading,
             "counts": roll.counts,
             "target": roll.target._asdict() if roll.target else None,
             "success": result.success,
+            "tone": band.tone if band else {True: "good", False: "bad", None: None}[result.success],
             "natural": result.natural,
             "working": result.working,
-            "notes": [*roll.notes, *result.notes],
+            "notes": [*roll.notes, *result.notes, *([band.note] if band and band.note else [])],
             "terms": [
                 {"text": term.text, "label": term.label, "value": term.value, "fate": term.fate, "dice": term.dice}
                 for term in result.terms
             ],
         }
+        # What the rules said is kept with the roll, whatever becomes of the sheet or the campaign's options.
+        ruled = {
+            "summary": attempt.summary if attempt.summary != shown["reading"] else None,
+            "parts": [asdict(part) for part in attempt.parts],
+            "bands": [[each.low, each.high, each.name, each.short, each.tone, each.note] for each in attempt.bands],
+            "helpers": [helper.name for helper in attempt.helpers],
+            "margin": attempt.shows_margin,
+            "spends": dict(attempt.spends),
+        }
+        shown |= {name: value for name, value in ruled.items() if value}
         return self.append(kind, **fields, signature=signature, **signed), signed | shown

@@ -4,11 +4,12 @@ from sqlalchemy import func, select, update
 
 from pbp import access, live, text
 from pbp.access import Reader
-from pbp.actions import desk, secrets
+from pbp.actions import desk, secrets, spending
 from pbp.actions.base import moderating, record, republish, settle, tick
 from pbp.errors import Conflict, Refusal
 from pbp.models import DeskItem, Member, Post, Revision, Scene, db
 from pbp.models.audience import EVERYONE, GMS, both, either, named, only
+from pbp.models.base import Json
 from pbp.reading import body, threads
 from pbp.reading.campaigns import MOST_PINS
 from pbp.reading.filter import NOTHING, all_rolls, document_of, readership
@@ -57,17 +58,23 @@ def erase(reader: Reader, post: Post, reason: str) -> None:
         db.session.execute(update(DeskItem).where(DeskItem.post_id == post.id).values(note=""))
         for roll in rolls:
             roll.audience, roll.held_for, roll.label, roll.secrecy = GMS, None, None, None
-            roll.results = [
-                result | {"reading": result["expression"], "terms": [t | {"label": None} for t in result["terms"]]}
-                for result in roll.results
-            ]
+            roll.results = [_wordless(result) for result in roll.results]
         settle(reader, post, "erased the post")
         record(reader, "erased a post", reason, post)
         republish(reader, post)
 
 
-def strike(reader: Reader, post: Post, reason: str = "", through: Post | None = None, struck: bool = True) -> None:
-    """Marks a post, or all from it through another, as not having happened."""
+def _wordless(result: Json) -> Json:
+    """A roll's result without the labels and reasons that its author typed."""
+    bare = {name: value for name, value in result.items() if name not in ("summary", "parts")}
+    terms = [term | {"label": None} for term in result["terms"]]
+    return bare | {"reading": result["expression"], "token": result["expression"], "terms": terms}
+
+
+def strike(
+    reader: Reader, post: Post, reason: str = "", through: Post | None = None, struck: bool = True, undo: bool = False
+) -> None:
+    """Marks a post, or all from it through another, as not having happened. `undo` gives back what they spent."""
     with moderating(reader):
         through = through or post
         if through.scene_id != post.scene_id:
@@ -77,6 +84,8 @@ def strike(reader: Reader, post: Post, reason: str = "", through: Post | None = 
         posts = _few(list(db.session.scalars(chosen.where(Post.struck != struck).limit(MOST_AT_ONCE + 1))))
         if not posts:
             raise Conflict("That has been struck already." if struck else "That is not struck.")
+        if undo and struck:
+            spending.undo_posts(reader, [each.id for each in posts])
         readers = GMS
         for each in posts:
             each.struck = struck

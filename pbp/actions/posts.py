@@ -2,20 +2,20 @@
 
 import hashlib
 import json
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 
 from sqlalchemy import bindparam, func, select
 
 from pbp import access, live, markup, proof, text
 from pbp.access import Reader
-from pbp.actions import desk
+from pbp.actions import consequences, desk, rolling
 from pbp.actions.base import record, republish, settle, writing
-from pbp.actions.ledger import Ledger
 from pbp.database import add, fetch
 from pbp.errors import Conflict, Refusal
 from pbp.models import Post, Revision, Roll, Scene, db, new_id
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
-from pbp.reading import body, drafts, history
+from pbp.reading import body, drafts, history, preview
 from pbp.reading.drafts import Draft, Submission
 from pbp.reading.filter import all_rolls, document_of, noticing
 
@@ -32,29 +32,43 @@ class Nonce:
     by: str = "client"
     # One that the server has only just picked cannot have been used.
     fresh: bool = False
+    # The seal of the preview that the client held when it chose this nonce.
+    previewed: str | None = None
 
     def __post_init__(self) -> None:
         if not proof.NONCE.fullmatch(self.value):
             raise Refusal("A nonce is 32 lower-case hex digits.", field="nonce")
 
     @classmethod
-    def of(cls, client: str | None, server: str | None = None) -> "Nonce":
+    def of(cls, client: str | None, server: str | None = None, previewed: str | None = None) -> "Nonce":
         if client is not None:
-            return cls(client)
+            return cls(client, previewed=previewed)
         return cls(server or proof.new_salt(), "server", fresh=not server)
 
 
-def submit(reader: Reader, scene: Scene, submission: Submission, nonce: Nonce) -> str:
-    """Returns the post's id. The same submission again returns the first one's, whatever has changed since."""
+def submit(
+    reader: Reader,
+    scene: Scene,
+    submission: Submission,
+    nonce: Nonce,
+    *,
+    check: Callable[[], None] = lambda: None,
+    then: Callable[[Post, Sequence[Roll]], None] = lambda post, rolls: None,
+) -> str:
+    """Returns the post's id. The same submission again returns the first one's, whatever has changed since.
+
+    `check` and `then` run in the post's transaction, before and after its dice are thrown.
+    """
     fingerprint = _fingerprint(text.unix(submission.text, "text"), scene.id, *astuple(submission)[1:])
     if first := _replay(reader, nonce, fingerprint):
         return first
-    draft = drafts.new(reader, scene, submission)
-    _prove_renders(draft)
+    draft, drafted_at = _renderable(drafts.new(reader, scene, submission)), reader.campaign.clock
     with writing(reader) as clock:
         if first := _replay(reader, nonce, fingerprint):
             return first
-        access.ensure_may_write(reader, scene, draft.parent)
+        if clock != drafted_at + 1:
+            draft = drafts.new(reader, scene, submission)
+        check()
         held = drafts.needs_approval(reader, scene)
         post = Post(
             id=new_id(),
@@ -66,7 +80,8 @@ def submit(reader: Reader, scene: Scene, submission: Submission, nonce: Nonce) -
             speaker=draft.speaker,
             narration=draft.narration,
             reply_to=draft.parent and draft.parent.id,
-            attached=submission.attached,
+            attached=submission.attached or bool(draft.call),
+            has_calls=bool(submission.asks),
             locked=bool(draft.parent and draft.parent.locked),
             circle=draft.circle,
             circle_label=draft.circle_label,
@@ -75,9 +90,11 @@ def submit(reader: Reader, scene: Scene, submission: Submission, nonce: Nonce) -
         body.store_common_view(post, document, rolls)
         add(post)
         _store(revision, rolls)
+        consequences.follow(reader, scene, post, draft, rolls)
+        then(post, rolls)
         if held:
             desk.put(reader, post, "approval")
-        if submission.attached and reader.is_gm and draft.parent:
+        if submission.attached and reader.is_gm and not draft.call:
             desk.answer(reader, post, {ref.number for ref in draft.document.refs})
         live.announce(reader, scene.id, post.id, post.audience)
         return post.id
@@ -89,13 +106,13 @@ def edit(reader: Reader, post: Post, new_text: str, nonce: Nonce, base: str | No
     if _replay(reader, nonce, fingerprint):
         return
     base = base or post.latest_id
-    draft = drafts.edit(reader, post, new_text)
-    _prove_renders(draft)
-    with writing(reader):
+    draft, drafted_at = _renderable(drafts.edit(reader, post, new_text)), reader.campaign.clock
+    with writing(reader) as clock:
         if _replay(reader, nonce, fingerprint):
             return
+        if clock != drafted_at + 1:
+            draft = drafts.edit(reader, access.post_in(reader, post.id), new_text)
         scene = access.scene_in(reader, post.scene_id)
-        access.ensure_may_write(reader, scene, post)
         resubmits = post.review == "returned" and post.member_id == reader.member.id
         unchanged = history.editable(reader, post).source in (draft.text, draft.document.source)
         # A call with no nonce that repeats the last submission is a retry, and must not roll again.
@@ -103,13 +120,12 @@ def edit(reader: Reader, post: Post, new_text: str, nonce: Nonce, base: str | No
         if retry or (unchanged and not resubmits):
             return
         _ensure_room(post, base)
-        if draft.circle != post.circle:
-            raise Conflict("A GM has just changed who can read this post. Look at it, then save again.")
 
         before, earlier_rolls = document_of(post.latest_id), all_rolls(post)
         held = bool(post.review) or drafts.needs_approval(reader, scene)
         revision, document, rolls = _revise(reader, post, draft, nonce, fingerprint, held)
         _store(revision, rolls)
+        consequences.follow(reader, scene, post, draft, rolls)
         noticed = _note_edit(post, before, document, reader.member.id, only([post.member_id]) if held else EVERYONE)
         if post.member_id != reader.member.id:
             record(reader, "edited a post", about=post, audience=noticed)
@@ -163,9 +179,10 @@ def _ensure_room(post: Post, base: str) -> None:
         raise Conflict(f"This post has {MOST_REVISIONS} versions, which is the limit. Write a new one.")
 
 
-def _prove_renders(draft: Draft) -> None:
+def _renderable(draft: Draft) -> Draft:
     """Nothing may fail once dice are signed. The result is cached, so the lock is not held for Markdown either."""
     markup.render(draft.document, lambda _: "", draft.speaker)
+    return draft
 
 
 def _store(revision: Revision, rolls: list[Roll]) -> None:
@@ -176,6 +193,9 @@ def _store(revision: Revision, rolls: list[Roll]) -> None:
 def _revise(
     reader: Reader, post: Post, draft: Draft, nonce: Nonce, fingerprint: str, held: bool
 ) -> tuple[Revision, markup.Document, list[Roll]]:
+    if nonce.previewed and nonce.previewed != preview.seal(reader, draft):
+        raise Conflict("A sheet or the campaign’s key changed after your preview. No dice were thrown.", code="changed")
+    post.has_calls = post.has_calls or draft.has_calls
     revision = Revision(
         id=new_id(),
         post_id=post.id,
@@ -187,9 +207,9 @@ def _revise(
         nonce=nonce.value,
         fingerprint=fingerprint,
     )
-    rolls = _roll(reader, post, revision, draft, nonce) if draft.throws else []
+    rolls = rolling.roll(reader, post, revision, draft, nonce.by) if draft.rolled else []
     numbers: dict[markup.Token, list[int]] = {token: [] for token in draft.document.tokens}
-    for throw, roll in zip(draft.throws, rolls, strict=True):
+    for throw, roll in zip(draft.rolled, rolls, strict=True):
         numbers[throw.token].append(roll.seq)
     document = draft.document.numbered(list(numbers.values()))
     revision.document = document.to_json()
@@ -200,47 +220,3 @@ def _revise(
     elif post.member_id == reader.member.id:
         post.review = "held"
     return revision, document, rolls
-
-
-def _roll(reader: Reader, post: Post, revision: Revision, draft: Draft, nonce: Nonce) -> list[Roll]:
-    ledger, member = Ledger(reader.campaign.id), reader.member.id
-    words = proof.words(revision.salt, draft.text)
-    rolls = []
-    for throw in draft.throws:
-        statement = proof.Statement(reader.campaign.id, member, nonce.value, throw.index, throw.roll.expression)
-        signature = ledger.signer.sign(statement.message())
-        seq, result = ledger.throw(
-            "roll",
-            throw.roll,
-            signature,
-            proof.faces(signature),
-            member=member,
-            speaker=post.speaker,
-            post=post.id,
-            words=words,
-            token=throw.token.typed,
-            nonce=nonce.value,
-            nonce_by=nonce.by,
-            index=throw.index,
-        )
-        roll = Roll(
-            campaign_id=reader.campaign.id,
-            seq=seq,
-            post_id=post.id,
-            revision_id=revision.id,
-            member_id=member,
-            character_id=post.character_id,
-            speaker=post.speaker,
-            label=throw.label,
-            added_later=post.latest_id is not None,
-            secrecy=throw.token.secrecy,
-            audience=throw.audience if revision.approved else both(throw.audience, only([post.member_id])),
-            held_for=None if revision.approved else throw.audience,
-            scene_id=post.scene_id,
-            position=post.position,
-            expression=result["expression"],
-            total=result["total"],
-            results=[result],
-        )
-        rolls.append(roll)
-    return rolls

@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from pbp import access, text
 from pbp.access import Reader
-from pbp.actions import desk
+from pbp.actions import answers, desk
 from pbp.actions.base import moderating, record, republish, settle
 from pbp.errors import Conflict
 from pbp.models import DeskItem, Post, Revision, db, now
@@ -21,6 +21,7 @@ def approve(reader: Reader, post: Post, reason: str = "", seen: str | None = Non
         revision = db.session.get_one(Revision, post.latest_id)
         if post.approved_id is None:
             post.position, post.created_at = clock, now()
+        waited = [roll for roll in all_rolls(post) if roll.held_for is not None]
         opened = _unseal(post)
         noticed = either(_mark_edited(post), opened) if post.approved_id else EVERYONE
         _credit_gms(post)
@@ -29,6 +30,8 @@ def approve(reader: Reader, post: Post, reason: str = "", seen: str | None = Non
         settle(reader, post, "approved it", ["approval"])
         record(reader, "approved a post", text.reason(reason), post, only([post.member_id]))
         republish(reader, post, either(noticed, only([post.member_id])))
+        for roll in waited:
+            answers.reconsider(reader, roll)
 
 
 def send_back(reader: Reader, post: Post, reason: str, seen: str | None = None) -> None:

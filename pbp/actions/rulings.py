@@ -1,18 +1,16 @@
 """What a GM can do about a roll. Each deed is a new entry; none changes an old one."""
 
-from dataclasses import replace
 
-from pbp import access, dice, proof, text
+from pbp import access, proof, text
 from pbp.access import Reader
-from pbp.actions import posts
+from pbp.actions import answers, posts, spending
 from pbp.actions.base import moderating, record, republish, settle
 from pbp.actions.ledger import Ledger
 from pbp.errors import Conflict, Refusal
-from pbp.models import Character, Post, Roll, db, now
+from pbp.models import Post, Roll, db, now
 from pbp.models.audience import both
-from pbp.reading import rolls
+from pbp.reading import amendments, rolls
 from pbp.reading.drafts import Submission
-from pbp.rules import SYSTEMS
 
 MOST_AMENDMENTS = 20
 
@@ -22,6 +20,8 @@ def void(reader: Reader, roll: Roll, reason: str) -> None:
         _ensure_stands(roll)
         roll.void_reason = text.reason(reason, required=True)
         Ledger(roll.campaign_id).append("void", roll=roll.seq, member=reader.member.id, reason=roll.void_reason)
+        spending.undo_roll(reader, roll)
+        answers.call_off(reader, roll)
         _ruled(reader, roll, "voided", roll.void_reason)
 
 
@@ -29,11 +29,13 @@ def amend(reader: Reader, roll: Roll, token: str, reason: str, seen: int | None 
     """Reads the roll anew with the dice that it has. `seen` is how many results it had when the GM looked."""
     with moderating(reader):
         _ensure_stands(roll)
+        if roll.secrecy == "opposed":
+            raise Conflict("An opposed roll cannot be amended until the defender has answered.")
         if seen not in (None, len(roll.results)):
             raise Conflict(f"{roll.result.get('by', 'A GM')} has just amended this roll. Look at it again first.")
         if len(roll.results) > MOST_AMENDMENTS:
             raise Conflict(f"This roll has been amended {MOST_AMENDMENTS} times, which is the limit.")
-        reason, amended = text.reason(reason, required=True), _read(reader, roll, token)
+        reason, amended = text.reason(reason, required=True), amendments.read(reader, roll, token)
 
         ledger, original = Ledger(roll.campaign_id), rolls.statement(roll, rolls.entry(roll))
         signature = ledger.signer.sign(original.amendment(len(roll.results)))
@@ -41,7 +43,9 @@ def amend(reader: Reader, roll: Roll, token: str, reason: str, seen: int | None 
         _, result = ledger.throw(
             "amend", amended, signature, faces, roll=roll.seq, member=reader.member.id, reason=reason
         )
-        roll.results = [*roll.results, result | {"by": reader.member.name, "reason": reason, "at": now().isoformat()}]
+        ruling = {"token": text.token(token), "by": reader.member.name, "reason": reason, "at": now().isoformat()}
+        roll.results = [*roll.results, result | ruling]
+        spending.reprice(reader, roll, amended.spends)
         roll.expression, roll.total = result["expression"], result["total"]
         _ruled(reader, roll, "amended", reason)
 
@@ -56,23 +60,9 @@ def narrate(reader: Reader, subject: Post | Roll, words: str, nonce: posts.Nonce
     if isinstance(subject, Roll):
         words = f"{words.rstrip()}\n\n[[#{subject.seq}]]"
         if both(subject.audience, post.audience) != post.audience:
-            to = subject.member_id
+            to = (subject.member_id,)
     scene = access.scene_in(reader, post.scene_id)
     return posts.submit(reader, scene, Submission(words, reply_to=post.id, attached=True, to=to), nonce)
-
-
-def _read(reader: Reader, roll: Roll, token: str) -> dice.Roll:
-    token = token.strip()[2:].removesuffix("]]") if token.strip().startswith("[[") else token
-    sheet = db.session.get_one(Character, roll.character_id).sheet if roll.character_id else {}
-    try:
-        amended, *more = SYSTEMS[reader.campaign.rules].read(text.storable(token, "token"), sheet)
-    except Refusal as refusal:
-        refusal.field = "token"
-        raise
-    if more:
-        raise Refusal("An amendment is one roll.", field="token")
-    target = roll.result["target"]
-    return replace(amended, target=dice.Target(**target)) if target and not amended.target else amended
 
 
 def _ensure_stands(roll: Roll) -> None:
@@ -84,4 +74,5 @@ def _ruled(reader: Reader, roll: Roll, deed: str, reason: str) -> None:
     post = db.session.get_one(Post, roll.post_id)
     settle(reader, post, f"{deed} the roll", roll=roll.seq)
     record(reader, f"{deed} a roll", reason, roll)
+    answers.reconsider(reader, roll)
     republish(reader, post, both(roll.audience, access.scene_audience(roll.scene_id, roll.position)))

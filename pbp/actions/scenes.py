@@ -4,6 +4,7 @@ from sqlalchemy import delete, update
 
 from pbp import access, live, text
 from pbp.access import Reader
+from pbp.actions import chapters
 from pbp.actions.base import moderating, record, writing
 from pbp.database import add
 from pbp.errors import Conflict
@@ -35,6 +36,7 @@ def open_scene(
         seated = [access.member_in(reader, member_id) for member_id in set(members)]
         scene = Scene(campaign_id=reader.campaign.id, title=_title(title), position=clock)
         scene.approval, scene.ooc, scene.private = approval, ooc, private or bool(seated)
+        scene.chapter_id = None if ooc else chapters.newest(reader.campaign.id)
         add(scene)
         db.session.add_all(Seat(scene_id=scene.id, member_id=member.id, since=0) for member in seated)
         return scene
@@ -97,7 +99,7 @@ def mark_read(reader: Reader, post: Post) -> None:
     mark = db.session.get(ReadMark, (post.scene_id, reader.member.id))
     if mark and mark.position >= post.position:
         return
-    with writing(reader):
+    with writing(reader, even_archived=True):
         if db.session.get(ReadMark, (post.scene_id, reader.member.id)):
             mine = (ReadMark.scene_id == post.scene_id, ReadMark.member_id == reader.member.id)
             behind = update(ReadMark).where(*mine, ReadMark.position < post.position)

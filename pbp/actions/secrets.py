@@ -56,6 +56,8 @@ def reveal_roll(reader: Reader, roll: Roll, reason: str = "") -> None:
             raise Conflict("This roll’s post was erased, and its label would show the words again.")
         if post.review and roll.held_for is not None:
             raise Conflict("This roll waits with words that are not approved yet. Deal with those first.")
+        if roll.secrecy == "opposed":
+            raise Conflict("An opposed roll opens when the defender answers, or when it is called off.")
         if not rolls.is_sealed(roll, post):
             raise Conflict("Everyone in the scene can see this roll already.")
         roll.audience, roll.held_for, roll.secrecy = EVERYONE, None, "revealed"
@@ -93,7 +95,7 @@ def pass_on(reader: Reader, character: Character, heir: Member) -> None:
         _open_rolls(post, _standing(post, after, heir.id) - known, gains)
         for roll in all_rolls(post) if spoken else ():
             if roll.secrecy == "secret" and roll.member_id == post.member_id:
-                _widen(roll, gains)
+                widen(roll, gains)
         # Otherwise the heir would learn which posts hold secrets that are still not theirs.
         republish(reader, post, GMS if _view(post, heir.id) == view else gains)
 
@@ -102,6 +104,14 @@ def pass_on(reader: Reader, character: Character, heir: Member) -> None:
         has = db.session.get(Seat, (seat.scene_id, heir.id)) or seat
         db.session.merge(Seat(scene_id=seat.scene_id, member_id=heir.id, since=min(seat.since, has.since)))
         live.announce(reader, seat.scene_id)
+
+
+def solve(post: Post, call: str, character: str, member: str) -> None:
+    """Within the caller's transaction: opens a clue to a player who has passed its roll."""
+    known = _standing(post, document_of(post.latest_id), member)
+    for revision in db.session.scalars(select(Revision).where(Revision.post_id == post.id)):
+        revision.document = document_of(revision.id).solved(call, character, member).to_json()
+    _open_rolls(post, _standing(post, document_of(post.latest_id), member) - known, only([member]))
 
 
 def bring_along(roll: Roll, post: Post) -> None:
@@ -126,12 +136,12 @@ def _open_rolls(post: Post, numbers: set[int], to: Audience) -> None:
     """A roll that was only as private as the words around it opens with them. A secret one stays secret."""
     for roll in all_rolls(post) if numbers else ():
         if roll.seq in numbers and roll.secrecy is None:
-            _widen(roll, to)
+            widen(roll, to)
             if to == EVERYONE:
                 bring_along(roll, post)
 
 
-def _widen(roll: Roll, to: Audience) -> None:
+def widen(roll: Roll, to: Audience) -> None:
     if roll.held_for is None:
         roll.audience = either(roll.audience, to)
     else:

@@ -21,6 +21,7 @@ class Verdict(Reasoned):
 
 class Range(Reasoned):
     through = fields.String(metadata={"description": "The post at the other end of a range."})
+    undo = fields.Boolean(metadata={"description": "Give back the counters and actions that the posts spent."})
 
 
 class Move(Reasoned):

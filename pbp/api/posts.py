@@ -20,10 +20,12 @@ class Draft(Schema):
     character = fields.String(allow_none=True)
     reply_to = fields.String(allow_none=True)
     attached = fields.Boolean(metadata={"description": "Show it with the post that it replies to: an added roll."})
+    answers = fields.String(allow_none=True, metadata={"description": "The call that its one roll answers."})
 
 
 class NewPost(Draft):
     nonce = fields.String(load_default=None, metadata={"description": "32 random lower-case hex digits."})
+    previewed = fields.String(load_default=None, metadata={"description": "A preview's `seal`: 409 if it is outdated."})
 
 
 class Edit(Schema):
@@ -59,7 +61,7 @@ def look(body: dict[str, Any], scene_id: str) -> Preview:
 def create(body: dict[str, Any], scene_id: str) -> PostView:
     """Post and roll. Sending the same nonce and text again returns the first post"""
     reader, scene = access.scene(visitor().id, scene_id)
-    nonce = Nonce.of(body.pop("nonce"))
+    nonce = Nonce.of(body.pop("nonce"), previewed=body.pop("previewed"))
     return one(reader, posts.submit(reader, scene, drafts.Submission(**body), nonce), whole=True)
 
 

@@ -58,6 +58,27 @@ class RollSchema(Schema):
     void_reason = fields.String(allow_none=True)
 
 
+class LineSchema(Schema):
+    character = fields.String(attribute="character.id")
+    name = fields.String()
+    done = fields.Boolean()
+    roll = fields.Nested(RollSchema, allow_none=True)
+    passed = fields.Boolean(allow_none=True, metadata={"description": "Against a hidden target; for GMs."})
+    tokens = fields.Function(lambda line: [each.token for each in line.buttons], metadata={"type": "array"})
+
+
+class CallSchema(Schema):
+    id = fields.String()
+    kind = fields.String(metadata={"description": "call, clue or opposed"})
+    token = fields.String()
+    target = fields.String(attribute="bar", allow_none=True)
+    closed = fields.Boolean()
+    lines = fields.List(fields.Nested(LineSchema))
+    result = fields.String(attribute="contest.text")
+    damage = fields.Integer(attribute="contest.damage")
+    applied = fields.Boolean()
+
+
 class PostSchema(Schema):
     id = fields.String()
     url = fields.Function(lambda post: link(f"/p/{post.id}"), metadata={"type": "string"})
@@ -69,6 +90,7 @@ class PostSchema(Schema):
     text = fields.String()
     html = fields.String()
     rolls = fields.List(fields.Nested(RollSchema))
+    calls = fields.List(fields.Nested(CallSchema))
     to = fields.String(metadata={"description": "Who can read it, when that is not the whole scene."})
     state = fields.String(metadata={"description": "published, held, returned, withdrawn, hidden or erased"})
     note = fields.String(allow_none=True, metadata={"description": "Why it was returned or hidden."})
@@ -86,6 +108,9 @@ class ForecastSchema(Schema):
     max = fields.Integer(attribute="odds.max", allow_none=True)
     mean = fields.Float(attribute="odds.mean", allow_none=True)
     chance = fields.Float(attribute="odds.chance", allow_none=True)
+    outcomes = fields.Function(
+        lambda roll: {each.band.name: each.chance for each in roll.shares}, metadata={"type": "object"}
+    )
 
 
 class PreviewSchema(Schema):
@@ -94,6 +119,7 @@ class PreviewSchema(Schema):
     member = fields.String()
     key = fields.String()
     rolls = fields.List(fields.Nested(ForecastSchema))
+    seal = fields.String()
     to = fields.String()
     held = fields.Boolean()
 

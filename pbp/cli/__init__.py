@@ -10,6 +10,7 @@ COMMANDS = {
     "roll": "pbp.cli.dice:roll",
     "odds": "pbp.cli.dice:odds",
     "verify": "pbp.cli.verify:verify",
+    "rekey": "pbp.cli.backups:rekey",
 }
 
 

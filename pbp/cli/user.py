@@ -1,24 +1,12 @@
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import click
 
 from pbp.actions import accounts
-from pbp.app import create_app
+from pbp.cli.database import opened
 from pbp.doors.context import settings
-from pbp.errors import Problem
 from pbp.reading.accounts import named
-
-
-@contextmanager
-def _database() -> Iterator[None]:
-    with create_app().app_context():
-        try:
-            yield
-        except Problem as problem:
-            raise click.ClickException(problem.message) from None
 
 
 @click.group()
@@ -36,7 +24,7 @@ def add(name: str, password_stdin: bool, admin: bool) -> None:
         password = sys.stdin.buffer.readline().decode("utf-8-sig", "surrogateescape").rstrip("\r\n")
     else:
         password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
-    with _database():
+    with opened():
         click.echo(f"Added {accounts.create(name, password, is_admin=admin).name}.")
 
 
@@ -44,7 +32,7 @@ def add(name: str, password_stdin: bool, admin: bool) -> None:
 @click.argument("name")
 def token(name: str) -> None:
     """Print a new API token."""
-    with _database():
+    with opened():
         click.echo(accounts.issue(named(name).id, "api"))
 
 
@@ -52,6 +40,6 @@ def token(name: str) -> None:
 @click.argument("name")
 def reset(name: str) -> None:
     """Print a link that sets a new password. It works once, within two days."""
-    with _database():
+    with opened():
         origin = settings().public_url or f"http://127.0.0.1:{os.environ.get('PORT', 8000)}"
         click.echo(f"{origin}/reset/{accounts.issue(named(name).id, 'reset')}")

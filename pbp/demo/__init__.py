@@ -1,5 +1,12 @@
-"""A sample campaign, played through the same actions as any other."""
+"""Sample campaigns, played through the same actions as any other."""
 
-from pbp.demo.story import play
+from pbp.demo import bridge, lantern, teapot
+from pbp.demo.stage import account
 
-__all__ = ["play"]
+
+def play() -> None:
+    host = account("Host", is_admin=True)
+    wren, tam, oriel = map(account, ("Wren", "Tam", "Oriel"))
+    lantern.play(host, wren, tam, oriel)
+    teapot.play(host, wren, tam)
+    bridge.play(host, wren, tam)

@@ -13,6 +13,7 @@ from pbp.models import Post, Roll, Scene, db, now
 from pbp.reading.accounts import Visitor
 from pbp.reading.drafts import Submission
 from pbp.reading.filter import all_rolls
+from pbp.rules import Sheet
 
 
 def account(name: str, is_admin: bool = False) -> Visitor:
@@ -26,9 +27,9 @@ class Voice:
         self.reader, self.character = reader, character
 
     @classmethod
-    def joining(cls, gm: Reader, name: str, description: str) -> "Voice":
-        reader = members.accept(account(name.split()[0]), members.invite(gm).code)
-        return cls(reader, characters.create(reader, name, description).id)
+    def joining(cls, gm: Reader, player: Visitor, name: str, description: str, sheet: Sheet) -> "Voice":
+        reader = members.accept(player, members.invite(gm).code)
+        return cls(reader, characters.create(reader, name, description, sheet).id)
 
     def says(self, scene: Scene, hours_ago: float, text: str, to: Post | None = None, attached: bool = False) -> Post:
         character = None if scene.ooc else self.character

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from ipaddress import ip_address
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -50,6 +50,11 @@ def is_local(url: str) -> bool:
         return not ip_address(host).is_global
     except ValueError:
         return "." not in host or host.endswith((".localhost", ".local", ".lan", ".home.arpa", ".internal"))
+
+
+def one_of(name: str, choices: Iterable[str]) -> str:
+    """A part of a route that takes only these words."""
+    return f"<any({', '.join(map(repr, choices))}):{name}>"
 
 
 def costly(view: View) -> View:

@@ -5,38 +5,52 @@ from pbp.models.base import Base, db, new_id, now
 from pbp.models.campaigns import ROLES, Campaign, Invite, Member
 from pbp.models.characters import Character, Image
 from pbp.models.ledger import Entry, Key, Roll
+from pbp.models.library import Boundary, Note, Picture, PictureUse, SavedDraft
 from pbp.models.moderation import DeskItem, LogLine
-from pbp.models.notices import Notice
-from pbp.models.outbox import Outgoing
+from pbp.models.notices import Choices, Notice
+from pbp.models.outbox import Device, Mailbox, Outgoing, Webhook
 from pbp.models.play import Answer, Call, Round, SheetVersion, Spend, Turn
 from pbp.models.posts import Post, Revision
 from pbp.models.scenes import Change, Chapter, ReadMark, Scene, Seat
+from pbp.models.search import SearchEntry
+from pbp.models.waits import Pace, Presence, Wait
 
 __all__ = [
     "ROLES",
     "Answer",
     "Base",
+    "Boundary",
     "Call",
     "Campaign",
     "Change",
     "Chapter",
     "Character",
+    "Choices",
     "Credential",
     "DeskItem",
+    "Device",
     "Entry",
     "Image",
     "Invite",
     "Key",
     "LogLine",
+    "Mailbox",
     "Member",
+    "Note",
     "Notice",
     "Outgoing",
+    "Pace",
+    "Picture",
+    "PictureUse",
     "Post",
+    "Presence",
     "ReadMark",
     "Revision",
     "Roll",
     "Round",
+    "SavedDraft",
     "Scene",
+    "SearchEntry",
     "Seat",
     "Setting",
     "SheetVersion",
@@ -44,6 +58,8 @@ __all__ = [
     "Spend",
     "Turn",
     "User",
+    "Wait",
+    "Webhook",
     "db",
     "new_id",
     "now",

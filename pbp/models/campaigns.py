@@ -19,6 +19,9 @@ class Campaign(Base):
     # Every write ticks the clock, which is also how it locks the campaign. Posts are ordered by it.
     clock: Mapped[int] = mapped_column(default=0)
     archived: Mapped[Flag]
+    # Kept so that a write knows, with no query, whether every post is sent on, and whether anybody is awaited.
+    followed: Mapped[Flag]
+    has_waits: Mapped[Flag]
     created_at: Mapped[Created]
 
 

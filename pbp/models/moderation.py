@@ -6,7 +6,11 @@ from pbp.models.base import Base, CampaignId, Created, Id, MemberId, PostId
 
 
 class DeskItem(Base):
-    """Something that waits for a GM: an `approval`, a post `reworded` after its dice, a `flag` or a `ruling`."""
+    """Something that waits for a GM.
+
+    Its kind is `approval`, `reworded`, `flag` or `ruling`; or, from play, an answered `call`, a `contest` to
+    settle or a `prompt` for narrating a roll.
+    """
 
     __tablename__ = "desk_items"
     __table_args__ = (Index(None, "campaign_id", "outcome"), Index(None, "post_id"))

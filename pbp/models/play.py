@@ -26,6 +26,7 @@ class Call(Base):
     post_id: Mapped[PostId] = mapped_column(index=True)
     clock: Mapped[int]
     kind: Mapped[str]
+    # What to roll or, in an opposed roll, the defender as the attacker named them.
     token: Mapped[str]
     # What the total must reach. Unless it is open it stays here, and enters no token, preview or ledger.
     bar: Mapped[str | None]

@@ -1,4 +1,4 @@
-from sqlalchemy import Index, UniqueConstraint, text
+from sqlalchemy import JSON, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from pbp.models.audience import EVERYONE, Audience
@@ -43,6 +43,8 @@ class Post(Base):
     struck: Mapped[Flag]
     locked: Mapped[Flag]
     pinned_at: Mapped[int | None]
+    # Each has a `name`, a `member` and an `audience`. Kept here, so that showing them takes no query.
+    reactions: Mapped[list[Json] | None] = mapped_column(JSON(none_as_null=True))
 
     # Who has seen the words change. An edit inside a secret must not show as "edited" to anybody else.
     edited_for: Mapped[Audience | None]

@@ -17,9 +17,13 @@ class Scene(Base):
     approval: Mapped[Flag]
     locked: Mapped[Flag]
     closed: Mapped[Flag]
+    # Who asked for the pause, and when, is stored nowhere.
+    paused: Mapped[Flag]
+    warnings: Mapped[str] = mapped_column(default="")
     chapter_id: Mapped[str | None]
     # The round that is being played, if any is.
     round_id: Mapped[str | None]
+    has_waits: Mapped[Flag]
     created_at: Mapped[Created]
 
 

@@ -38,9 +38,9 @@ def render(
 
     def place(node: markup.Token | markup.Ref) -> str:
         if isinstance(node, markup.Token):
-            return (unrolled or {})[node]
+            return (unrolled or {}).get(node) or chip("sure", node)
         if node.number in sight.blind:
-            return chip("blind", sight.blind[node.number])
+            return chip("blind", *sight.blind[node.number])
         # A roll stands once. Naming it again cites it, so that one 20 cannot pass for two.
         if roll := unplaced.pop(node.number, None):
             return chip("roll", roll)
@@ -64,7 +64,7 @@ def store_common_view(post: Post, document: markup.Document, rolls: Sequence[Rol
     post.excerpt = "" if wordless else markup.excerpt(document if whisper else common.document)
 
     moved = any(roll.scene_id != post.scene_id or roll.position < post.position for roll in rolls)
-    if post.audience != EVERYONE or post.circle != EVERYONE or moved or citations(common):
+    if post.audience != EVERYONE or post.circle != EVERYONE or moved or post.has_calls or citations(common):
         post.insiders, post.html = EVERYONE, ""
         return
     secret = document.has_secrets or len(common.rolls) < len(rolls) or post.review

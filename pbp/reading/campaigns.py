@@ -9,6 +9,8 @@ from pbp import markup
 from pbp.access import Reader, horizon, visible
 from pbp.database import AnyRow, fetch
 from pbp.models import Campaign, Character, DeskItem, Invite, Member, Post, ReadMark, Scene, Seat, db, now
+from pbp.models.base import Json
+from pbp.rules import SYSTEMS, Actor, Button, Context
 
 MOST_UNREAD = 100
 MOST_PINS = 20
@@ -21,6 +23,8 @@ class SceneLine:
     ooc: bool
     private: bool
     closed: bool
+    position: int
+    chapter_id: str | None
     read_to: int | None
     unread: int
 
@@ -34,6 +38,8 @@ class Part:
     # None for a non-player character.
     member_id: str | None
     player: str | None
+    # Only of the reader's own characters.
+    sheet: Json | None
 
 
 @dataclass(slots=True)
@@ -52,6 +58,15 @@ class Cast:
         """The characters that the reader may post as."""
         return [
             part for part in self.parts if not part.retired and (reader.is_gm or part.member_id == reader.member.id)
+        ]
+
+    def own(self, reader: Reader) -> list[tuple[Part, Sequence[Button]]]:
+        """The reader's characters, each with what its sheet can roll."""
+        system, options = SYSTEMS[reader.campaign.rules], reader.campaign.options
+        return [
+            (part, system.buttons(Context(Actor(part.id, part.name, part.sheet), options)))
+            for part in self.parts
+            if part.sheet is not None and not part.retired
         ]
 
     def names(self) -> list[markup.Name]:
@@ -75,6 +90,8 @@ _SCENES = (
         Scene.ooc,
         Scene.private,
         Scene.closed,
+        Scene.position,
+        Scene.chapter_id,
         ReadMark.position,
         case((Scene.id == bindparam("open"), 0), else_=select(func.count()).select_from(_unread).scalar_subquery()),
     )
@@ -87,6 +104,7 @@ _unowned = and_(Character.member_id.is_(None), Member.id == bindparam("member"),
 _CAST = (
     select(Member.id, Member.name, Member.role, Member.left_at.is_(None))
     .add_columns(Character.id, Character.name, Character.portrait_id, Character.retired, Character.member_id)
+    .add_columns(case((Character.member_id == bindparam("member"), Character.sheet)))
     .outerjoin(
         Character, and_(Character.campaign_id == Member.campaign_id, or_(Character.member_id == Member.id, _unowned))
     )
@@ -107,11 +125,13 @@ def scenes(reader: Reader, open_scene: str = "") -> list[SceneLine]:
 
 def cast(reader: Reader) -> Cast:
     people, parts = {}, []
-    for member_id, name, role, present, character_id, title, portrait, retired, owner in fetch(_CAST, reader.bound()):
+    for member_id, name, role, present, character_id, title, portrait, retired, owner, sheet in fetch(
+        _CAST, reader.bound()
+    ):
         if present:
             people[member_id] = Person(member_id, name, role)
         if character_id:
-            parts.append(Part(character_id, title, portrait, retired, owner, name if owner else None))
+            parts.append(Part(character_id, title, portrait, retired, owner, name if owner else None, sheet))
     return Cast(list(people.values()), parts)
 
 
@@ -140,7 +160,7 @@ def characters(reader: Reader) -> Sequence[Character]:
 
 
 def invites(reader: Reader) -> Sequence[Invite]:
-    valid = select(Invite).where(Invite.campaign_id == reader.campaign.id, Invite.expires_at > now())
+    valid = select(Invite).where(Invite.expires_at > now()).filter_by(campaign_id=reader.campaign.id, place_id=None)
     return db.session.scalars(valid.order_by(Invite.created_at.desc())).all() if reader.is_gm else []
 
 

@@ -6,10 +6,12 @@ from functools import cache
 from pbp import dice, markup
 from pbp.errors import Refusal
 from pbp.models.audience import EVERYONE
-from pbp.reading.drafts import Throw
 from pbp.reading.preview import Forecast, forecast
+from pbp.reading.throws import Throw
+from pbp.rules import SYSTEMS, Actor, Context
 
 CAST = (markup.Name("Wren", "wren"), markup.Name("Tam", "tam"))
+NO_SHEET = Context(Actor(None, "", {}), {})
 REFUSED = "What is refused, and why"
 SECTIONS = {
     "Everyday rolls": {
@@ -53,6 +55,8 @@ SECTIONS = {
         "/w gm I am lying to them.": "A whisper to the GMs alone.",
         "He smiles. [private=Wren, Tam]It is a trap.[/private]": "A private passage. Others see no trace of it.",
         "[note=Tam]Meet me at dusk.[/note]": "The same, but others see that a note was passed.",
+        "[language=Elvish]Mind the step.[/language]": "Read by characters whose sheets list that language.",
+        "[clue=1d20 vs 15]The dust is fresh.[/clue]": "From a GM: each player gets a button and one attempt.",
         "[[secret 1d20+2]]": "A roll that only you and the GMs see.",
         "[[blind 1d20+2]]": "A roll that only the GMs see.",
     },
@@ -79,9 +83,12 @@ def sections() -> dict[str, list[Example]]:
 
 
 def _run(text: str, meaning: str) -> Example:
+    read = SYSTEMS["freeform"].interpret
     try:
-        document = markup.parse(text, author="you", cast=lambda: CAST)
-        throws = [Throw(token, roll, EVERYONE) for token in document.tokens for roll in dice.parse(token.text)]
+        document = markup.parse(
+            text, author="you", cast=lambda: CAST, clue=lambda value: SYSTEMS["freeform"].split_clue(value)[0]
+        )
+        throws = [Throw(token, each, EVERYONE) for token in document.tokens for each in read(token.text, NO_SHEET)]
     except Refusal as refusal:
         return Example(text, meaning, refusal=refusal.message)
     html = "" if document.whisper else markup.render(document, lambda _: "", "Wren")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
@@ -19,18 +20,27 @@ _ROLLS = select(Roll, ROLL_VISIBLE).where(Roll.post_id.in_(bindparam("posts", ex
 Dice = Sequence[tuple[Roll, bool]]
 
 
+class Sealed(NamedTuple):
+    label: str | None
+    opposed: bool
+
+
 @dataclass(slots=True)
 class Sight:
     document: markup.Document
     rolls: list[Roll]
-    # The reader's own blind rolls: they know that these exist, and no more.
-    blind: dict[int, str | None]
+    # The reader's own blind rolls, and attacks that await a defence: they know that these exist, and no more.
+    blind: dict[int, Sealed]
 
 
 def sift(document: markup.Document, dice: Dice, member: str | None, is_gm: bool = False) -> Sight:
     """With no member, gives what a reader who is party to no secret sees."""
     sealed = [roll for roll, seen in dice if not seen]
-    blind = {roll.seq: roll.label for roll in sealed if roll.secrecy == "blind" and roll.member_id == member}
+    blind = {
+        roll.seq: Sealed(roll.label, roll.secrecy == "opposed")
+        for roll in sealed
+        if roll.secrecy == "opposed" or (roll.secrecy == "blind" and roll.member_id == member)
+    }
     withheld = {roll.seq for roll in sealed} - blind.keys()
 
     def may_read(audience: frozenset[str]) -> bool:

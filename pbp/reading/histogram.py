@@ -1,9 +1,11 @@
 """A roll's odds, as few enough bars to draw on a phone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from pbp import dice
+from pbp.rules import Band
 
 MOST_BARS = 40
 # Exploding dice have a tail without end, most of it too thin to see.
@@ -21,6 +23,19 @@ class Bar:
     @property
     def name(self) -> str:
         return str(self.low) if self.low == self.high else f"{self.low} to {self.high}"
+
+
+@dataclass
+class Share:
+    band: Band
+    chance: float
+
+
+def shares(odds: dice.Odds, bands: Sequence[Band]) -> list[Share]:
+    """The chance of each outcome that can happen."""
+    totals = odds.distribution or ()
+    found = (Share(band, sum(chance for total, chance in totals if band.holds(total))) for band in bands)
+    return [share for share in found if share.chance]
 
 
 def histogram(odds: dice.Odds, target: dice.Target | None) -> list[Bar]:

@@ -1,5 +1,6 @@
 """Posts as one reader may see them. Every page, update and API answer that shows a post loads it here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -14,6 +15,7 @@ from pbp.errors import Missing
 from pbp.models import Character, Member, Post, Revision, Roll
 from pbp.models.base import Json
 from pbp.reading import body
+from pbp.reading.calls import Card, cards
 from pbp.reading.filter import NOTHING, dice_of, sift_for
 
 
@@ -48,10 +50,12 @@ class PostView:
     reply_to: str | None
     parent_speaker: str | None
     parent_excerpt: str | None
+    has_calls: bool
     html: str
     # Filled in only for a view that was rendered on demand, or asked for `whole`.
     text: str = ""
     rolls: list[Roll] = field(default_factory=list)
+    calls: Sequence[Card] = ()
 
     @property
     def state(self) -> str:
@@ -61,7 +65,7 @@ class PostView:
 
     @property
     def unusual(self) -> bool:
-        marked = self.edited or self.struck or self.pinned or self.locked or self.to
+        marked = self.edited or self.struck or self.pinned or self.locked or self.to or self.calls
         return bool(marked or self.review or self.withdrawn or self.erased or self.hidden_reason)
 
     @property
@@ -109,6 +113,7 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
             parent.id,
             parent.speaker,
             parent.excerpt,
+            Post.has_calls,
             Post.html,
             Revision.document,
         )
@@ -139,6 +144,10 @@ def _render_on_demand(reader: Reader, posts: list[tuple[PostView, Json]]) -> Non
     cited = body.cited_rolls(reader, set().union(*map(body.citations, sights)))
     for (view, _), sight in zip(posts, sights, strict=True):
         view.html, view.text, view.rolls = body.render(sight, view.speaker, cited), sight.document.source, sight.rolls
+    if asking := {view.id: sight for (view, _), sight in zip(posts, sights, strict=True) if view.has_calls}:
+        found = cards(reader, asking)
+        for view, _ in posts:
+            view.calls = found[view.id]
 
 
 _ONE = select_posts().where(Post.id == bindparam("id"))

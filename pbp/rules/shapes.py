@@ -47,6 +47,8 @@ class Band:
     tone: Tone
     note: str = ""
     prompts: tuple[str, ...] = field(default=(), repr=False)
+    # Rare enough that its prompt goes on the GMs' desk.
+    notable: bool = False
 
     def holds(self, total: int) -> bool:
         return (self.low is None or total >= self.low) and (self.high is None or total <= self.high)

@@ -106,9 +106,6 @@ class System:
         """Reads a token that holds no dice, or gives None to leave it to the dice."""
         return None
 
-    def read(self, token: str, sheet: Sheet) -> tuple[dice.Roll, ...]:
-        return dice.parse(token, self.names(sheet) or None)
-
     def interpret(self, token: str, context: Context) -> tuple[Attempt, ...]:
         if len(token) > dice.MAX_TOKEN_LENGTH:
             raise Refusal(f"A roll can be up to {dice.MAX_TOKEN_LENGTH} characters long.", span=(0, len(token)))
@@ -159,6 +156,15 @@ class System:
         for toggle in attempt.switches():
             if self.accepts(toggle.token + ending, context):
                 yield replace(toggle, token=toggle.token + ending)
+
+    def opponents(self, token: str, names: Sequence[str], context: Context) -> Iterator[Toggle]:
+        """Toggles that set a roll against one of these characters, or no longer."""
+        clause = OPPOSED.search(fold(token))
+        bare = token[: clause.start()] if clause else token
+        for name in names:
+            on = clause is not None and clause[1] == fold(name)
+            if self.accepts(changed := bare if on else f"{bare} opposed by {name}", context):
+                yield Toggle(name, on, changed, "Against")
 
     def answers(self, asked: str, token: str, context: Context) -> bool:
         """Whether `token` is the called token but for what toggles can change. A refused `token` raises."""

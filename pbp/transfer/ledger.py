@@ -54,7 +54,10 @@ def _opened_words(reader: Reader, entries: Sequence[AnyRow]) -> dict[str, tuple[
     opened = {}
     for revision, post in revisions:
         document = markup.Document.from_json(revision.document)
-        whole = sift_for(reader, document, dice[post.id]).document.source == document.source
+        sight = sift_for(reader, document, dice[post.id])
+        # The token of an attack says what was committed to it.
+        attacks = (sight.blind[ref.number].opposed for ref in document.refs if ref.number in sight.blind)
+        whole = sight.document.source == document.source and not any(attacks)
         if whole and may_read_revision(reader, post, revision):
             opened[revision.id] = (revision.salt, revision.text)
     return opened

@@ -5,6 +5,7 @@ from flask import Flask
 from pbp.web import (
     accounts,
     admin,
+    audit,
     campaigns,
     characters,
     composer,
@@ -14,6 +15,7 @@ from pbp.web import (
     members,
     moderation,
     pages,
+    play,
     posts,
     rolls,
     scenes,
@@ -26,6 +28,7 @@ __all__ = ["install", "problem_page"]
 AREAS = (
     accounts,
     admin,
+    audit,
     campaigns,
     characters,
     composer,
@@ -33,6 +36,7 @@ AREAS = (
     manual,
     members,
     moderation,
+    play,
     posts,
     rolls,
     scenes,

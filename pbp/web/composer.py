@@ -33,6 +33,7 @@ class Form:
     character: str = ""
     parent: PostView | None = None
     attached: bool = False
+    answers: str = ""
     # The version that is being edited.
     base: str = ""
     preview: Preview | None = None
@@ -61,12 +62,17 @@ def blank(
 def post(scene_id: str) -> ResponseReturnValue:
     reader, scene = access.scene(visitor().id, scene_id)
     parent = typed("reply_to") or None
-    submission = drafts.Submission(_text(), typed("character") or None, parent, bool(typed("attached")))
+    character = typed("insert").partition(" ")[0] or typed("character")
+    submission = drafts.Submission(
+        _text(), character or None, parent, bool(typed("attached")), typed("answers") or None
+    )
 
     def form() -> Form:
         fresh = blank(reader, scene, campaigns.cast(reader))
         replying = one(reader, access.post_in(reader, parent).id) if parent else None
-        return replace(fresh, character=typed("character"), parent=replying, attached=submission.attached)
+        return replace(
+            fresh, character=character, parent=replying, attached=submission.attached, answers=typed("answers")
+        )
 
     return _answer(
         reader,
@@ -110,10 +116,12 @@ def edit(post_id: str) -> ResponseReturnValue:
 
 
 def _text() -> str:
-    """What was typed, with the fix applied if the button for one was pressed."""
+    """What was typed, with a fix applied or a token added if the button for one was pressed."""
     start, _, rest = typed("fix").partition(" ")
     end, _, new = rest.partition(" ")
     source = text.unix(typed("text"), "text")
+    if ticked("insert"):
+        return f"{source} [[{typed('insert').partition(' ')[2]}]]".lstrip(" ")
     if not (start.isdecimal() and end.isdecimal() and len(start + end) < 20):
         return source
     return Fix("", int(start), int(end), new).apply(source)
@@ -131,7 +139,7 @@ def _answer(
     seen: Preview | None = None
     problem: Problem | None = None
     try:
-        if ticked("preview") or ticked("fix"):
+        if ticked("preview") or ticked("fix") or ticked("insert"):
             seen = look()
         else:
             post_id = send(Nonce.of(request.form.get("nonce"), typed("server_nonce")))

@@ -38,6 +38,10 @@ def thread(post_id: str) -> ResponseReturnValue:
     form = composer.blank(reader, scene, cast, [view for view, _ in found.branches], post)
     quoted = history.quotation(post) if "quote" in request.args else ""
     form = replace(form, parent=root, attached="attach" in request.args, text=quoted)
+    for card in root.calls:
+        if card.id == request.args.get("answers"):
+            character, token = request.args.get("character", ""), request.args.get("token", "")
+            form = replace(form, answers=card.id, attached=True, character=character, text=f"[[{token}]]")
     return campaign_page(
         "posts/thread.html", reader, scene=scene, thread=found, form=form, cursor=changes.cursor(reader)
     )

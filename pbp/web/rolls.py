@@ -6,19 +6,12 @@ from pbp.actions import desk, rulings, secrets
 from pbp.actions.posts import Nonce
 from pbp.doors import streams
 from pbp.doors.context import visitor
-from pbp.reading import history, rolls
+from pbp.reading import amendments, history, rolls
 from pbp.web.pages import campaign_page, or_show, typed
 from pbp.web.posts import back_to
 
 routes = Blueprint("rolls", __name__)
 ROLL = "/c/<id:campaign_id>/rolls/<seq:seq>"
-
-
-@routes.get("/c/<id:campaign_id>/rolls")
-def index(campaign_id: str) -> ResponseReturnValue:
-    reader = access.campaign(visitor().id, campaign_id)
-    before = min(max(request.args.get("before", 0, int), 0), 2**31 - 1)
-    return campaign_page("rolls/index.html", reader, rolls=rolls.page(reader, before))
 
 
 @routes.get("/c/<id:campaign_id>/ledger")
@@ -42,6 +35,7 @@ def show(campaign_id: str, seq: int) -> ResponseReturnValue:
         reworded=any(seq in version.rolled for version in versions[:-1]),
         by_admin=rolls.rolled_by_admin(roll),
         sealed=line.post and rolls.is_sealed(roll, line.post),
+        aids=amendments.aids(reader, roll),
         quick={
             "advantage": dice.advantage(roll.expression, "kh"),
             "disadvantage": dice.advantage(roll.expression, "kl"),

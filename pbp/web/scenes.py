@@ -9,7 +9,7 @@ from pbp.actions import scenes
 from pbp.doors import streams
 from pbp.doors.context import visitor
 from pbp.models import Scene
-from pbp.reading import campaigns, changes, transcript
+from pbp.reading import campaigns, changes, rounds, transcript
 from pbp.web import composer
 from pbp.web.pages import campaign_page, or_show, ticked, typed
 
@@ -43,6 +43,8 @@ def show(scene_id: str) -> ResponseReturnValue:
         pins=campaigns.pins(reader, scene),
         seats=campaigns.seats(scene),
         cast=cast,
+        standing=rounds.standing(scene),
+        own=cast.own(reader),
         form=composer.blank(reader, scene, cast, page.posts),
         borrowed="as" in request.args,
     )

@@ -181,6 +181,25 @@ def flag_and_non_player_character(play):
     play.gm.api("POST", f"{play.table.path}/characters", name=play.canary())
 
 
+@secret
+def secret_call_and_party_roll(play):
+    scene, wren = play.dark.choice(play.scenes[:2]), play.player.character
+    asked = {"token": f"{play.canary()}: 1d20", "characters": [wren], "target": "12"}
+    secrecy = play.dark.choice(["secret", "blind"])
+    post = play.gm.api("POST", f"/scenes/{scene}/calls", text=play.canary(), secrecy=secrecy, **asked)
+    [call] = post["calls"]
+    play.hush(play.player, scene, f"[[{call['lines'][0]['tokens'][0]}]]", answers=call["id"])
+    play.gm.api("POST", f"/scenes/{scene}/party-rolls", token=f"{play.canary()}: 1d20")
+
+
+@public
+def clue_and_foreign_tongue(play):
+    """What they say is secret, and so is whether anybody else has understood."""
+    text = f"[language=Elvish]{play.canary()}[/language] [clue=1d6 vs {play.dark.choice([1, 7])}]{play.canary()}[/clue]"
+    [call] = play.gm.post(play.scenes[0], text)["calls"]
+    play.player.post(play.scenes[0], "[[1d6]]", answers=call["id"])
+
+
 @public
 def talk(play):
     play.say(play.light.choice([play.gm, play.player]), play.light.choice(play.scenes), play.light.choice(WORDS))

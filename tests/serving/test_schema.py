@@ -10,6 +10,10 @@ from pbp.database import on_sqlite, transaction
 from pbp.models import Base, db
 
 
+def has_a_model(name, *_):
+    return not (name or "").startswith(("search_index", "tallies"))
+
+
 def execute(app, statement):
     with app.app_context(), transaction():
         result = db.session.execute(text(statement))
@@ -18,7 +22,8 @@ def execute(app, statement):
 
 def test_the_migrations_make_the_tables_that_the_models_describe(app):
     with app.app_context():
-        context = MigrationContext.configure(db.session.connection(), opts={"compare_server_default": True})
+        options = {"compare_server_default": True, "include_name": has_a_model}
+        context = MigrationContext.configure(db.session.connection(), opts=options)
         assert compare_metadata(context, Base.metadata) == []
 
 

@@ -64,11 +64,16 @@ MUNDANE = (
     Band(3, None, "Outstanding Success", "Outstanding", "great", "It works, with a bonus.", BONUSES),
 )
 MAGICAL = (
-    replace(MUNDANE[0], name="Failure; goes awry", note="The magic goes awry.", prompts=AWRY),
+    replace(MUNDANE[0], name="Failure; goes awry", note="The magic goes awry.", prompts=AWRY, notable=True),
     replace(
-        MUNDANE[1], name="Partial Success; side effect likely", note="A side effect is likely.", prompts=SIDE_EFFECTS
+        MUNDANE[1],
+        name="Partial Success; side effect likely",
+        note="A side effect is likely.",
+        prompts=SIDE_EFFECTS,
+        notable=True,
     ),
-    *MUNDANE[2:],
+    MUNDANE[2],
+    replace(MUNDANE[3], notable=True),
 )
 BARS = {
     f"{word}{ending}": (">=", successes)

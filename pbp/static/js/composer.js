@@ -3,13 +3,13 @@
 import { startAudience } from "./audience.js";
 import { startCompleting } from "./complete.js";
 import { draftStore, newNonce } from "./draft.js";
-import { $, element, on } from "./dom.js";
+import { $, $$, element, on } from "./dom.js";
 import { applyFix, insert, startEditing } from "./editing.js";
 import { fetchJson } from "./net.js";
 import { startPicker } from "./picker.js";
 
 const PAUSE_MS = 350;
-const FIELDS = ["text", "character", "reply_to", "attached", "base"];
+const FIELDS = ["text", "character", "reply_to", "attached", "answers", "base"];
 
 /** Where writing has been stopped, as in a scene that closed, a draft can still be copied. */
 function showStranded() {
@@ -25,7 +25,7 @@ export function startComposer({ catchUp, posted }) {
   const box = fields.text;
   const store = draftStore(form.dataset.draft);
   const verb = $("#send").textContent;
-  const start = { reply_to: fields.reply_to.value, replying: $(".replying span").textContent.replace("Adding", "Replying") };
+  const start = { character: fields.character?.value, reply_to: fields.reply_to.value, replying: $(".replying span").textContent.replace(/^(Adding to|Answering)/, "Replying to") };
   const content = () => Object.fromEntries(FIELDS.filter((name) => fields[name]).map((name) => [name, fields[name].value]));
   const key = () => JSON.stringify(content());
 
@@ -51,7 +51,8 @@ export function startComposer({ catchUp, posted }) {
     $("#caution").replaceChildren(...parts);
   }
 
-  function replyTo(id, label, attached = "") {
+  function replyTo(id, label, attached = "", answers = "") {
+    fields.answers.value = answers;
     fields.reply_to.value = id;
     fields.attached.value = attached;
     $(".replying span").textContent = label;
@@ -59,8 +60,25 @@ export function startComposer({ catchUp, posted }) {
     $("[data-cancel]").hidden = id === start.reply_to && !attached;
   }
 
+  function speakAs(character) {
+    if ([...(fields.character?.options ?? [])].some((option) => option.value === character)) fields.character.value = character;
+    const sheet = $("#open-sheet");
+    if (sheet && fields.character.value) sheet.pathname = sheet.pathname.replace(/[^/]+$/, fields.character.value);
+  }
+
+  /** A button only writes a token: the roll is previewed and posted like any other. */
+  function addToken(character, token) {
+    $("#panel").close();
+    $(":popover-open")?.hidePopover();
+    speakAs(character);
+    insert(box, `[[${token}]]`);
+    preview();
+  }
+
   function show({ html = "", rolls = 0 }) {
+    const pressed = $$("#feedback button").indexOf(document.activeElement);
     $("#feedback").innerHTML = html;
+    $$("#feedback button")[pressed]?.focus();
     const preview = $("#feedback .preview");
     if (preview) preview.open = previewOpen ?? (rolls > 0 && matchMedia("(width >= 52rem)").matches);
     box.ariaInvalid = $("#feedback .refusal") ? "true" : null;
@@ -87,7 +105,7 @@ export function startComposer({ catchUp, posted }) {
     save();
     clearTimeout(timer);
     // A fix counts characters in the text that it was offered for.
-    for (const fix of form.querySelectorAll("[name=fix]")) fix.disabled = true;
+    for (const fix of form.querySelectorAll("[name=fix]")) fix.ariaDisabled = "true";
     seen = null;
     if (box.value.replace(/^\/w "[^"]*":|^\/\w*/, "").trim()) {
       timer = setTimeout(preview, PAUSE_MS);
@@ -127,6 +145,8 @@ export function startComposer({ catchUp, posted }) {
     const answer = await fetchJson(form.action, { ...draft, nonce });
     if (!answer.ok) return explain(answer);
     [nonce, sent, box.value] = [newNonce(), null, ""];
+    // A GM who rolled for somebody goes back to their own voice.
+    if (draft.answers) speakAs(start.character);
     replyTo(start.reply_to, start.replying);
     box.dispatchEvent(new Event("input"));
     await posted(answer);
@@ -150,7 +170,7 @@ export function startComposer({ catchUp, posted }) {
 
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    if (event.submitter?.name === "fix") return applyFix(box, event.submitter.value);
+    if (event.submitter?.name === "fix") return event.submitter.ariaDisabled || (applyFix(box, event.submitter), preview());
     if (sending) return;
     const lock = (locked) => {
       sending = box.readOnly = locked;
@@ -160,7 +180,23 @@ export function startComposer({ catchUp, posted }) {
     await send().finally(() => lock(false));
   });
   box.addEventListener("input", changed);
-  fields.character?.addEventListener("change", changed);
+  fields.character?.addEventListener("change", () => {
+    speakAs(fields.character.value);
+    changed();
+  });
+  on("click", "button[name=insert]", (event, button) => {
+    event.preventDefault();
+    addToken(...button.value.split(/ (.*)/s));
+  });
+  on("click", "a[data-answers]", (event, link) => {
+    event.preventDefault();
+    const [asked, article] = [new URL(link.href).searchParams, link.closest(".post")];
+    if (sending) return;
+    // An answer holds one roll, so a second button takes the place of the first.
+    if (fields.answers.value) box.value = box.value.replace(/ ?\[\[.*?\]\]+/, "");
+    replyTo(article.id.slice(2), `Answering ${$(".speaker", article).textContent}`, "1", asked.get("answers"));
+    addToken(asked.get("character"), asked.get("token"));
+  });
   on("click", ".preview > summary", (_, summary) => (previewOpen = !summary.parentElement.open));
   on("click", "[data-cancel]", () => {
     replyTo(start.reply_to, start.replying);
@@ -175,9 +211,7 @@ export function startComposer({ catchUp, posted }) {
     const speaker = menu?.dataset.speaker ?? $(".speaker", article).textContent;
     const attached = link.dataset.reply ? "1" : "";
     replyTo(menu?.dataset.post ?? article.id.slice(2), `${attached ? "Adding to" : "Replying to"} ${speaker}`, attached);
-    if (attached && [...fields.character.options].some((option) => option.value === menu.dataset.character)) {
-      fields.character.value = menu.dataset.character;
-    }
+    if (attached) speakAs(menu.dataset.character);
     box.focus();
     if (link.dataset.quote) insert(box, `${box.value.trim() ? "\n\n" : ""}${link.dataset.quote.trimEnd()}\n\n`);
     changed();
@@ -190,14 +224,14 @@ export function startComposer({ catchUp, posted }) {
   startPicker(box);
 
   const draft = store.load();
-  replyTo(fields.reply_to.value, $(".replying span").textContent, fields.attached.value);
+  replyTo(fields.reply_to.value, $(".replying span").textContent, fields.attached.value, fields.answers.value);
   if (draft && !form.dataset.resubmitted) {
     if (draft.base) offerDiscard(draft);
     box.value = draft.text;
     ({ nonce, sent } = draft);
     fields.base.value = draft.base;
-    if ([...(fields.character?.options ?? [])].some((option) => option.value === draft.character)) fields.character.value = draft.character;
-    replyTo(draft.reply_to, draft.replying, draft.attached);
+    speakAs(draft.character);
+    replyTo(draft.reply_to, draft.replying, draft.attached, draft.answers);
     box.dispatchEvent(new Event("input"));
   } else if (box.value) {
     preview();

@@ -33,10 +33,13 @@ export function insert(box, text) {
 }
 
 /** The server counts characters, where JavaScript counts an emoji as two. */
-export function applyFix(box, value) {
-  const [, start, end, text] = value.match(/^(\d+) (\d+) (.*)$/s);
+export function applyFix(box, button) {
+  const [, start, end, text] = button.value.match(/^(\d+) (\d+) (.*)$/s);
   const offset = (characters) => [...box.value].slice(0, characters).join("").length;
-  write(box, offset(start), offset(end), text);
+  if (!button.ariaPressed) return write(box, offset(start), offset(end), text);
+  // A toggle leaves the focus where it is, or each tap would raise a phone's keyboard.
+  if (!box.readOnly) box.setRangeText(text, offset(start), offset(end));
+  box.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 function wrap(box, name) {

@@ -27,6 +27,17 @@ on("click", "a[data-opens]", async (event, link) => {
 // A link to a post on this very page only scrolls, so the dialog must get out of its way.
 on("click", "#panel a:not([data-opens], [data-copy])", () => dialog.close());
 
+// A lone button, such as "End turn", acts without leaving the page.
+on("submit", "form.in-place", async (event, form) => {
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const answer = await sendForm(form, event.submitter);
+  form.ariaBusy = null;
+  if (!answer?.ok) toast((answer && trouble(answer.page)) ?? "The server did not answer. Try again.");
+  else if (announce("pbp:changed")) location.reload();
+});
+
 on("submit", "#panel form[method=post]", async (event, form) => {
   event.preventDefault();
   if (form.ariaBusy) return;

@@ -1,5 +1,6 @@
 import { startComposer } from "./composer.js";
 import { $, $$, element, on, toast } from "./dom.js";
+import { redrawFrame } from "./frame.js";
 import { markSoon } from "./marks.js";
 import { fetchPage, parse } from "./net.js";
 import { atEnd, spotlight, steadily, toEnd } from "./scroll.js";
@@ -20,11 +21,6 @@ function aloud(article) {
   for (const dice of $$(".roll [aria-label]", prose)) dice.replaceWith(dice.ariaLabel);
   for (const spoiler of $$(".spoiler", prose)) spoiler.replaceWith("(spoiler)");
   return prose.textContent.slice(0, 200);
-}
-
-async function redrawPins() {
-  const answer = await fetchPage(location.href).catch(() => null);
-  if (answer?.ok) $("#pins").replaceChildren(...($("#pins", answer.page) ?? $("#pins")).children);
 }
 
 async function apply({ posts, gone, scene_changed }) {
@@ -50,8 +46,7 @@ async function apply({ posts, gone, scene_changed }) {
     if (!following || box.bottom < 0) toast(`${speaker} has posted.`);
   }
   markSoon();
-  if (scene_changed) sceneChanged();
-  else if (pins() !== pinned) await redrawPins();
+  if ((scene_changed || pins() !== pinned) && !(await redrawFrame())) sceneChanged();
 }
 
 const catchUp = follow(root, { apply, stale: sceneChanged });

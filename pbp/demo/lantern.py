@@ -3,21 +3,25 @@
 from pbp import access
 from pbp.access import Reader
 from pbp.actions import campaigns, characters, desk, moderation, rulings, scenes
-from pbp.demo.stage import Voice, account, first_roll
+from pbp.demo.stage import Voice, first_roll
+from pbp.reading.accounts import Visitor
 from pbp.reading.campaigns import scenes as scene_list
 
 PITCH = (
     "Every autumn somebody walks the old causeway and lights the forty lamps between Harrowmere and the sea. "
     "This year the lamplighter did not come home, and the lamps are lighting themselves."
 )
+WREN = {"numbers": {"Stealth": 7, "Acrobatics": 5, "Perception": 4, "Deception": 3}, "rolls": {"Knife": "1d20+5"}, "counters": {"HP": {"current": 14, "max": 17}}}
+TAM = {"numbers": {"Athletics": 4, "Perception": 2, "Survival": 3}, "rolls": {"Hammer": "1d20+4"}, "counters": {"HP": {"current": 22, "max": 22}}}
+ORIEL = {"numbers": {"Arcana": 6, "History": 5, "Perception": 1}, "rolls": {"Flame": "2d6"}, "counters": {"HP": {"current": 11, "max": 11}}}
 
 
-def play() -> None:
-    table = campaigns.create(account("Host", is_admin=True), "The Lantern Road", description=PITCH)
+def play(host: Visitor, first: Visitor, second: Visitor, third: Visitor) -> None:
+    table = campaigns.create(host, "The Lantern Road", description=PITCH)
     gm = Voice(table)
-    wren = Voice.joining(table, "Wren", "The lamplighter’s granddaughter. Quick, quiet, and sure that she is owed an answer.")
-    tam = Voice.joining(table, "Tam Underbough", "A roofer by trade, who trusts rope more than people and is fond of both.")
-    oriel = Voice.joining(table, "Oriel", "Sent down from the college for an accident with the library. Talks to fire.")
+    wren = Voice.joining(table, first, "Wren", "The lamplighter’s granddaughter. Quick, quiet, and sure that she is owed an answer.", WREN)
+    tam = Voice.joining(table, second, "Tam Underbough", "A roofer by trade, who trusts rope more than people and is fond of both.", TAM)
+    oriel = Voice.joining(table, third, "Oriel", "Sent down from the college for an accident with the library. Talks to fire.", ORIEL)
     _table_talk(table, gm, wren, tam)
     _the_toll(table, gm, wren, tam, oriel)
     _below_the_sluice(table, gm, wren)

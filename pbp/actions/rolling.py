@@ -1,0 +1,55 @@
+"""Signs and throws a draft's rolls. The caller holds the campaign's lock, and has made every check."""
+
+from pbp import proof
+from pbp.access import Reader
+from pbp.actions.ledger import Ledger
+from pbp.models import Post, Revision, Roll
+from pbp.models.audience import GMS, both, only
+from pbp.reading.drafts import Draft
+
+
+def roll(reader: Reader, post: Post, revision: Revision, draft: Draft, nonce_by: str) -> list[Roll]:
+    ledger, member = Ledger(reader.campaign.id), reader.member.id
+    words = proof.words(revision.salt, draft.text)
+    rolls = []
+    for throw in draft.rolled:
+        statement = proof.Statement(reader.campaign.id, member, revision.nonce, throw.index, throw.roll.expression)
+        signature = ledger.signer.sign(statement.message())
+        speaker = throw.proxy or post.speaker
+        seq, result = ledger.throw(
+            "roll",
+            throw.attempt,
+            signature,
+            proof.faces(signature),
+            member=member,
+            speaker=speaker,
+            post=post.id,
+            words=words,
+            token=throw.defence or throw.token.typed,
+            nonce=revision.nonce,
+            nonce_by=nonce_by,
+            index=throw.index,
+        )
+        audience = GMS if throw.secrecy == "opposed" else throw.audience
+        rolls.append(
+            Roll(
+                campaign_id=reader.campaign.id,
+                seq=seq,
+                post_id=post.id,
+                revision_id=revision.id,
+                member_id=member,
+                character_id=throw.character and throw.character.id,
+                speaker=speaker,
+                label=throw.label,
+                added_later=post.latest_id is not None,
+                secrecy=throw.secrecy,
+                audience=audience if revision.approved else both(audience, only([post.member_id])),
+                held_for=None if revision.approved else audience,
+                scene_id=post.scene_id,
+                position=post.position,
+                expression=result["expression"],
+                total=result["total"],
+                results=[result | {"token": throw.text}],
+            )
+        )
+    return rolls

@@ -1,0 +1,70 @@
+"""What a table keeps beside its story: notes, pictures, unsent drafts, and its lines and veils."""
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId, PostId, SceneId, part_of
+
+
+class Note(Base):
+    """A page of notes, or a handout."""
+
+    __tablename__ = "notes"
+
+    id: Mapped[Id]
+    campaign_id: Mapped[CampaignId] = mapped_column(index=True)
+    member_id: Mapped[MemberId]
+    title: Mapped[str]
+    # Parsed like a post, so it may hold private passages.
+    document: Mapped[Json]
+    gm_only: Mapped[Flag]
+
+
+class Picture(Base):
+    __tablename__ = "pictures"
+
+    id: Mapped[Id]
+    campaign_id: Mapped[CampaignId] = mapped_column(index=True)
+    member_id: Mapped[MemberId] = mapped_column(index=True)
+    width: Mapped[int]
+    height: Mapped[int]
+    created_at: Mapped[Created]
+    webp: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class PictureUse(Base):
+    """A post or a note into which a picture's uploader put it. Only these can show it to others."""
+
+    __tablename__ = "picture_uses"
+
+    id: Mapped[Id]
+    picture_id: Mapped[str] = mapped_column(part_of("pictures.id"), index=True)
+    post_id: Mapped[PostId | None] = mapped_column(index=True)
+    note_id: Mapped[str | None] = mapped_column(part_of("notes.id"), index=True)
+
+
+class SavedDraft(Base):
+    """Unsent words. The row outlives them, so that a device which was away can tell that they are spent."""
+
+    __tablename__ = "saved_drafts"
+
+    scene_id: Mapped[SceneId] = mapped_column(primary_key=True)
+    member_id: Mapped[MemberId] = mapped_column(primary_key=True)
+    # The post whose thread it is written under. Empty for the scene's own composer.
+    thread: Mapped[str] = mapped_column(primary_key=True)
+    version: Mapped[int]
+    text: Mapped[str]
+    character: Mapped[str]
+    reply_to: Mapped[str]
+    attached: Mapped[Flag]
+
+
+class Boundary(Base):
+    """A `line` or a `veil`. It has no author, no time and no row number that would tell when it was added."""
+
+    __tablename__ = "boundaries"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    id: Mapped[Id]
+    campaign_id: Mapped[CampaignId] = mapped_column(index=True)
+    kind: Mapped[str]
+    text: Mapped[str]

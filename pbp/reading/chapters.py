@@ -1,0 +1,39 @@
+"""Session markers, each with its recap and the scenes in it that the reader can see."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from pbp import markup
+from pbp.access import Reader
+from pbp.errors import Refusal
+from pbp.models import Chapter, db
+from pbp.reading import body, campaigns
+from pbp.reading.campaigns import SceneLine
+from pbp.reading.filter import sift_for
+
+
+@dataclass
+class Contents:
+    chapter: Chapter | None
+    html: str
+    scenes: list[SceneLine]
+
+
+def recap(text: str) -> markup.Document:
+    """The whole table reads a recap, so it can hold neither secrets nor new rolls."""
+    document = markup.parse(text, author="", cast=tuple)
+    if document.whisper is not None or document.passages or document.tokens:
+        raise Refusal("Everyone reads a recap, so it cannot hold secrets or new rolls.", field="text")
+    return document
+
+
+def contents(reader: Reader) -> list[Contents]:
+    scenes = sorted(campaigns.scenes(reader), key=lambda line: line.position)
+    chapters = db.session.scalars(select(Chapter).filter_by(campaign_id=reader.campaign.id).order_by(Chapter.position))
+    found = [Contents(None, "", [line for line in scenes if not line.chapter_id])]
+    for chapter in chapters.all():
+        sight = sift_for(reader, recap(chapter.recap), [])
+        html = body.render(sight, "", body.cited_rolls(reader, body.citations(sight)))
+        found.append(Contents(chapter, html, [line for line in scenes if line.chapter_id == chapter.id]))
+    return found

@@ -1,0 +1,46 @@
+ROUTES = """
+200 200 403 403 404 302  GET  /s/{scene}/sheet/{character}
+200 403 403 403 404 302  GET  /s/{scene}/call
+303 403 403 403 404 401  POST /s/{scene}/call  token=1d20 characters={character}
+303 404 404 404 404 401  POST /calls/{call}/close
+409 404 404 404 404 401  POST /calls/{call}/damage
+200 403 403 403 404 302  GET  /s/{scene}/round
+303 403 403 403 404 401  POST /s/{calm_scene}/round  characters={character}
+200 200 200 200 404 302  GET  /c/{campaign}/chapters
+303 403 403 403 404 401  POST /c/{campaign}/chapters  title=One
+303 403 403 403 404 401  POST /c/{campaign}/chapters/{chapter}  title=Two
+
+201 403 403 403 404 401  POST /api/v1/scenes/{scene}/calls  token=1d20
+201 403 403 403 404 401  POST /api/v1/scenes/{scene}/party-rolls  token=1d20
+200 404 404 404 404 401  POST /api/v1/calls/{call}/close
+409 404 404 404 404 401  POST /api/v1/calls/{call}/damage
+201 403 403 403 404 401  POST /api/v1/scenes/{calm_scene}/initiative
+200 200 200 200 404 401  GET  /api/v1/scenes/{fight}/round
+200 200 200 200 404 401  GET  /api/v1/campaigns/{campaign}/chapters
+201 403 403 403 404 401  POST /api/v1/campaigns/{campaign}/chapters  title=Three
+"""
+for _done, _door in ((303, "/s"), (200, "/api/v1/scenes")):
+    ROUTES += f"{_done} {_done} 403 403 404 401  POST {_door}/{{fight}}/turns/{{character}}/end\n"
+    for _deed in ("grant", "earlier", "later", "remove"):
+        ROUTES += f"{_done} 403 403 403 404 401  POST {_door}/{{fight}}/turns/{{character}}/{_deed}\n"
+    for _deed in ("next", "finish", "strict", "blocks", "free"):
+        ROUTES += f"{_done} 403 403 403 404 401  POST {_door}/{{fight}}/round/{_deed}\n"
+HIDDEN = {"call_id": ["call"]}
+
+
+def call(world):
+    return world.gm.api("POST", f"/scenes/{world['scene']}/calls", token="1d20")["calls"][0]["id"]
+
+
+def calm_scene(world):
+    return world.table.open_scene("Before the fight")
+
+
+def fight(world):
+    scene = world.table.open_scene("The fight")
+    world.gm.api("POST", f"/scenes/{scene}/initiative", characters=[world["character"]])
+    return scene
+
+
+def chapter(world):
+    return world.gm.api("POST", f"{world.table.path}/chapters", title="Session 1")["id"]

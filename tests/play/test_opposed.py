@@ -1,0 +1,91 @@
+from tests.support.cast import words
+from tests.support.games import answer, card, counter, fill, try_post
+
+
+def test_an_attack_is_sealed_from_every_player_until_the_defender_answers(fairy):
+    post = fairy.player.post(fairy.scene, "She lunges. [[1d4]] [[combat muscle will 2 vs Tam]]")
+    seq = fairy.gm.posts(fairy.scene)[0]["rolls"][1]["seq"]
+    for person in (fairy.player, fairy.second):
+        [seen] = person.posts(fairy.scene)
+        assert (len(seen["rolls"]), fairy.verified(person).sealed) == (1, 1)
+        assert "sealed until it is answered" in seen["html"]
+        assert b"will 2" not in fairy.ledger(person)
+    for deed, body in (("amend", {"token": "1d6"}), ("reveal", {})):
+        assert fairy.gm.call("POST", f"{fairy.path}/rolls/{seq}/{deed}", reason="x", **body).status_code == 409
+    call = card(fairy.second, post)
+    assert "defend sinew" in call["lines"][0]["tokens"]
+    assert answer(fairy.player, fairy, call, "[[defend sinew]]").status_code == 403
+    answer(fairy.second, fairy, call, "[[defend sinew]]")
+    assert len(fairy.spectator.posts(fairy.scene)[0]["rolls"]) == 2
+    assert fairy.verified(fairy.spectator).sealed == 0
+
+
+def test_a_higher_attack_does_the_difference_which_the_gm_applies_once(fairy, faces):
+    faces(5, 4)
+    post = fairy.player.post(fairy.scene, "[[combat muscle vs Tam]]")
+    call = card(fairy.second, post)
+    assert fairy.gm.call("POST", f"/calls/{call['id']}/damage").status_code == 409
+    answer(fairy.second, fairy, call, "[[defend sinew]]")
+    assert card(fairy.spectator, post)["result"] == "Hit for 2"
+    assert "Take 2 health from Tam Underbough" in fairy.gm.page("/desk")
+    assert [fairy.gm.send(f"/calls/{call['id']}/damage").status_code for _ in range(2)] == [303, 409]
+    assert counter(fairy, fairy.second.character, "health") == 8
+    assert fairy.gm.api("GET", "/desk")["items"] == []
+
+
+def test_a_non_player_character_defends_at_once_and_wins_a_tie(fairy, faces):
+    faces(4, 5)
+    post = fairy.player.post(fairy.scene, "[[combat muscle vs Troll]]")
+    assert [(roll["speaker"], roll["total"]) for roll in post["rolls"]] == [("Wren", 7), ("Troll", 7)]
+    assert card(fairy.second, post)["result"] == "No hit"
+    assert "Hidden King" not in fairy.player.page(f"/s/{fairy.scene}") + fairy.ledger(fairy.player).decode()
+
+
+def test_a_standing_defence_is_signed_under_the_attacker_s_nonce_and_verifies(fairy):
+    fill(fairy.second, standing_defence="sinew")
+    post = fairy.player.post(fairy.scene, "[[combat muscle vs Tam]] [[1d6+2]]", nonce="b" * 32)
+    assert [roll["expression"] for roll in post["rolls"]] == ["1d6+3", "1d6+2", "1d6+2"]
+    report = fairy.verified(fairy.spectator)
+    assert (report.rolls, report.server_nonces) == (3, 0)
+
+
+def test_a_gm_who_must_defend_is_not_shown_the_attack(fairy):
+    fairy.gm.api("PATCH", f"/characters/{fairy.troll}", sheet={"standing_defence": "ask"})
+    post = fairy.player.post(fairy.scene, "[[combat muscle +7531 vs Troll]]")
+    total = str(fairy.gm.posts(fairy.scene)[0]["rolls"][0]["total"])
+    fairy.gm.post(fairy.scene, "[[#2]]")
+    pages = (f"/s/{fairy.scene}", "/desk", f"/c/{fairy.id}/rolls", f"/c/{fairy.id}/rolls/2")
+    assert not any(total in words(fairy.gm.page(path)).split() for path in pages)
+    answer(fairy.gm, fairy, card(fairy.gm, post), "[[defend muscle]]", fairy.troll)
+    assert total in words(fairy.player.page(f"/s/{fairy.scene}")).split()
+
+
+def test_calling_it_off_opens_and_voids_the_attack_and_refunds_it(fairy):
+    post = fairy.player.post(fairy.scene, "[[combat muscle will 2 vs Tam]]")
+    call = card(fairy.second, post)
+    fairy.gm.api("POST", f"/calls/{call['id']}/close")
+    assert fairy.second.posts(fairy.scene)[0]["rolls"][0]["voided"]
+    assert counter(fairy, fairy.player.character, "mana") == 5
+    assert answer(fairy.second, fairy, call, "[[defend sinew]]").status_code == 409
+
+
+def test_under_approval_the_attack_opens_only_when_the_defence_is_approved(fairy):
+    fairy.gm.api("PATCH", f"/scenes/{fairy.scene}", approval=True)
+    post = fairy.player.post(fairy.scene, "[[combat muscle vs Tam]]")
+    assert answer(fairy.second, fairy, card(fairy.player, post), "[[defend sinew]]").status_code == 404
+    fairy.gm.api("POST", f"/posts/{post['id']}/approve")
+    defence = answer(fairy.second, fairy, card(fairy.second, post), "[[defend sinew]]").json
+    assert fairy.verified(fairy.player).sealed == 2
+    fairy.gm.api("POST", f"/posts/{defence['id']}/approve")
+    assert fairy.verified(fairy.player).sealed == 0
+
+
+def test_an_attack_that_the_defender_could_not_read_is_refused(fairy):
+    assert "could not defend" in try_post(fairy.player, fairy, "/w gm [[combat muscle vs Tam]]").json["message"]
+
+
+def test_plain_dice_can_be_opposed_under_any_rules(table, faces):
+    faces(12, 9)
+    post = table.player.post(table.scene, "[[1d20+1 opposed by Tam]]")
+    answer(table.second, table, card(table.second, post), "[[1d20+2]]")
+    assert card(table.player, post)["result"] == "Wins by 2"
