@@ -82,7 +82,7 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
     parent = aliased(Post)
     knows = or_(bindparam("gm", type_=Boolean), Post.member_id == bindparam("member"))
     on_demand = or_(bindparam("whole", type_=Boolean), hears(Post.insiders))
-    revision_id = case((~on_demand, None), (knows, Post.latest_id), else_=Post.approved_id)
+    revision_id = case((on_demand, case((knows, Post.latest_id), else_=Post.approved_id)))
     return (
         select(
             Post.id,
