@@ -14,7 +14,7 @@ from pbp.doors.context import visitor, wants_json
 from pbp.doors.problems import as_json
 from pbp.errors import Conflict, Fix, Forbidden, Problem, Refusal
 from pbp.models import Post, Scene
-from pbp.reading import campaigns, drafts, history
+from pbp.reading import campaigns, drafts, history, witness
 from pbp.reading.campaigns import Cast, Part
 from pbp.reading.posts import PostView, one
 from pbp.reading.preview import Preview, preview
@@ -142,7 +142,7 @@ def _answer(
         if ticked("preview") or ticked("fix") or ticked("insert"):
             seen = look()
         else:
-            post_id = send(Nonce.of(request.form.get("nonce"), typed("server_nonce")))
+            post_id = send(Nonce.of(request.form.get("nonce"), typed("server_nonce"), typed("previewed")))
             url = url_for("posts.permalink", post_id=post_id)
             return {"id": post_id, "url": url} if wants_json() else redirect(url, 303)
     except (Refusal, Conflict, Forbidden) as refused:
@@ -154,7 +154,7 @@ def _answer(
         if problem:
             newer = {"base": form().base} if code == "stale" else {}
             return as_json(problem) | {"html": html} | newer, problem.status
-        return {"html": html, "rolls": len(seen.rolls) if seen else 0}
+        return {"html": html, "rolls": len(seen.rolls) if seen else 0, "promise": seen and witness.promise(seen)}
 
     again = form()
     if problem:

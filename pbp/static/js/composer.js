@@ -7,6 +7,7 @@ import { $, $$, element, on } from "./dom.js";
 import { applyFix, insert, startEditing } from "./editing.js";
 import { fetchJson } from "./net.js";
 import { startPicker } from "./picker.js";
+import { hold, taken } from "./witness/promises.js";
 
 const PAUSE_MS = 350;
 const FIELDS = ["text", "character", "reply_to", "attached", "answers", "base"];
@@ -31,6 +32,7 @@ export function startComposer({ catchUp, posted }) {
 
   let nonce = newNonce();
   let sent = null;
+  let promised = null;
   let saved = box.value;
   let seen = null;
   let timer;
@@ -40,7 +42,7 @@ export function startComposer({ catchUp, posted }) {
   const meanwhile = new Map();
 
   function save() {
-    const draft = { ...content(), nonce, sent, replying: $(".replying span").textContent };
+    const draft = { ...content(), nonce, sent, promised, replying: $(".replying span").textContent };
     const blank = !box.value.trim() || (fields.base.value && box.value === box.defaultValue && !form.dataset.resubmitted);
     if (blank) store.clear(saved);
     $("#saved").textContent = blank ? "" : store.save(draft) ? "Draft saved" : "This browser cannot keep drafts";
@@ -121,7 +123,13 @@ export function startComposer({ catchUp, posted }) {
     else if (answer.status === 401) caution(`${answer.message} `, element("a", { href: location.pathname + location.search }, "Sign in"));
     else if (answer.status === 404 && fields.reply_to.value) caution("The post that you are replying to is no longer here. Your draft is kept.");
     else caution(`${answer.message} Your draft is kept, and sending it again cannot post it twice.`);
-    if (answer.code === "nonce") [nonce, sent] = [newNonce(), null];
+    // The host has seen this nonce, so it must not be used with whatever has changed since.
+    if (["nonce", "changed"].includes(answer.code)) [nonce, sent] = [newNonce(), null];
+    if (answer.code === "changed") {
+      caution(`${answer.message} Look at the new preview, then press ${verb} again.`);
+      [seen, previewOpen] = [null, true];
+      preview();
+    }
     if (answer.base) fields.base.value = answer.base;
     save();
   }
@@ -139,11 +147,13 @@ export function startComposer({ catchUp, posted }) {
         document.getElementById([...meanwhile.keys()][0])?.scrollIntoView({ block: "nearest" });
         return meanwhile.clear();
       }
+      promised = hold(answer.promise, nonce);
     }
     sent = previewed;
     save();
-    const answer = await fetchJson(form.action, { ...draft, nonce });
+    const answer = await fetchJson(form.action, { ...draft, nonce, previewed: promised.seal });
     if (!answer.ok) return explain(answer);
+    taken(promised, nonce, answer.id);
     [nonce, sent, box.value] = [newNonce(), null, ""];
     // A GM who rolled for somebody goes back to their own voice.
     if (draft.answers) speakAs(start.character);
@@ -228,7 +238,7 @@ export function startComposer({ catchUp, posted }) {
   if (draft && !form.dataset.resubmitted) {
     if (draft.base) offerDiscard(draft);
     box.value = draft.text;
-    ({ nonce, sent } = draft);
+    ({ nonce, sent, promised } = draft);
     fields.base.value = draft.base;
     speakAs(draft.character);
     replyTo(draft.reply_to, draft.replying, draft.attached, draft.answers);

@@ -4,6 +4,8 @@ import { $, on, toast } from "./dom.js";
 import "./panel.js";
 import { localise } from "./times.js";
 
+if ($("nav.side, [data-roll]")) import("./witness/screen.js");
+
 localise(document);
 // "07:12" becomes "yesterday 07:12" in a tab that was left open.
 document.addEventListener("visibilitychange", () => localise(document));
