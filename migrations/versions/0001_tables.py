@@ -78,6 +78,7 @@ def upgrade() -> None:
         sa.Column("rules", sa.Text(), nullable=False),
         sa.Column("options", sa.JSON(), nullable=False),
         sa.Column("clock", sa.Integer(), nullable=False),
+        sa.Column("shifted", sa.Integer(), nullable=False),
         sa.Column("archived", sa.Boolean(), nullable=False),
         sa.Column("followed", sa.Boolean(), nullable=False),
         sa.Column("has_waits", sa.Boolean(), nullable=False),
@@ -467,6 +468,7 @@ def upgrade() -> None:
         sa.Column("character", sa.Text(), nullable=False),
         sa.Column("reply_to", sa.Text(), nullable=False),
         sa.Column("attached", sa.Boolean(), nullable=False),
+        sa.Column("answers", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["member_id"], ["members.id"], name="fk_saved_drafts_member_id", initially="DEFERRED", deferrable=True
         ),
@@ -722,6 +724,7 @@ def upgrade() -> None:
         sa.Column("reminded", sa.Boolean(), nullable=False),
         sa.Column("excused", sa.Boolean(), nullable=False),
         sa.Column("lapsed", sa.Boolean(), nullable=False),
+        sa.Column("halted_at", sa.DateTime(), nullable=True),
         sa.Column("done_for", sa.Text(), nullable=True),
         sa.Column("done_at", sa.DateTime(), nullable=True),
         sa.Column("waived", sa.Text(), nullable=True),

@@ -10,8 +10,9 @@ from pbp.markup.limits import MAX_LENGTH, MAX_ROLLS
 from pbp.markup.names import Name
 from pbp.markup.parser import parse
 from pbp.markup.parts import Audience, Passage, Ref, Token, Trace
+from pbp.markup.pictures import Picture
 from pbp.markup.renderer import render
-from pbp.markup.replies import excerpt, quote
+from pbp.markup.replies import excerpt, plain, quote
 from pbp.markup.syntax import TAGS
 
 __all__ = [
@@ -23,11 +24,13 @@ __all__ = [
     "Hint",
     "Name",
     "Passage",
+    "Picture",
     "Ref",
     "Token",
     "Trace",
     "excerpt",
     "parse",
+    "plain",
     "quote",
     "render",
 ]

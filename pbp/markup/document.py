@@ -8,6 +8,7 @@ from typing import Any
 from pbp.markup import spans, storage
 from pbp.markup.hints import Hint, find_hints
 from pbp.markup.parts import Address, Audience, Body, Part, Passage, Ref, Token, Trace
+from pbp.markup.pictures import Picture, find_pictures
 from pbp.markup.seams import rewrite
 from pbp.markup.syntax import COMMAND
 
@@ -68,6 +69,11 @@ class Document:
     @property
     def clues(self) -> tuple[Passage | Trace, ...]:
         return tuple(part for part in self.body.walk() if isinstance(part, Passage | Trace) and part.call)
+
+    @property
+    def pictures(self) -> list[Picture]:
+        bodies = [self.body, *(part.body for part in self.body.walk() if isinstance(part, Passage))]
+        return [picture for body in bodies for picture in find_pictures(body.text)]
 
     @property
     def audiences(self) -> Audience:

@@ -98,6 +98,8 @@ class _Layout:
         html = self._nodes(span.children, alone, quoted)
         if tag := _STYLES.get(span.kind):
             return f"<{tag}>{html}</{tag}>"
+        if span.kind == "imported":
+            return f'<span class="imported">{html} <span class="unverified">imported, not verified</span></span>'
         if span.kind == "url" and span.opening and (url := _url(span.value)):
             return f'<a href="{escape(url)}">{html or escape(url)}</a>'
         if span.kind == "color" and not _MARKER.search(span.value):

@@ -26,7 +26,7 @@ def settle(html: str) -> str:
             writer.block(name, piece, bool(closing))
         elif name == "br":
             writer.breaks += writer.in_line
-        elif not name or name == "input":
+        elif not name or name in ("input", "img"):
             writer.text(piece)
         elif closing:
             writer.close_style()

@@ -20,6 +20,8 @@ from pbp.markup.whispers import read_whisper
 
 Placed = tuple[int, int, Part]
 
+_OPENING = re.compile(r"\[ *\w+ *(?P<value>=[^\]]*)?\]")
+
 
 def parse(
     text: str,
@@ -36,7 +38,10 @@ def parse(
     limits.check_size(text)
     names = Cast(author, cast)
     prefix, address = read_whisper(text, names, earlier)
-    regions = passages.find_passages(text, len(prefix))
+    try:
+        regions = passages.find_passages(text, len(prefix))
+    except passages.Unopened as unopened:
+        raise _misspelt(text, len(prefix), unopened, names) or unopened from None
     reader = _Reader(text, names, clue)
     if earlier:
         reader.inherited = inherit(text, list(_flattened(regions)), earlier.passages, reader.key)
@@ -46,6 +51,21 @@ def parse(
     if address and document.empty:
         raise Refusal("Write what you want to whisper after the name.", span=(0, len(text)))
     return document
+
+
+def _misspelt(text: str, start: int, unopened: Refusal, cast: Cast) -> Refusal | None:
+    """The mistyped opening tag that a spare closing one was meant for."""
+    end, closed = unopened.span or (0, 0)
+    places = [(0, start), *((region.start, region.end) for region in passages.find_passages(text[:end], start))]
+    try:
+        check_lookalikes(_blanked(text[:end], 0, places), cast)
+    except Refusal as refusal:
+        if refusal.span and (tag := _OPENING.fullmatch(text, *refusal.span)):
+            kind = "".join(filter(str.isalpha, text[end:closed])).lower()
+            meant = f"[{kind}{tag['value'] or ''}]"
+            fixes = [Fix(f"Write {meant}", *refusal.span, meant)]
+            return Refusal(refusal.message, span=refusal.span, fixes=fixes)
+    return None
 
 
 class _Reader:

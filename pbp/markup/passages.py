@@ -42,6 +42,10 @@ class Region:
         return "]" * self.brackets or f"[/{self.kind}]"
 
 
+class Unopened(Refusal):
+    """A closing tag with no opening one, which a misspelling further up would explain."""
+
+
 def find_passages(text: str, start: int) -> list[Region]:
     if not _ANY.search(text, start):
         return []
@@ -109,11 +113,11 @@ def _check_closing(match: re.Match[str], open_: list[Region], start: int) -> Non
             f"[private]{match.string[start : match.start()]} [/private]",
         )
         message = f"{match[0]} closes a passage that was never opened. Start it with {EXAMPLES[kind]}."
-        raise Refusal(message, span=match.span(), fixes=[fix, as_plain_text(match.start())])
+        raise Unopened(message, span=match.span(), fixes=[fix, as_plain_text(match.start())])
     if not open_:
         fixes = [Fix("Make all before it private to the GMs", start, start, f"[{kind}]"), as_plain_text(match.start())]
         message = f"{match[0]} closes a passage that was never opened. Put [{kind}=Name] where the secret starts."
-        raise Refusal(message, span=match.span(), fixes=fixes)
+        raise Unopened(message, span=match.span(), fixes=fixes)
     inner = open_[-1]
     if inner.brackets or inner.kind != kind:
         opening = match.string[inner.start : inner.inside]

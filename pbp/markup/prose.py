@@ -10,6 +10,7 @@ from markdown_it.rules_block.table import escapedSplit, getLine
 from markdown_it.rules_inline import StateInline
 
 from pbp.markup.limits import MAX_DEPTH
+from pbp.markup.pictures import PICTURE
 from pbp.markup.syntax import MARKERS
 
 BlockRule = Callable[[StateBlock, int, int, bool], bool]
@@ -49,7 +50,12 @@ def blocks(text: str) -> str:
 
 
 def _link(state: StateInline, silent: bool) -> bool:
-    """`[label](url)`, and an image as a link. The parser's own rule is quadratic in the number of brackets."""
+    """`[label](url)`, and an image from elsewhere as a link. The parser's own rule is quadratic in the brackets."""
+    if picture := PICTURE.match(state.src, state.pos, state.posMax):
+        size = {name: picture[name] for name in ("width", "height")}
+        state.push("picture", "img", 0).attrs = {"src": picture["url"], "alt": unescapeAll(picture["alt"]), **size}
+        state.pos = picture.end()
+        return True
     if state.linkLevel or not (match := LINK.match(state.src, state.pos, state.posMax)):
         return False
     url = unescapeAll(match["url"] or match["spaced"])

@@ -20,17 +20,17 @@ _CLEANER = nh3.Cleaner(
     tags={
         *("p", "br", "hr", "h3", "h4", "h5", "h6", "blockquote", "pre", "ul", "ol", "li", "div", "details", "summary"),
         *("table", "thead", "tbody", "tr", "th", "td"),
-        *("a", "em", "strong", "s", "u", "q", "code", "span", "label", "input"),
+        *("a", "em", "strong", "s", "u", "q", "code", "span", "label", "input", "img"),
     },
-    attributes={"*": set(), "a": {"href", "title"}, "ol": {"start"}},
+    attributes={"*": set(), "a": {"href", "title"}, "ol": {"start"}, "img": {"src", "alt", "width", "height"}},
     allowed_classes={
         "div": _BOXES | {"emote"},
-        "span": _BOXES | {"spoiler", "spoiler-text", *(f"color-{name}" for name in PALETTE)},
+        "span": _BOXES | {"spoiler", "spoiler-text", "imported", "unverified", *(f"color-{name}" for name in PALETTE)},
         "details": {"spoiler"},
         "th": _ALIGNED,
         "td": _ALIGNED,
     },
-    set_tag_attribute_values={"input": {"type": "checkbox"}},
+    set_tag_attribute_values={"input": {"type": "checkbox"}, "img": {"loading": "lazy"}},
     url_schemes={"http", "https", "mailto"},
     link_rel="nofollow noopener noreferrer ugc",
 )

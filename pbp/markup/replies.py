@@ -1,16 +1,17 @@
-"""What a reply may repeat of a post: an excerpt, or a quotation."""
+"""What may be repeated of a post: an excerpt, a quotation, or its bare words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import unescape
 
 from pbp.markup.document import Document
 from pbp.markup.parts import Body, Part, Passage, Ref, Token
+from pbp.markup.pictures import PICTURE
 from pbp.markup.prose import LINK
 from pbp.markup.rolls import scan_rolls, start_of
 from pbp.markup.seams import rewrite
 from pbp.markup.spans import Span, code_of, has_tags, read_spans
-from pbp.markup.syntax import COMMAND, SLOT
+from pbp.markup.syntax import COMMAND, MARKERS, PIECE, PIECE_END, SLOT
 
 _LINE_MARKS = re.compile(
     r"^(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)]|#{1,6})[ \t]))++|^[-*_=|: \t]{3,}+$|^[ \t]*+\|(?P<cells>.*)", re.MULTILINE
@@ -18,6 +19,8 @@ _LINE_MARKS = re.compile(
 _EMPHASIS = re.compile(r"(?=[*~_])(?<!\\)(\*{1,3}|~~|(?<!\w)_{1,3})(?=[^\s*_])(.+?)(?<![\s\\])\1(?!(?<=_)\w)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,30};")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_MARKER = re.compile(f"[{MARKERS}]")
+_HELD = re.compile(rf"{PIECE}(\d+){PIECE_END}")
 _GAP = re.compile(r"(?: ?\0)+(?=[.,;:!?])")
 
 
@@ -30,22 +33,53 @@ def excerpt(document: Document, length: int = 80) -> str:
     if has_tags(text) or any(sign in text[:reach] for sign in ("`", "~~~", "[")):
         text = LINK.sub(lambda link: link["label"], _words(read_spans(text))).lstrip()
     head = text[:reach]
-    words = " ".join(_LINE_MARKS.sub(lambda line: (line["cells"] or "").replace("|", " "), head).split())
-    for _ in range(3):
-        words, found = _EMPHASIS.subn(lambda match: match[2], words)
-        if not found:
-            break
-    words = _ESCAPED.sub(lambda match: match[1] or unescape(match[0]), words)
-    words = " ".join(_GAP.sub("", words).replace(SLOT, " ").split())
+    words = _unmarked(head)
     if len(words) <= length and not text[len(head) :].strip():
         return words
     cut = words[:length]
     return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut[: length - 1]).rstrip(",;:") + "…"
 
 
+def plain(document: Document, labels: Mapping[int, str], spoilers: bool = True) -> str:
+    """Everything in `document` as one line of words, so filter it first. A roll stands as its entry in `labels`."""
+
+    def said(part: Part) -> str:
+        if isinstance(part, Passage):
+            return flat(part.body)
+        return _PUNCTUATION.sub(r"\\\g<0>", labels.get(part.number, "")) if isinstance(part, Ref) else ""
+
+    def flat(body: Body) -> str:
+        text = _without_command(body.text) if body is document.body else body.text
+        # Each part is read apart from the text around it, whose spoilers it cannot close.
+        parts = iter(body.parts)
+        text = re.sub(SLOT, lambda _: f"{PIECE}{held(next(parts))}{PIECE_END}", _MARKER.sub("", text))
+        if has_tags(text) or any(sign in text for sign in ("`", "~~~", "[")):
+            text = _words(read_spans(text), None if spoilers else "(spoiler)")
+            text = LINK.sub(lambda link: link["label"], text)
+        return _HELD.sub(lambda marker: f"{SLOT}{pieces[int(marker[1])]}{SLOT}", text)
+
+    def held(part: Part) -> int:
+        pieces.append(said(part))
+        return len(pieces) - 1
+
+    pieces: list[str] = []
+    return _unmarked(flat(document.body))
+
+
+def _unmarked(text: str) -> str:
+    words = " ".join(_LINE_MARKS.sub(lambda line: (line["cells"] or "").replace("|", " "), text).split())
+    for _ in range(3):
+        words, found = _EMPHASIS.subn(lambda match: match[2], words)
+        if not found:
+            break
+    words = _ESCAPED.sub(lambda match: match[1] or unescape(match[0]), words)
+    return " ".join(_GAP.sub("", words).replace(SLOT, " ").split())
+
+
 def quote(document: Document) -> str:
     """What everyone who reads the post can read, as a Markdown quote that rolls nothing."""
-    text = _without_command(_public(document.body)).strip()
+    # A picture stays with the post that holds it, so that hiding or erasing that post takes it away.
+    text = PICTURE.sub(lambda picture: f"(picture: {picture['alt']})", _without_command(_public(document.body)).strip())
     text = "\n".join(f"> {line}".rstrip() for line in text.split("\n")) if text else ""
     # Code in a revealed passage can pair up differently once it has joined the text around it.
     while new := [match for match in scan_rolls(text) if not re.fullmatch(r"\[\[#\d{1,10}\]\]", match[0])]:
@@ -68,13 +102,15 @@ def _without_command(text: str) -> str:
     return text[command.end() :] if command else text
 
 
-def _words(nodes: list[str | Span]) -> str:
-    return "".join([node if isinstance(node, str) else _span_words(node) for node in nodes])
+def _words(nodes: list[str | Span], spoiler: str | None = SLOT) -> str:
+    """`spoiler` stands for each one. With None, they are open."""
+    return "".join([node if isinstance(node, str) else _span_words(node, spoiler) for node in nodes])
 
 
-def _span_words(span: Span) -> str:
-    if span.kind in ("spoiler", "bars"):
-        return SLOT
+def _span_words(span: Span, spoiler: str | None) -> str:
+    if span.kind in ("spoiler", "bars") and spoiler:
+        return spoiler
     if span.kind == "code":
         return _PUNCTUATION.sub(r"\\\g<0>", code_of(span))
-    return _words(span.children)
+    words = _words(span.children, spoiler)
+    return f"{SLOT}{words}{SLOT}" if span.kind in ("spoiler", "bars", "quote", "ooc") else words

@@ -151,7 +151,7 @@ def _role(match: re.Match[str]) -> tuple[str, bool, bool]:
     text, (start, end), group = match.string, match.span(), match.lastgroup or ""
     if name := match["opens"] or match["closes"]:
         name = _KINDS.get(name.casefold(), name.casefold())
-        plain = name in ("b", "i", "u", "s", "ooc")
+        plain = name in ("b", "i", "u", "s", "ooc", "imported")
         return name, bool(match["opens"]) and not (plain and match["value"] is not None), bool(match["closes"])
     if group in ("code", "fence", "tildes"):
         return "code", False, False

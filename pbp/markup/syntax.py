@@ -4,8 +4,9 @@ import re
 
 from pbp.errors import Fix
 
-FORMATTING_TAGS = ("b", "i", "u", "s", "url", "quote", "color", "spoiler", "ooc")
-TAGS = (*FORMATTING_TAGS, "private", "note", "language", "clue", "dice", "roll")
+FORMATTING_TAGS = ("b", "i", "u", "s", "url", "quote", "color", "spoiler", "ooc", "imported")
+# People have no call to type [imported], which the importers write.
+TAGS = (*FORMATTING_TAGS[:-1], "private", "note", "language", "clue", "dice", "roll")
 EXAMPLES = {"language": "[language=Elvish]", "clue": "[clue=perception vs 15]"}
 
 # Stands in a text for a roll or a passage. No post holds one of its own.
@@ -29,7 +30,7 @@ CODE = (
 
 FORMATTING_TAG = (
     rf"\[(?:/(?P<closes>{'|'.join(FORMATTING_TAGS)}|colour)"
-    r"|(?P<opens>[bius]|ooc|url|quote|colou?r|spoiler)(?: ?= ?(?P<value>[^\[\]\n]{0,2000}+))?)\]"
+    r"|(?P<opens>[bius]|ooc|url|quote|colou?r|spoiler|imported)(?: ?= ?(?P<value>[^\[\]\n]{0,2000}+))?)\]"
 )
 
 

@@ -56,6 +56,7 @@ class SavedDraft(Base):
     character: Mapped[str]
     reply_to: Mapped[str]
     attached: Mapped[Flag]
+    answers: Mapped[str]
 
 
 class Boundary(Base):

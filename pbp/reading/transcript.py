@@ -9,10 +9,12 @@ from sqlalchemy import Select, bindparam, exists
 from pbp import access
 from pbp.access import ROLL_VISIBLE, Reader
 from pbp.errors import Missing
-from pbp.models import Post, Roll, Scene
+from pbp.models import Post, ReadMark, Roll, Scene, db
 from pbp.reading.posts import PostView, load, select_posts
 
 PAGE = 50
+# How many posts that were read already stand above the first unread one.
+CONTEXT = 3
 END = 2**31 - 1
 FILTERS = {
     "all": (),
@@ -26,6 +28,8 @@ class Page:
     posts: list[PostView]
     earlier: bool
     later: bool
+    # It begins where the reader left off, and not at the latest posts.
+    resumed: bool = False
 
 
 @dataclass(slots=True)
@@ -59,7 +63,10 @@ def page(
     show: str = "all",
     limit: int = PAGE,
     whole: bool = False,
+    read_to: int | None = None,
 ) -> Page:
+    """With no cursor, the latest posts; or, if what follows `read_to` begins before those, the posts from there."""
+
     def position(post_id: str) -> int:
         post = access.post_in(reader, post_id)
         if post.scene_id != scene.id:
@@ -81,6 +88,10 @@ def page(
         posts, later = stretch(position(after) if after else 0, limit, backwards=False)
         return Page([post for post in posts if post.position < end], bool(after), later or bool(before))
     posts, earlier = stretch(end, limit, backwards=True)
+    if read_to is not None and earlier and not before and read_to < posts[0].position:
+        below, later = stretch(read_to, limit, backwards=False)
+        above, earlier = stretch(read_to + 1, CONTEXT, backwards=True)
+        return Page(above + below, earlier, later, resumed=True)
     return Page(posts, earlier, bool(before))
 
 
@@ -99,3 +110,10 @@ def grouped(scene: Scene, posts: list[PostView]) -> list[Group]:
             groups.append(home)
         homes[post.id] = home
     return groups
+
+
+def unread(reader: Reader, scene: Scene, limit: int) -> list[PostView]:
+    mark = db.session.get(ReadMark, (scene.id, reader.member.id))
+    return load(
+        reader, _stretch("all", False), True, scene=scene.id, limit=limit, **{"from": mark.position if mark else 0}
+    )

@@ -15,6 +15,7 @@ Closers = dict[str, list[tuple[int, int]]]
 
 _HARMLESS = frozenset(TAGS) - {"private", "note", *EXAMPLES} | {"colour"}
 _CONDITIONAL = {"lang": EXAMPLES["language"], **EXAMPLES}
+_LINKS = ("](http", "](/pictures/")
 _CLOSER = re.compile(rf"\[/({WORD})[^\[\]\n\0]{{0,40}}\]")
 _TO = re.compile(r"\b(?:only +)?(to|for)\b", re.IGNORECASE)
 _ONLY = re.compile(r"(?:['’]s? eyes)?[ -]only\Z", re.IGNORECASE)
@@ -45,7 +46,7 @@ class Tag:
 
     def check(self) -> None:
         rest = self.match["rest"].strip()
-        if self.word in _HARMLESS or ("=" not in rest and self.text.startswith("](http", self.match.end("rest"))):
+        if self.word in _HARMLESS or ("=" not in rest and self.text.startswith(_LINKS, self.match.end("rest"))):
             return
         if self.word in ("secret", "blind"):
             self._check_unclosed_roll()

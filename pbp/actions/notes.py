@@ -1,0 +1,99 @@
+"""Writing notes and handouts. A player's are shared, and a GM's are shared or for the GMs."""
+
+from functools import partial
+
+from sqlalchemy import func, select
+
+from pbp import access, markup, text
+from pbp.access import Reader
+from pbp.actions import pictures
+from pbp.actions.base import record, writing
+from pbp.database import add
+from pbp.errors import Conflict, Forbidden, Missing, Refusal
+from pbp.models import Note, db
+from pbp.models.audience import EVERYONE, GMS
+from pbp.reading import drafts, notes
+from pbp.reading.pictures import ensure_usable
+
+MOST_NOTES = 300
+
+
+def write(reader: Reader, title: str, words: str, gm_only: bool = False) -> Note:
+    with writing(reader):
+        _ensure_may_write(reader)
+        theirs = select(func.count()).where(Note.campaign_id == reader.campaign.id, Note.member_id == reader.member.id)
+        if db.session.execute(theirs).scalar_one() >= MOST_NOTES:
+            raise Conflict(f"You have {MOST_NOTES} notes here, which is the limit. Delete or join some.")
+        note = Note(campaign_id=reader.campaign.id, member_id=reader.member.id)
+        document = _fill(reader, note, title, words, gm_only, None)
+        pictures.hang(reader, add(note), document)
+        return note
+
+
+def change(
+    reader: Reader,
+    note: Note,
+    title: str | None = None,
+    words: str | None = None,
+    gm_only: bool | None = None,
+    version: str | None = None,
+) -> None:
+    """What is left out stays as it is. `version` is the one that the editor started from."""
+    note_id = note.id
+    with writing(reader):
+        seen = _own(reader, note_id)
+        earlier = markup.Document.from_json(note.document)
+        if seen.text != earlier.source:
+            raise Forbidden("Only somebody who can read all of a note can edit it. Ask a GM.")
+        if version and version != seen.version:
+            raise Conflict("Somebody else changed this note while you wrote. Saving again replaces their words.")
+        title, words = note.title if title is None else title, earlier.source if words is None else words
+        document = _fill(reader, note, title, words, note.gm_only if gm_only is None else gm_only, earlier)
+        pictures.hang(reader, note, document)
+
+
+def remove(reader: Reader, note: Note) -> None:
+    note_id = note.id
+    with writing(reader):
+        _own(reader, note_id)
+        if note.member_id != reader.member.id:
+            record(reader, f"deleted the note “{note.title}”", audience=GMS if note.gm_only else EVERYONE)
+        db.session.delete(note)
+
+
+def _own(reader: Reader, note_id: str) -> notes.NoteView:
+    note = db.session.get(Note, note_id)
+    if not note or not notes.sees(reader, note):
+        raise Missing
+    _ensure_may_write(reader)
+    if not (seen := notes.read(reader, note)).editable:
+        raise Forbidden("Only its author or a GM can change a note.")
+    return seen
+
+
+def _ensure_may_write(reader: Reader) -> None:
+    access.ensure_player(reader)
+    if reader.member.muted and not reader.is_gm:
+        raise Forbidden("A GM has muted you in this campaign.")
+
+
+def _fill(
+    reader: Reader, note: Note, title: str, words: str, gm_only: bool, earlier: markup.Document | None
+) -> markup.Document:
+    if gm_only:
+        access.ensure_gm(reader)
+    title = text.line(title, "title", 120, "Give the note a title.")
+    try:
+        cast = partial(drafts.names, reader)
+        document = markup.parse(text.unix(words, "text"), author=reader.member.id, cast=cast, earlier=earlier)
+        ensure_usable(reader, document, earlier)
+    except Refusal as refusal:
+        raise Refusal(refusal.message, span=refusal.span, fixes=refusal.fixes, field="text") from None
+    if document.empty:
+        raise Refusal("Write something first.", field="text")
+    if document.tokens:
+        raise Refusal("A note rolls no dice. To show a roll as text, put a backslash before it.", field="text")
+    if document.whisper is not None:
+        raise Refusal("A note cannot be a whisper. Put [private=Name]…[/private] around the secret.", field="text")
+    note.title, note.document, note.gm_only = title, document.to_json(), gm_only
+    return document

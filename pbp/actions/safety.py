@@ -1,0 +1,66 @@
+"""The safety tools. Who asks for a pause, a line or a veil is checked to be a member, and then forgotten."""
+
+from sqlalchemy import delete
+
+from pbp import access, live, text
+from pbp.access import Reader
+from pbp.actions.base import moderating, record, writing
+from pbp.database import add, transaction
+from pbp.errors import Conflict, Missing, Refusal
+from pbp.models import Boundary, Scene, db
+from pbp.reading.safety import KINDS, boundaries
+
+MOST_BOUNDARIES = 200
+
+
+def pause(reader: Reader, scene: Scene) -> None:
+    """Writes no log line, since each has an actor and a time. Asking again changes nothing."""
+    with writing(reader):
+        access.ensure_sees_scene(reader, scene)
+        if scene.closed:
+            raise Conflict("This scene is closed, so there is nothing to pause.")
+        if not scene.paused:
+            scene.paused = True
+            live.announce(reader, scene.id)
+
+
+def resume(reader: Reader, scene: Scene) -> None:
+    with moderating(reader):
+        if scene.paused:
+            scene.paused = False
+            record(reader, "resumed the scene", about=scene)
+            live.announce(reader, scene.id)
+
+
+def warn(reader: Reader, scene: Scene, warnings: str) -> None:
+    with moderating(reader):
+        warnings = text.line(warnings, "warnings", 200)
+        if warnings != scene.warnings:
+            scene.warnings = warnings
+            record(reader, "changed the scene’s content warnings", about=scene)
+            live.announce(reader, scene.id)
+
+
+def draw(reader: Reader, kind: str, words: str) -> None:
+    """Does not tick the campaign's clock: the gap would show which posts it came between."""
+    if kind not in KINDS:
+        raise Refusal("Choose a line or a veil.", field="kind")
+    words = text.line(words, "text", 200, "Say what to leave out, or to keep off screen.")
+    access.ensure_in_play(reader.campaign)
+    with transaction():
+        drawn = boundaries(reader)
+        if any((each.kind, each.text.casefold()) == (kind, words.casefold()) for each in drawn):
+            return
+        if len(drawn) >= MOST_BOUNDARIES:
+            raise Conflict(f"This table has {MOST_BOUNDARIES} lines and veils, which is the limit. Ask a GM.")
+        add(Boundary(campaign_id=reader.campaign.id, kind=kind, text=words))
+
+
+def lift(reader: Reader, boundary_id: str) -> None:
+    """On the record, so that none goes quietly."""
+    with moderating(reader):
+        found = db.session.get(Boundary, boundary_id)
+        if not found or found.campaign_id != reader.campaign.id:
+            raise Missing
+        record(reader, f"removed a {found.kind}")
+        db.session.execute(delete(Boundary).where(Boundary.id == boundary_id))

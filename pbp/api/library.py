@@ -1,0 +1,114 @@
+from typing import Any
+
+from flask import Response
+from flask_smorest import Blueprint
+from flask_smorest.fields import Upload
+from marshmallow import Schema, fields
+
+from pbp import access, markup
+from pbp.actions import notes as actions
+from pbp.actions import pictures
+from pbp.api.schemas import listing
+from pbp.doors.context import costly, visitor
+from pbp.doors.pictures import ADDRESS, send
+from pbp.reading import notes
+
+routes = Blueprint("Notes and pictures", __name__)
+
+
+class NewNote(Schema):
+    title = fields.String(required=True)
+    words = fields.String(required=True, data_key="text")
+    gm_only = fields.Boolean()
+
+
+class NoteChange(Schema):
+    title = fields.String()
+    words = fields.String(data_key="text")
+    gm_only = fields.Boolean()
+    version = fields.String(metadata={"description": "The version that you edited: 409 if there is a newer one."})
+
+
+class NoteLineSchema(Schema):
+    id = fields.String()
+    title = fields.String()
+    author = fields.String()
+    gm_only = fields.Boolean()
+
+
+class NoteSchema(NoteLineSchema):
+    text = fields.String()
+    html = fields.String()
+    version = fields.String()
+
+
+class Described(Schema):
+    alt = fields.String(load_default="", metadata={"description": "What the picture shows."})
+
+
+class PictureFile(Schema):
+    picture = Upload(required=True)
+
+
+class PictureSchema(Schema):
+    id = fields.String()
+    width = fields.Integer()
+    height = fields.Integer()
+    source = fields.String(data_key="markup", metadata={"description": "What to put in a post or a note."})
+
+
+@routes.get("/campaigns/<id:campaign_id>/notes")
+@routes.response(200, listing("notes", NoteLineSchema))
+def index(campaign_id: str) -> dict[str, Any]:
+    """The notes and handouts that you can read"""
+    return {"notes": notes.index(access.campaign(visitor().id, campaign_id))}
+
+
+@routes.post("/campaigns/<id:campaign_id>/notes")
+@routes.arguments(NewNote)
+@routes.response(201, NoteSchema)
+def write(body: dict[str, Any], campaign_id: str) -> notes.NoteView:
+    """Write a note or a handout"""
+    reader = access.campaign(visitor().id, campaign_id)
+    return notes.read(reader, actions.write(reader, **body))
+
+
+@routes.get("/notes/<id:note_id>")
+@routes.response(200, NoteSchema)
+def show(note_id: str) -> notes.NoteView:
+    """One note"""
+    return notes.read(*notes.note(visitor().id, note_id))
+
+
+@routes.patch("/notes/<id:note_id>")
+@routes.arguments(NoteChange)
+@routes.response(200, NoteSchema)
+def change(body: dict[str, Any], note_id: str) -> notes.NoteView:
+    """Edit a note, share it, or keep it to the GMs"""
+    reader, note = notes.note(visitor().id, note_id)
+    actions.change(reader, note, **body)
+    return notes.read(reader, note)
+
+
+@routes.delete("/notes/<id:note_id>")
+@routes.response(204)
+def remove(note_id: str) -> None:
+    """Delete a note"""
+    actions.remove(*notes.note(visitor().id, note_id))
+
+
+@routes.post("/campaigns/<id:campaign_id>/pictures")
+@costly
+@routes.arguments(Described, location="form")
+@routes.arguments(PictureFile, location="files")
+@routes.response(201, PictureSchema)
+def upload(form: dict[str, Any], files: dict[str, Any], campaign_id: str) -> markup.Picture:
+    """Upload a picture. Only you can see it until you put it in a post or a note"""
+    return pictures.upload(access.campaign(visitor().id, campaign_id), files["picture"].read(), form["alt"])
+
+
+@routes.get(ADDRESS)
+@routes.response(200, {"type": "string", "format": "binary"}, content_type="image/webp")
+def picture(picture_id: str) -> Response:
+    """A picture, if you can read a passage that holds it"""
+    return send(picture_id)

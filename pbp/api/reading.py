@@ -1,0 +1,117 @@
+from dataclasses import replace
+from typing import Any
+
+from flask_smorest import Blueprint
+from marshmallow import Schema, fields, validate
+
+from pbp import access
+from pbp.actions import reactions, scenes
+from pbp.actions.saved import save
+from pbp.api.schemas import PostSchema, listing
+from pbp.doors.context import one_of, visitor
+from pbp.models import SavedDraft
+from pbp.reading import posts, saved, search, transcript
+from pbp.reading.reactions import REACTIONS
+
+routes = Blueprint("Reading", __name__)
+REACTION = f"/posts/<id:post_id>/reactions/{one_of('name', REACTIONS)}"
+
+
+class Query(Schema):
+    q = fields.String(metadata={"description": 'Words that must all occur, "a phrase", or a beginning*.'})
+    speaker = fields.String()
+    scene = fields.String()
+    rolls = fields.Boolean(metadata={"description": "Only posts with a roll."})
+    before = fields.String(metadata={"description": "The `before` of the last answer."})
+
+
+class HitSchema(PostSchema):
+    snippet = fields.String(metadata={"description": "HTML, with <mark> around each match."})
+
+
+class ResultsSchema(Schema):
+    posts = fields.List(fields.Nested(HitSchema))
+    before = fields.String(allow_none=True, metadata={"description": "Where to go on from, if there may be more."})
+
+
+class Limit(Schema):
+    limit = fields.Integer(load_default=transcript.PAGE, validate=validate.Range(1, 200))
+
+
+class Thread(Schema):
+    thread = fields.String(load_default="", metadata={"description": "A post, for the draft under its thread."})
+
+
+class SavedDraftSchema(Schema):
+    version = fields.Integer(
+        required=True,
+        validate=validate.Range(0, 2**31 - 2),
+        metadata={"description": "To save, the version that you replace: 409 if there is a newer one."},
+    )
+    text = fields.String(required=True)
+    character = fields.String()
+    reply_to = fields.String()
+    attached = fields.Boolean()
+    answers = fields.String()
+
+
+@routes.get("/campaigns/<id:campaign_id>/search")
+@routes.arguments(Query, location="query")
+@routes.response(200, ResultsSchema)
+def find(query: dict[str, Any], campaign_id: str) -> dict[str, Any]:
+    """Search what you can read, newest first"""
+    reader = access.campaign(visitor().id, campaign_id)
+    results = search.search(reader, **query)
+    views = posts.some(reader, [hit.id for hit in results.hits], whole=True)
+    found = [replace(views[hit.id], snippet=hit.snippet) for hit in results.hits if hit.id in views]
+    return {"posts": found, "before": results.before}
+
+
+@routes.get("/scenes/<id:scene_id>/unread")
+@routes.arguments(Limit, location="query")
+@routes.response(200, listing("unread", PostSchema))
+def unread(query: dict[str, Any], scene_id: str) -> dict[str, Any]:
+    """The posts after your read mark, oldest first"""
+    return {"unread": transcript.unread(*access.scene(visitor().id, scene_id), **query)}
+
+
+@routes.post("/posts/<id:post_id>/read")
+@routes.response(204)
+def mark_read(post_id: str) -> None:
+    """Mark a scene as read up to this post"""
+    scenes.mark_read(*access.post(visitor().id, post_id))
+
+
+@routes.put(REACTION)
+@routes.response(200, PostSchema)
+def react(post_id: str, name: str) -> posts.PostView:
+    """React to a post"""
+    reader, post = access.post(visitor().id, post_id)
+    reactions.react(reader, post, name)
+    return posts.one(reader, post_id, whole=True)
+
+
+@routes.delete(REACTION)
+@routes.response(204)
+def take_back(post_id: str, name: str) -> None:
+    """Take a reaction back"""
+    reactions.react(*access.post(visitor().id, post_id), name, on=False)
+
+
+@routes.get("/scenes/<id:scene_id>/draft")
+@routes.arguments(Thread, location="query")
+@routes.response(200, SavedDraftSchema)
+def draft(query: dict[str, Any], scene_id: str) -> SavedDraft:
+    """Your unsent draft"""
+    return saved.draft(*access.scene(visitor().id, scene_id), **query)
+
+
+@routes.put("/scenes/<id:scene_id>/draft")
+@routes.arguments(Thread, location="query")
+@routes.arguments(SavedDraftSchema)
+@routes.response(200, SavedDraftSchema)
+def keep(query: dict[str, Any], body: dict[str, Any], scene_id: str) -> SavedDraft:
+    """Save your draft. Empty text clears it"""
+    reader, scene = access.scene(visitor().id, scene_id)
+    save(reader, scene, body.pop("version"), body.pop("text"), **query, **body)
+    return saved.draft(reader, scene, **query)

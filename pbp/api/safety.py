@@ -1,0 +1,66 @@
+from typing import Any
+
+from flask_smorest import Blueprint
+from marshmallow import Schema, fields
+
+from pbp import access
+from pbp.actions import safety
+from pbp.api.schemas import listing
+from pbp.doors.context import visitor
+from pbp.reading.safety import boundaries
+
+routes = Blueprint("Safety", __name__)
+
+
+class Warnings(Schema):
+    warnings = fields.String(required=True)
+
+
+class BoundarySchema(Schema):
+    id = fields.String(dump_only=True)
+    kind = fields.String(required=True, metadata={"description": "line or veil"})
+    text = fields.String(required=True)
+
+
+@routes.post("/scenes/<id:scene_id>/pause")
+@routes.response(204)
+def pause(scene_id: str) -> None:
+    """Pause a scene. Who asked is not stored"""
+    safety.pause(*access.scene(visitor().id, scene_id))
+
+
+@routes.post("/scenes/<id:scene_id>/resume")
+@routes.response(204)
+def resume(scene_id: str) -> None:
+    """End a pause"""
+    safety.resume(*access.scene(visitor().id, scene_id))
+
+
+@routes.put("/scenes/<id:scene_id>/warnings")
+@routes.arguments(Warnings)
+@routes.response(204)
+def warn(body: dict[str, Any], scene_id: str) -> None:
+    """Set a scene's content warnings"""
+    safety.warn(*access.scene(visitor().id, scene_id), body["warnings"])
+
+
+@routes.get("/campaigns/<id:campaign_id>/boundaries")
+@routes.response(200, listing("boundaries", BoundarySchema))
+def index(campaign_id: str) -> dict[str, Any]:
+    """The table's lines and veils"""
+    return {"boundaries": boundaries(access.campaign(visitor().id, campaign_id))}
+
+
+@routes.post("/campaigns/<id:campaign_id>/boundaries")
+@routes.arguments(BoundarySchema)
+@routes.response(204)
+def draw(body: dict[str, Any], campaign_id: str) -> None:
+    """Add a line or a veil. Who added it is not stored"""
+    safety.draw(access.campaign(visitor().id, campaign_id), body["kind"], body["text"])
+
+
+@routes.delete("/campaigns/<id:campaign_id>/boundaries/<id:boundary_id>")
+@routes.response(204)
+def lift(campaign_id: str, boundary_id: str) -> None:
+    """Remove a line or a veil"""
+    safety.lift(access.campaign(visitor().id, campaign_id), boundary_id)

@@ -1,0 +1,40 @@
+// Reacting in place. The one-tap button is added here, so that fifty posts need not each carry it.
+
+import { $, $$, announce, element, on, toast } from "./dom.js";
+import { fetchJson } from "./net.js";
+
+function addButtons() {
+  for (const actions of $$("#transcript .actions:not(:has(button))")) {
+    const post = actions.parentElement;
+    if ($(":scope > .stub", post)) continue;
+    const mine = Boolean($(".reactions [formaction$='/agree'][name=off]", post));
+    const button = element("button", { ariaLabel: "Agree", title: "Agree", ariaPressed: String(mine), name: mine ? "off" : "" });
+    button.setAttribute("form", "react");
+    button.setAttribute("formaction", `/p/${post.id.slice(2)}/react/agree`);
+    button.append(element("i", { className: "icon thumbs-up" }));
+    actions.prepend(button);
+  }
+}
+
+// The post is drawn anew, and the keyboard's place must not be lost with it.
+let pressed = null;
+
+if ($("#transcript")) {
+  addButtons();
+  new MutationObserver(() => {
+    addButtons();
+    if (!pressed || pressed.button.isConnected) return;
+    if (document.activeElement === document.body) $(`#${pressed.post} .actions button`)?.focus({ preventScroll: true });
+    pressed = null;
+  }).observe($("#transcript"), { childList: true, subtree: true });
+}
+
+on("submit", "#react", async (event) => {
+  event.preventDefault();
+  const button = event.submitter;
+  pressed = button.matches(":focus-visible") && button.closest(".post") && { button, post: button.closest(".post").id };
+  const answer = await fetchJson(button.formAction, button.name ? { off: 1 } : {});
+  $("#panel").close();
+  if (!answer.ok) toast(answer.message);
+  else if (announce("pbp:changed")) location.reload();
+});
