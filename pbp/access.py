@@ -241,6 +241,8 @@ def ensure_may_write(reader: Reader, where: Scene, thread: Post | None = None) -
         return
     if reader.member.muted:
         raise Forbidden("A GM has muted you in this campaign.")
+    if where.paused:
+        raise Forbidden("This scene is paused: only GMs can write in it for now.")
     if where.locked:
         raise Forbidden("This scene is locked: only GMs can write in it for now.")
     if thread and thread.locked:

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from gevent import get_hub
-from sqlalchemy import bindparam, update
+from sqlalchemy import Boolean, bindparam, case, update
 from sqlalchemy.orm.attributes import set_committed_value
 
 from pbp import access, live
 from pbp.access import Reader
+from pbp.actions import indexing
 from pbp.database import add, fetch, release, transaction
 from pbp.errors import Missing
 from pbp.models import Campaign, DeskItem, LogLine, Post, Roll, Scene, db
@@ -23,26 +24,32 @@ _TICK = (
     update(Campaign)
     .where(Campaign.id == bindparam("campaign"))
     .values(clock=Campaign.clock + 1)
-    .returning(Campaign.clock)
+    .values(shifted=case((bindparam("quiet", type_=Boolean), Campaign.shifted), else_=Campaign.clock + 1))
+    .returning(Campaign.clock, Campaign.shifted)
 )
 
 
-def tick(campaign: Campaign) -> int:
-    """Advances the campaign's clock, which also locks its row until the transaction ends."""
+def tick(campaign: Campaign, quiet: bool = False) -> int:
+    """Advances the campaign's clock, which also locks its row until the transaction ends.
+
+    A `quiet` write, such as an ordinary post, changes nothing that another's checks rest on. So a run of them
+    need not each read everything again.
+    """
     known = campaign.clock
-    clock: int = fetch(_TICK, {"campaign": campaign.id})[0].clock
-    if clock != known + 1:
+    clock, shifted = fetch(_TICK, {"campaign": campaign.id, "quiet": quiet})[0]
+    if clock != known + 1 and shifted > known:
         # Somebody wrote since we read, so every check from here on must see the rows afresh.
         db.session.expire_all()
     set_committed_value(campaign, "clock", clock)
-    return clock
+    set_committed_value(campaign, "shifted", shifted)
+    return int(clock)
 
 
 @contextmanager
-def writing(reader: Reader, *, even_archived: bool = False) -> Iterator[int]:
+def writing(reader: Reader, *, even_archived: bool = False, quiet: bool = False) -> Iterator[int]:
     """Writes to one campaign are serial, which keeps its ledger free of gaps."""
     with transaction():
-        clock = tick(reader.campaign)
+        clock = tick(reader.campaign, quiet)
         if reader.member.left_at:
             raise Missing
         if not even_archived:
@@ -69,6 +76,7 @@ def republish(reader: Reader, post: Post, noticed_by: Audience = EVERYONE) -> No
     db.session.flush()
     before = post.audience
     body.store_common_view(post, document_of(post.approved_id or post.latest_id), all_rolls(post))
+    indexing.refresh(post)
     readers = both(either(before, post.audience), access.scene_audience(post.scene_id, post.position))
     live.announce(reader, post.scene_id, post.id, both(readers, noticed_by))
 

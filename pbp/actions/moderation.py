@@ -4,7 +4,7 @@ from sqlalchemy import func, select, update
 
 from pbp import access, live, text
 from pbp.access import Reader
-from pbp.actions import desk, secrets, spending
+from pbp.actions import desk, pictures, secrets, spending
 from pbp.actions.base import moderating, record, republish, settle, tick
 from pbp.errors import Conflict, Refusal
 from pbp.models import DeskItem, Member, Post, Revision, Scene, db
@@ -54,6 +54,7 @@ def erase(reader: Reader, post: Post, reason: str) -> None:
         post.erased, post.review, post.review_note, post.pinned_at = True, None, "", None
         blank = {"text": "", "salt": "", "fingerprint": "", "document": NOTHING.to_json()}
         db.session.execute(update(Revision).where(Revision.post_id == post.id).values(blank))
+        pictures.erase(post)
         # Whoever flagged it may have quoted it.
         db.session.execute(update(DeskItem).where(DeskItem.post_id == post.id).values(note=""))
         for roll in rolls:

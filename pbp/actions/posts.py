@@ -9,10 +9,10 @@ from sqlalchemy import bindparam, func, select
 
 from pbp import access, live, markup, proof, text
 from pbp.access import Reader
-from pbp.actions import consequences, desk, rolling
-from pbp.actions.base import record, republish, settle, writing
+from pbp.actions import consequences, desk, indexing, pictures, rolling
+from pbp.actions.base import record, republish, settle, tick, writing
 from pbp.database import add, fetch
-from pbp.errors import Conflict, Refusal
+from pbp.errors import Conflict, Problem, Refusal
 from pbp.models import Post, Revision, Roll, Scene, db, new_id
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
 from pbp.reading import body, drafts, history, preview
@@ -60,14 +60,19 @@ def submit(
     `check` and `then` run in the post's transaction, before and after its dice are thrown.
     """
     fingerprint = _fingerprint(text.unix(submission.text, "text"), scene.id, *astuple(submission)[1:])
-    if first := _replay(reader, nonce, fingerprint):
-        return first
-    draft, drafted_at = _renderable(drafts.new(reader, scene, submission)), reader.campaign.clock
-    with writing(reader) as clock:
+    try:
+        draft, drafted_at = _renderable(drafts.new(reader, scene, submission)), reader.campaign.clock
+    except Problem:
         if first := _replay(reader, nonce, fingerprint):
             return first
-        if clock != drafted_at + 1:
+        raise
+    with writing(reader, quiet=draft.is_quiet and not submission.rolling) as clock:
+        if first := _replay(reader, nonce, fingerprint):
+            return first
+        if reader.campaign.shifted > drafted_at:
             draft = drafts.new(reader, scene, submission)
+            if not draft.is_quiet:
+                tick(reader.campaign)
         check()
         held = drafts.needs_approval(reader, scene)
         post = Post(
@@ -90,6 +95,8 @@ def submit(
         body.store_common_view(post, document, rolls)
         add(post)
         _store(revision, rolls)
+        indexing.add(post, document, rolls)
+        pictures.hang(reader, post, document)
         consequences.follow(reader, scene, post, draft, rolls)
         then(post, rolls)
         if held:
@@ -125,6 +132,7 @@ def edit(reader: Reader, post: Post, new_text: str, nonce: Nonce, base: str | No
         held = bool(post.review) or drafts.needs_approval(reader, scene)
         revision, document, rolls = _revise(reader, post, draft, nonce, fingerprint, held)
         _store(revision, rolls)
+        pictures.hang(reader, post, document)
         consequences.follow(reader, scene, post, draft, rolls)
         noticed = _note_edit(post, before, document, reader.member.id, only([post.member_id]) if held else EVERYONE)
         if post.member_id != reader.member.id:

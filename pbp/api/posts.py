@@ -36,6 +36,7 @@ class Edit(Schema):
 class Paging(Schema):
     before = fields.String()
     after = fields.String()
+    show = fields.String(validate=validate.OneOf(transcript.FILTERS))
     limit = fields.Integer(load_default=transcript.PAGE, validate=validate.Range(1, 200))
 
 
@@ -56,7 +57,7 @@ def look(body: dict[str, Any], scene_id: str) -> Preview:
 
 
 @routes.post("/scenes/<id:scene_id>/posts")
-@routes.arguments(NewPost)
+@routes.arguments(NewPost())
 @routes.response(201, PostSchema)
 def create(body: dict[str, Any], scene_id: str) -> PostView:
     """Post and roll. Sending the same nonce and text again returns the first post"""

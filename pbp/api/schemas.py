@@ -40,6 +40,8 @@ class SceneSchema(Schema):
     closed = fields.Boolean()
     locked = fields.Boolean()
     approval = fields.Boolean()
+    paused = fields.Boolean()
+    warnings = fields.String()
     unread = fields.Integer()
     url = fields.Function(lambda scene: link(f"/s/{scene.id}"), metadata={"type": "string"})
 
@@ -79,6 +81,13 @@ class CallSchema(Schema):
     applied = fields.Boolean()
 
 
+class ReactionSchema(Schema):
+    name = fields.String()
+    emoji = fields.String()
+    count = fields.Integer()
+    members = fields.List(fields.String())
+
+
 class PostSchema(Schema):
     id = fields.String()
     url = fields.Function(lambda post: link(f"/p/{post.id}"), metadata={"type": "string"})
@@ -91,6 +100,7 @@ class PostSchema(Schema):
     html = fields.String()
     rolls = fields.List(fields.Nested(RollSchema))
     calls = fields.List(fields.Nested(CallSchema))
+    reactions = fields.List(fields.Nested(ReactionSchema))
     to = fields.String(metadata={"description": "Who can read it, when that is not the whole scene."})
     state = fields.String(metadata={"description": "published, held, returned, withdrawn, hidden or erased"})
     note = fields.String(allow_none=True, metadata={"description": "Why it was returned or hidden."})

@@ -10,9 +10,9 @@ from pbp.access import Reader, horizon, visible
 from pbp.database import AnyRow, fetch
 from pbp.models import Campaign, Character, DeskItem, Invite, Member, Post, ReadMark, Scene, Seat, db, now
 from pbp.models.base import Json
+from pbp.reading.unread import UNREAD
 from pbp.rules import SYSTEMS, Actor, Button, Context
 
-MOST_UNREAD = 100
 MOST_PINS = 20
 
 
@@ -23,10 +23,17 @@ class SceneLine:
     ooc: bool
     private: bool
     closed: bool
+    paused: bool
+    warnings: str
     position: int
     chapter_id: str | None
     read_to: int | None
     unread: int
+
+    @property
+    def url(self) -> str:
+        """Opens it at the first unread post."""
+        return f"/s/{self.id}" + ("" if not self.unread else "#unread" if self.read_to else "?after=")
 
 
 @dataclass(slots=True)
@@ -75,14 +82,6 @@ class Cast:
         return names + [markup.Name(person.name, person.id) for person in self.people]
 
 
-_unread = (
-    select(Post.id)
-    .where(Post.scene_id == Scene.id, Post.position > func.coalesce(ReadMark.position, 0), visible(Post, Scene.id))
-    .where(Post.member_id != bindparam("member"))
-    .correlate(Scene, ReadMark)
-    .limit(MOST_UNREAD)
-    .subquery()
-)
 _SCENES = (
     select(
         Scene.id,
@@ -90,10 +89,12 @@ _SCENES = (
         Scene.ooc,
         Scene.private,
         Scene.closed,
+        Scene.paused,
+        Scene.warnings,
         Scene.position,
         Scene.chapter_id,
         ReadMark.position,
-        case((Scene.id == bindparam("open"), 0), else_=select(func.count()).select_from(_unread).scalar_subquery()),
+        case((Scene.id == bindparam("open"), 0), else_=UNREAD),
     )
     .outerjoin(ReadMark, and_(ReadMark.scene_id == Scene.id, ReadMark.member_id == bindparam("member")))
     .where(Scene.campaign_id == bindparam("campaign"), horizon(Scene.id).is_not(None))

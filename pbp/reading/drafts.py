@@ -10,6 +10,7 @@ from pbp.models import Call, Character, Member, Post, Scene, db
 from pbp.models.audience import EVERYONE, Audience, both, either, only
 from pbp.reading import body, calls, campaigns, history, posts, rounds, sheets
 from pbp.reading.filter import all_rolls, current_document, readership
+from pbp.reading.pictures import ensure_usable
 from pbp.reading.throws import Setting, Throw, plan
 from pbp.rules import SYSTEMS
 
@@ -51,6 +52,11 @@ class Draft:
     @property
     def has_calls(self) -> bool:
         return bool(self.document.clues) or any(throw.attempt.opposes for throw in self.throws)
+
+    @property
+    def is_quiet(self) -> bool:
+        """It spends nothing and answers nothing."""
+        return not self.call and not any(throw.attempt.spends or throw.attempt.actions for throw in self.throws)
 
     def uses_actions(self, throw: Throw) -> bool:
         """A roll that was asked for is free."""
@@ -169,13 +175,14 @@ def _parent(reader: Reader, scene: Scene, submission: Submission, call: Call | N
 def _parse(reader: Reader, raw: str, earlier: markup.Document | None) -> tuple[str, markup.Document]:
     typed = text.unix(raw, "text")
     clue = partial(calls.check_clue, reader) if reader.is_gm else None
-    document = markup.parse(typed, author=reader.member.id, cast=partial(_names, reader), earlier=earlier, clue=clue)
+    document = markup.parse(typed, author=reader.member.id, cast=partial(names, reader), earlier=earlier, clue=clue)
     if document.empty:
         raise Refusal("Write something first.", field="text")
+    ensure_usable(reader, document, earlier)
     return typed, document
 
 
-def _names(reader: Reader) -> list[markup.Name]:
+def names(reader: Reader) -> list[markup.Name]:
     """Whom a secret may be addressed to, and the languages that they read."""
     cast, system = campaigns.cast(reader), SYSTEMS[reader.campaign.rules]
     speaks = {actor.id: system.languages(actor.sheet) for actor in sheets.context(reader, None).others()}
@@ -200,5 +207,5 @@ def _circle(reader: Reader, parent: Post, speaker: str) -> tuple[Audience, str]:
     if audience == EVERYONE:
         return EVERYONE, ""
     # Its readers may each know a different secret, and not know of each other.
-    names = [name for name, is_gm in ((parent.speaker, by_gm), (speaker, reader.is_gm)) if not is_gm]
-    return either(only([parent.member_id]), me), body.party(names)
+    players = [name for name, is_gm in ((parent.speaker, by_gm), (speaker, reader.is_gm)) if not is_gm]
+    return either(only([parent.member_id]), me), body.party(players)

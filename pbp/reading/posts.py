@@ -17,6 +17,7 @@ from pbp.models.base import Json
 from pbp.reading import body
 from pbp.reading.calls import Card, cards
 from pbp.reading.filter import NOTHING, dice_of, sift_for
+from pbp.reading.reactions import Tally, tallies
 
 
 @dataclass(slots=True)
@@ -56,6 +57,9 @@ class PostView:
     text: str = ""
     rolls: list[Roll] = field(default_factory=list)
     calls: Sequence[Card] = ()
+    reactions: Sequence[Tally] = ()
+    # For a hit of a search.
+    snippet: str = ""
 
     @property
     def state(self) -> str:
@@ -115,6 +119,7 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
             parent.excerpt,
             Post.has_calls,
             Post.html,
+            Post.reactions,
             Revision.document,
         )
         .join(Member, Member.id == Post.member_id)
@@ -127,7 +132,10 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
 
 def load(reader: Reader, statement: Select[*tuple[Any, ...]], whole: bool = False, **values: Any) -> list[PostView]:
     rows = fetch(statement, reader.bound(whole=whole, **values))
-    views = [PostView(*row[:-1]) for row in rows]
+    views = [PostView(*row[:-2]) for row in rows]
+    for view, row in zip(views, rows, strict=True):
+        if row[-2] and view.state not in ("withdrawn", "erased", "hidden"):
+            view.reactions = tallies(reader, row[-2])
     if private := [(view, row[-1]) for view, row in zip(views, rows, strict=True) if row[-1] is not None]:
         _render_on_demand(reader, private)
     return views
@@ -160,5 +168,5 @@ def one(reader: Reader, post_id: str, whole: bool = False) -> PostView:
     raise Missing
 
 
-def some(reader: Reader, post_ids: list[str]) -> dict[str, PostView]:
-    return {view.id: view for view in load(reader, _SOME, ids=post_ids)} if post_ids else {}
+def some(reader: Reader, post_ids: list[str], whole: bool = False) -> dict[str, PostView]:
+    return {view.id: view for view in load(reader, _SOME, whole, ids=post_ids)} if post_ids else {}

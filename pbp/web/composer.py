@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from pbp import access, markup, proof, text
 from pbp.access import Reader
-from pbp.actions import posts
+from pbp.actions import posts, saved
 from pbp.actions.posts import Nonce
 from pbp.doors.context import visitor, wants_json
 from pbp.doors.problems import as_json
@@ -67,6 +67,10 @@ def post(scene_id: str) -> ResponseReturnValue:
         _text(), character or None, parent, bool(typed("attached")), typed("answers") or None
     )
 
+    def spend(*_: object) -> None:
+        if (version := draft_version()) is not None:
+            saved.spend(reader, scene, text.storable(typed("thread"), "thread"), version, submission.text)
+
     def form() -> Form:
         fresh = blank(reader, scene, campaigns.cast(reader))
         replying = one(reader, access.post_in(reader, parent).id) if parent else None
@@ -78,7 +82,7 @@ def post(scene_id: str) -> ResponseReturnValue:
         reader,
         scene,
         look=lambda: preview(reader, scene, drafts.new(reader, scene, submission)),
-        send=lambda nonce: posts.submit(reader, scene, submission, nonce),
+        send=lambda nonce: posts.submit(reader, scene, submission, nonce, then=spend),
         form=form,
     )
 
@@ -113,6 +117,12 @@ def edit(post_id: str) -> ResponseReturnValue:
         form=lambda: _edit_form(reader, scene, edited),
         editing=post_id,
     )
+
+
+def draft_version() -> int | None:
+    """Of the saved draft that this form's text grew from."""
+    version = request.form.get("draft_version", type=int)
+    return version if version is not None and 0 <= version < 2**31 - 1 else None
 
 
 def _text() -> str:

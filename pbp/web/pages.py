@@ -17,6 +17,7 @@ from pbp.doors.context import link
 from pbp.errors import Conflict, Forbidden, Problem, Refusal, Throttled
 from pbp.models import ROLES, db
 from pbp.reading import body, campaigns
+from pbp.reading.reactions import REACTIONS
 from pbp.rules import SYSTEMS
 
 Page = Callable[..., ResponseReturnValue]
@@ -31,6 +32,7 @@ def install(app: Flask) -> None:
         new_nonce=proof.new_salt,
         party=body.party,
         turned_down=turned_down,
+        REACTIONS=REACTIONS,
         ROLES=ROLES,
         SYSTEMS=SYSTEMS,
     )
@@ -58,7 +60,7 @@ def page(template: str, **values: Any) -> ResponseReturnValue:
 def campaign_page(template: str, reader: Reader, **values: Any) -> ResponseReturnValue:
     """A page with the campaign's sidebar."""
     scene = values.get("scene")
-    scenes = campaigns.scenes(reader, scene.id if scene else "")
+    scenes = values.pop("scenes", None) or campaigns.scenes(reader, scene.id if scene else "")
     waiting = campaigns.waiting(reader)
     return page(template, reader=reader, campaign=reader.campaign, scenes=scenes, waiting=waiting, **values)
 

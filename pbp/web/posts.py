@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -6,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from pbp import access
 from pbp.actions import desk, posts
 from pbp.doors.context import visitor
-from pbp.reading import campaigns, changes, history, threads
+from pbp.reading import campaigns, changes, history, reactions, threads
 from pbp.reading.posts import one
 from pbp.web import composer
 from pbp.web.pages import campaign_page, or_show, typed
@@ -51,7 +52,11 @@ def thread(post_id: str) -> ResponseReturnValue:
 def menu(post_id: str) -> ResponseReturnValue:
     reader, post = access.post(visitor().id, post_id)
     return about_post(
-        "posts/menu.html", post_id, quotation=history.quotation(post), secrets=history.secrets(reader, post)
+        "posts/menu.html",
+        post_id,
+        who=partial(reactions.who, reader),
+        quotation=history.quotation(post),
+        secrets=history.secrets(reader, post),
     )
 
 

@@ -30,12 +30,16 @@ def _looking(scene_id: str) -> tuple[Reader, Scene, str]:
 def show(scene_id: str) -> ResponseReturnValue:
     reader, scene, showing = _looking(scene_id)
     paging: dict[str, Any] = {name: request.args.get(name) for name in ("before", "after", "at")}
+    lines = campaigns.scenes(reader, scene.id)
+    if not request.args:
+        paging["read_to"] = next((line.read_to for line in lines if line.id == scene.id), None)
     page = transcript.page(reader, scene, show=showing, **paging)
     cast = campaigns.cast(reader)
     return campaign_page(
         "scenes/show.html",
         reader,
         scene=scene,
+        scenes=lines,
         page=page,
         groups=transcript.grouped(scene, page.posts),
         show=showing,
@@ -69,8 +73,9 @@ def events(scene_id: str) -> ResponseReturnValue:
 
 @routes.post("/p/<id:post_id>/read")
 def mark_read(post_id: str) -> ResponseReturnValue:
-    scenes.mark_read(*access.post(visitor().id, post_id))
-    return {}
+    reader, post = access.post(visitor().id, post_id)
+    scenes.mark_read(reader, post)
+    return redirect(url_for(".show", scene_id=post.scene_id), 303) if ticked("onward") else {}
 
 
 @routes.get("/c/<id:campaign_id>/scenes")

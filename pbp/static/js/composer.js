@@ -7,6 +7,7 @@ import { $, $$, element, on } from "./dom.js";
 import { applyFix, insert, startEditing } from "./editing.js";
 import { fetchJson } from "./net.js";
 import { startPicker } from "./picker.js";
+import { startTravel } from "./travel.js";
 import { hold, taken } from "./witness/promises.js";
 
 const PAUSE_MS = 350;
@@ -41,8 +42,19 @@ export function startComposer({ catchUp, posted }) {
   // Who posted while this was being written, by post.
   const meanwhile = new Map();
 
+  const travel = form.dataset.saved ? startTravel(form, { content, adopt, caution, remember: save, unanswered: () => sent === key() }) : null;
+
+  /** Takes over a draft from another device, under a nonce of its own. */
+  function adopt(other) {
+    [nonce, sent, box.value] = [newNonce(), null, other.text];
+    if (other.reply_to) replyTo(other.reply_to, other.replying, other.attached, other.answers);
+    else if ("reply_to" in other) replyTo(start.reply_to, start.replying);
+    if (other.text) speakAs(other.character);
+    box.dispatchEvent(new Event("input"));
+  }
+
   function save() {
-    const draft = { ...content(), nonce, sent, promised, replying: $(".replying span").textContent };
+    const draft = { ...content(), nonce, sent, travel: travel?.state(), promised, replying: $(".replying span").textContent };
     const blank = !box.value.trim() || (fields.base.value && box.value === box.defaultValue && !form.dataset.resubmitted);
     if (blank) store.clear(saved);
     $("#saved").textContent = blank ? "" : store.save(draft) ? "Draft saved" : "This browser cannot keep drafts";
@@ -105,6 +117,7 @@ export function startComposer({ catchUp, posted }) {
 
   function changed() {
     save();
+    travel?.changed();
     clearTimeout(timer);
     // A fix counts characters in the text that it was offered for.
     for (const fix of form.querySelectorAll("[name=fix]")) fix.ariaDisabled = "true";
@@ -139,7 +152,8 @@ export function startComposer({ catchUp, posted }) {
     const [draft, previewed] = [content(), key()];
     // What may have arrived already is only sent again: the server then answers with the first result.
     if (sent !== previewed) {
-      const [answer] = await Promise.all([preview(), catchUp()]);
+      const [answer] = await Promise.all([preview(), catchUp(), travel?.hold()]);
+      if (key() !== previewed) return caution("This draft was sent or changed on another device, so nothing was posted from here.");
       if (!answer.ok) return explain(answer);
       if (answer.rolls && meanwhile.size) {
         const names = new Intl.ListFormat("en").format(new Set(meanwhile.values()));
@@ -151,7 +165,7 @@ export function startComposer({ catchUp, posted }) {
     }
     sent = previewed;
     save();
-    const answer = await fetchJson(form.action, { ...draft, nonce, previewed: promised.seal });
+    const answer = await fetchJson(form.action, { ...draft, ...travel?.spending(), nonce, previewed: promised.seal });
     if (!answer.ok) return explain(answer);
     taken(promised, nonce, answer.id);
     [nonce, sent, box.value] = [newNonce(), null, ""];
@@ -188,6 +202,7 @@ export function startComposer({ catchUp, posted }) {
     };
     lock(true);
     await send().finally(() => lock(false));
+    travel?.release();
   });
   box.addEventListener("input", changed);
   fields.character?.addEventListener("change", () => {
@@ -246,6 +261,7 @@ export function startComposer({ catchUp, posted }) {
   } else if (box.value) {
     preview();
   }
+  travel?.start(draft?.travel);
   if (location.hash === "#composer") box.focus();
 
   return {

@@ -2,6 +2,8 @@
 
 import { $, on, toast } from "./dom.js";
 import "./panel.js";
+import "./pictures.js";
+import "./reactions.js";
 import { localise } from "./times.js";
 
 if ($("nav.side, [data-roll]")) import("./witness/screen.js");
