@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from email.utils import parseaddr
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 from platformdirs import user_data_path
 from sqlalchemy import make_url
@@ -20,12 +21,25 @@ class Misconfigured(SystemExit):
 
 
 @dataclass(frozen=True)
+class Mail:
+    host: str
+    port: int
+    # "tls", "starttls" or "none".
+    security: str
+    sender: str
+    user: str = ""
+    password: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
 class Settings:
     database_url: str
     public_url: str | None = None
     proxies: int | None = None
     rate_limits: bool = True
     demo: bool = False
+    mail: Mail | None = None
+    stand_in: str | None = None
 
 
 def load(environ: Mapping[str, str] = os.environ) -> Settings:
@@ -34,6 +48,8 @@ def load(environ: Mapping[str, str] = os.environ) -> Settings:
         public_url=_public_url(environ.get("PBP_URL", "").strip()),
         proxies=_proxies(environ),
         rate_limits=environ.get("PBP_RATE_LIMITS", "").lower() != "off",
+        mail=_mail(environ),
+        stand_in=_stand_in(environ.get("PBP_STAND_IN", "").strip()),
     )
 
 
@@ -90,3 +106,35 @@ def _proxies(environ: Mapping[str, str]) -> int | None:
     if count and not count.isdecimal():
         raise Misconfigured("PBP_PROXIES must be the number of reverse proxies in front of the server.")
     return int(count) if count else None
+
+
+def _mail(environ: Mapping[str, str]) -> Mail | None:
+    url, sender = environ.get("PBP_SMTP_URL", "").strip(), environ.get("PBP_MAIL_FROM", "").strip()
+    if not url:
+        return None
+    try:
+        parts = urlsplit(url)
+        host, port = parts.hostname, parts.port
+        if parts.scheme not in ("smtp", "smtps") or not host or parts.path.strip("/") or parts.query or parts.fragment:
+            raise ValueError
+    except ValueError:
+        raise Misconfigured(
+            "PBP_SMTP_URL must look like smtp://name:password@host:587 or smtps://name:password@host:465. "
+            "Write any / ? # or % in the password as %2F %3F %23 or %25."
+        ) from None
+    if not re.fullmatch(r"[!-?A-~]+@[\w.-]+", parseaddr(sender)[1], re.ASCII) or not sender.isprintable():
+        raise Misconfigured("With PBP_SMTP_URL, set PBP_MAIL_FROM to the sender, such as games@example.org.")
+    if not environ.get("PBP_URL", "").strip():
+        # A link made from a request's Host header would let a stranger choose where a reset link leads.
+        raise Misconfigured("With PBP_SMTP_URL, set PBP_URL to this server's address, for the links in e-mails.")
+    user, password = unquote(parts.username or ""), unquote(parts.password or "")
+    if not (user + password).isascii():
+        raise Misconfigured("The name and password in PBP_SMTP_URL must be ASCII.")
+    security = "tls" if parts.scheme == "smtps" else "none" if host in ("localhost", "127.0.0.1", "::1") else "starttls"
+    return Mail(host, port or {"tls": 465, "starttls": 587, "none": 25}[security], security, sender, user, password)
+
+
+def _stand_in(url: str) -> str | None:
+    if url and not re.fullmatch(r"http://127\.0\.0\.1:\d+", url):
+        raise Misconfigured("PBP_STAND_IN must be a port on this machine, such as http://127.0.0.1:9000.")
+    return url or None

@@ -724,7 +724,7 @@ def upgrade() -> None:
         sa.Column("reminded", sa.Boolean(), nullable=False),
         sa.Column("excused", sa.Boolean(), nullable=False),
         sa.Column("lapsed", sa.Boolean(), nullable=False),
-        sa.Column("halted_at", sa.DateTime(), nullable=True),
+        sa.Column("halted", sa.Boolean(), nullable=False),
         sa.Column("done_for", sa.Text(), nullable=True),
         sa.Column("done_at", sa.DateTime(), nullable=True),
         sa.Column("waived", sa.Text(), nullable=True),

@@ -36,6 +36,8 @@ class Worker(GeventWorker):  # type: ignore[misc]
         # The signal can come before the application has loaded.
         if app := getattr(self, "wsgi", None):
             app.extensions["switchboard"].close()
+            if courier := app.extensions.get("courier"):
+                courier.stop()
 
 
 worker_class = Worker
@@ -54,3 +56,9 @@ def on_starting(_server: Any) -> None:
     wanted = worker_connections + 100
     if 0 <= soft < wanted:
         resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
+
+
+def post_worker_init(worker: Worker) -> None:
+    from pbp.delivery import courier
+
+    courier.start(worker.wsgi)

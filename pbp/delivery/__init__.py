@@ -1,1 +1,1 @@
-"""Background work: what drains the outbox and fires deadlines belongs here."""
+"""Background work: follows up posts, keeps deadlines, and drains the outbox through its channels."""

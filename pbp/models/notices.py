@@ -2,7 +2,6 @@ from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from pbp.models.base import Base, Created, Flag, Id, MemberId, PostId, part_of
-from pbp.models.waits import Wait
 
 TOPICS = {
     "moves": "My move: turns, called rolls, defences, reminders and returned posts",
@@ -29,7 +28,7 @@ class Notice(Base):
     member_id: Mapped[MemberId]
     kind: Mapped[str]
     post_id: Mapped[PostId | None]
-    wait_id: Mapped[str | None] = mapped_column(part_of(f"{Wait.__tablename__}.id"))
+    wait_id: Mapped[str | None] = mapped_column(part_of("waits.id"))
     roll: Mapped[int | None]
     seen: Mapped[Flag]
     # It came of a change to its post, so having read that far in the scene does not count as seeing it.

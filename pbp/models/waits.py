@@ -38,6 +38,8 @@ class Wait(Base):
     reminded: Mapped[Flag]
     excused: Mapped[Flag]
     lapsed: Mapped[Flag]
+    # The scene is shut to players, so no deadline runs. There is no time here, which would date a pause.
+    halted: Mapped[Flag]
 
     # Who knows that the move has been made: a held post or a secret roll does not tell the table.
     done_for: Mapped[Audience | None]

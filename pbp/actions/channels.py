@@ -1,0 +1,153 @@
+"""Somebody's address, devices and choices, and a campaign's webhook."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, func, or_, select
+
+from pbp import text
+from pbp.access import Reader
+from pbp.actions import accounts, news, outbox, waits
+from pbp.actions.base import moderating, record
+from pbp.database import add, lock_server, transaction
+from pbp.errors import Conflict, Missing, Refusal, Throttled
+from pbp.models import Device, Mailbox, Outgoing, User, Webhook, db, now
+from pbp.models.accounts import name_key, token_digest
+from pbp.models.notices import MAIL_TIMES, TOPICS
+from pbp.models.outbox import new_code
+from pbp.reading import channels
+from pbp.reading.accounts import Visitor
+
+MOST_DEVICES = 20
+MOST_LETTERS_A_DAY = 5
+CONFIRM_WITHIN = timedelta(days=2)
+_ADDRESS = re.compile(r"[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*@[a-z0-9-]+(\.[a-z0-9-]+)+", re.ASCII)
+
+
+def choose(
+    user_id: str,
+    email: Iterable[str] | None = None,
+    push: Iterable[str] | None = None,
+    mail_time: str | None = None,
+    digest_hour: int | None = None,
+) -> None:
+    """Whatever is left out stays as it is."""
+    with transaction():
+        lock_server()
+        chosen = channels.choices(user_id)
+        for channel, topics in (("email", email), ("push", push)):
+            if topics is not None:
+                if (wanted := set(topics)) - TOPICS.keys():
+                    raise Refusal(f"The topics are {', '.join(TOPICS)}.", field=channel)
+                setattr(chosen, channel, [topic for topic in TOPICS if topic in wanted])
+        if mail_time is not None and mail_time not in MAIL_TIMES:
+            raise Refusal(f"The time must be one of {', '.join(MAIL_TIMES)}.", field="mail_time")
+        if digest_hour is not None and not 0 <= digest_hour < 24:
+            raise Refusal("The hour must be from 0 to 23.", field="digest_hour")
+        chosen.mail_time = mail_time or chosen.mail_time
+        chosen.digest_hour = chosen.digest_hour if digest_hour is None else digest_hour
+        add(chosen)
+
+
+def _address(typed: str) -> str:
+    local, _, domain = text.line(typed, "address", 254).removeprefix("mailto:").strip("<>").rpartition("@")
+    try:
+        address = f"{local}@{domain.lower().encode('idna').decode()}"
+    except UnicodeError:
+        address = ""
+    if not _ADDRESS.fullmatch(address) or "=?" in address:
+        raise Refusal("Write one address, such as wren@example.org, with no accent before the @.", field="address")
+    return address
+
+
+def _ensure_mail() -> None:
+    if not channels.has_mail():
+        raise Conflict("This server sends no e-mail. Its admin can set that up.")
+
+
+def _may_write_to(mailbox: Mailbox) -> bool:
+    recent = [each for each in mailbox.asked_at if datetime.fromisoformat(each) > now() - timedelta(days=1)]
+    if len(recent) < MOST_LETTERS_A_DAY:
+        mailbox.asked_at = [*recent, now().isoformat()]
+    return len(recent) < MOST_LETTERS_A_DAY
+
+
+def set_address(visitor: Visitor, typed: str, password: str, client: str | None) -> None:
+    """Takes the password, because whoever holds the address can reset it."""
+    _ensure_mail()
+    address = _address(typed)
+    accounts.check_password(visitor.name, password, client)
+    with transaction():
+        lock_server()
+        mailbox = channels.mailbox(visitor.id)
+        if not _may_write_to(mailbox):
+            raise Throttled(f"{MOST_LETTERS_A_DAY} links have been sent for you today. Try again tomorrow.")
+        mailbox.unconfirmed, mailbox.confirm_code, mailbox.confirm_by = address, new_code(), now() + CONFIRM_WITHIN
+        add(mailbox)
+        outbox.queue("email", {"letter": "confirm", "code": mailbox.confirm_code}, user_id=visitor.id)
+
+
+def confirm_address(visitor: Visitor, code: str) -> None:
+    with transaction():
+        lock_server()
+        mailbox = channels.confirming(visitor.id, code)
+        mailbox.address, mailbox.unsubscribe_code = mailbox.unconfirmed, new_code()
+        mailbox.unconfirmed = mailbox.confirm_code = mailbox.confirm_by = None
+
+
+def remove_address(user_id: str) -> None:
+    with transaction():
+        mailbox = channels.mailbox(user_id)
+        mailbox.address = mailbox.unconfirmed = mailbox.confirm_code = mailbox.confirm_by = None
+
+
+def unsubscribe(code: str) -> None:
+    """The address stays, for resetting the password."""
+    choose(channels.subscriber(code).user_id, mail_time="never")
+
+
+def ask_for_reset(typed: str) -> None:
+    """Takes a name or an address, and does not tell whether either is known."""
+    _ensure_mail()
+    typed = text.line(typed, "username", 254, "Write your name or your e-mail address.")
+    either = or_(User.name_key == name_key(typed), func.lower(Mailbox.address) == typed.lower())
+    with transaction():
+        lock_server()
+        for mailbox in db.session.scalars(select(Mailbox).join(User).where(either, Mailbox.address.is_not(None))).all():
+            if _may_write_to(mailbox):
+                outbox.queue("email", {"letter": "reset"}, user_id=mailbox.user_id)
+
+
+def add_device(visitor: Visitor, device: Device) -> Device:
+    """A browser that subscribes again, for the same person or another, replaces its old subscription."""
+    device.user_id, device.credential = visitor.id, token_digest(visitor.token)
+    device.label = text.line(device.label, "label", 60) or "A browser"
+    with transaction():
+        lock_server()
+        db.session.execute(delete(Device).where(Device.endpoint == device.endpoint))
+        if len(channels.devices(visitor.id)) >= MOST_DEVICES:
+            raise Conflict(f"You have {MOST_DEVICES} devices, which is the limit. Remove one first.")
+        outbox.queue("push", {"device": add(device).id}, user_id=visitor.id)
+        return device
+
+
+def remove_device(user_id: str, device_id: str) -> None:
+    with transaction():
+        theirs = delete(Device).where(Device.id == device_id, Device.user_id == user_id)
+        if not db.session.execute(theirs.returning(Device.id)).first():
+            raise Missing
+
+
+def set_webhook(reader: Reader, url: str | None, origin: str = "") -> None:
+    """The caller has checked the address. The table is told, since its posts will leave the server."""
+    with moderating(reader):
+        campaign_id = reader.campaign.id
+        had = db.session.execute(delete(Webhook).filter_by(campaign_id=campaign_id).returning(Webhook.url)).first()
+        db.session.execute(delete(Outgoing).filter_by(line=f"discord {campaign_id}"))
+        if url:
+            add(Webhook(campaign_id=campaign_id, url=url, origin=origin))
+            news.relay(reader.campaign, {})
+        if url or had:
+            record(reader, "connected a Discord channel" if url else "disconnected the Discord channel")
+        waits.count_followers(reader)

@@ -1,0 +1,211 @@
+"""Who a scene waits on, as far as one reader may know."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, func, or_, select
+
+from pbp import access
+from pbp.access import Reader, hears, horizon, visible
+from pbp.database import fetch
+from pbp.errors import Missing
+from pbp.models import Call, Character, Member, Pace, Post, Presence, Scene, Wait, db, now
+from pbp.models.audience import both
+
+USUAL_HOURS = 48
+# The least that is allowed from somebody's return, or from the end of a pause.
+GRACE = timedelta(hours=24)
+
+_since = horizon(Wait.scene_id)
+VISIBLE = and_(
+    hears(Wait.audience),
+    or_(Wait.clock >= _since, and_(Wait.kind == "turn", _since.is_not(None))),
+    or_(Wait.post_id.is_(None), exists().where(Post.id == Wait.post_id, visible(Post)).correlate(Wait)),
+)
+_LINES = (
+    select(Wait, Presence, Scene.title, Member.name, Character.name, Character.portrait_id, Call.token)
+    .join(Scene, Scene.id == Wait.scene_id)
+    .outerjoin(Member, Member.id == Wait.member_id)
+    .outerjoin(Presence, Presence.member_id == Wait.member_id)
+    .outerjoin(Character, Character.id == Wait.character_id)
+    .outerjoin(Call, and_(Call.id == Wait.source, Wait.kind == "call"))
+    .where(Wait.campaign_id == bindparam("campaign"), VISIBLE)
+    .order_by(Wait.clock, Member.joined_at, Character.created_at)
+)
+_LIVE = _LINES.where(~Wait.over)
+_IN_SCENE = _LIVE.where(Wait.scene_id == bindparam("scene"))
+_SOME = _LINES.where(Wait.id.in_(bindparam("ids", expanding=True)))
+
+
+@dataclass(slots=True)
+class Line:
+    id: str
+    kind: str
+    scene_id: str
+    scene: str
+    post_id: str | None
+    member_id: str | None
+    character_id: str | None
+    portrait_id: str | None
+    name: str
+    # What is asked, as a short phrase.
+    asks: str
+    note: str
+    # "open", "done", "skipped", "passed" or, once the story has moved on without it, "over".
+    state: str
+    mine: bool
+    since: datetime
+    due_at: datetime | None
+    done_at: datetime | None
+    away_until: datetime | None
+    # Done in a way that the table cannot see.
+    unseen: bool
+    # For the GMs.
+    orders: str | None
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == "open"
+
+    @property
+    def overdue(self) -> bool:
+        return self.is_open and self.due_at is not None and self.due_at <= now()
+
+    @property
+    def path(self) -> str:
+        return f"/p/{self.post_id}" if self.post_id else f"/s/{self.scene_id}"
+
+
+def pace(campaign_id: str) -> Pace:
+    return db.session.get(Pace, campaign_id) or Pace(campaign_id=campaign_id, hours=USUAL_HOURS, auto_skip=False)
+
+
+def presence(member_id: str) -> Presence:
+    return db.session.get(Presence, member_id) or Presence(member_id=member_id, orders="", level="mine")
+
+
+def away_until(of: Presence | None) -> datetime | None:
+    """When they will be back, if they are away now."""
+    return of.away_until if of and of.away_from and of.away_until and of.away_from <= now() < of.away_until else None
+
+
+def absence(member_id: str) -> Presence | None:
+    """Their away dates, unless those have passed."""
+    found = presence(member_id)
+    return found if found.away_until and found.away_until > now() else None
+
+
+def deadline(wait: Wait, of: Presence | None) -> datetime | None:
+    if wait.halted or wait.due_at is None:
+        return None
+    if of and of.away_from and of.away_until and of.away_from < wait.due_at and of.away_until > wait.created_at:
+        return max(wait.due_at, of.away_until + GRACE)
+    return wait.due_at
+
+
+def is_settled(wait: Wait) -> bool:
+    """Whether all who know of a wait can see that it has ended."""
+    return bool(wait.waived) or (wait.done_for is not None and both(wait.done_for, wait.audience) == wait.audience)
+
+
+def _lines(reader: Reader, statement: Select[*tuple[Any, ...]], **values: Any) -> list[Line]:
+    return [_line(reader, *row) for row in db.session.execute(statement, reader.bound(**values))]
+
+
+def _line(
+    reader: Reader,
+    wait: Wait,
+    of: Presence | None,
+    scene: str,
+    player: str | None,
+    character: str | None,
+    portrait_id: str | None,
+    token: str | None,
+) -> Line:
+    done = reader.hears(wait.done_for)
+    asks = {"named": "A post", "turn": "A turn", "call": f"A roll: {token}", "defence": "A defence"}
+    return Line(
+        id=wait.id,
+        kind=wait.kind,
+        scene_id=wait.scene_id,
+        scene=scene,
+        post_id=wait.post_id,
+        member_id=wait.member_id,
+        character_id=wait.character_id,
+        portrait_id=portrait_id,
+        name=character or player or "The GM",
+        asks=asks.get(wait.kind, "What happens next"),
+        note=wait.note,
+        state="done" if done else wait.waived or ("over" if wait.over else "open"),
+        mine=wait.member_id == reader.member.id if wait.member_id else reader.is_gm,
+        since=wait.created_at,
+        due_at=deadline(wait, of),
+        done_at=wait.done_at if done else None,
+        away_until=away_until(of),
+        unseen=done and not is_settled(wait),
+        orders=of.orders if of and reader.is_gm else None,
+    )
+
+
+def in_scene(reader: Reader, scene: Scene) -> list[Line]:
+    return _lines(reader, _IN_SCENE, scene=scene.id) if scene.has_waits else []
+
+
+def in_campaign(reader: Reader) -> list[Line]:
+    return _lines(reader, _LIVE) if reader.campaign.has_waits and not reader.campaign.archived else []
+
+
+def some(reader: Reader, ids: Sequence[str]) -> dict[str, Line]:
+    return {line.id: line for line in _lines(reader, _SOME, ids=list(ids))} if ids else {}
+
+
+def find(user_id: str, wait_id: str) -> tuple[Reader, Line]:
+    found = db.session.get(Wait, wait_id)
+    reader = access.campaign(user_id, found.campaign_id if found else "")
+    for line in some(reader, [wait_id]).values():
+        return reader, line
+    raise Missing
+
+
+@dataclass(slots=True)
+class Voice:
+    member_id: str
+    name: str
+    spoke_at: datetime | None
+    away_from: datetime | None
+    away_until: datetime | None
+    orders: str | None
+
+
+def _last_spoke() -> ColumnElement[Any]:
+    latest = (
+        select(Post.created_at)
+        .where(Post.scene_id == Scene.id, Post.member_id == Member.id, ~Post.ooc, visible(Post, Scene.id))
+        .order_by(Post.position.desc())
+        .limit(1)
+        .correlate(Scene, Member)
+        .scalar_subquery()
+    )
+    stories = (Scene.campaign_id == Member.campaign_id, ~Scene.ooc)
+    return select(func.max(latest)).select_from(Scene).where(*stories).correlate(Member).scalar_subquery()
+
+
+_SPOTLIGHT = (
+    select(Member.id, Member.name, _last_spoke(), Presence.away_from, Presence.away_until, Presence.orders)
+    .outerjoin(Presence, Presence.member_id == Member.id)
+    .where(Member.campaign_id == bindparam("campaign"), Member.role == "player", Member.left_at.is_(None))
+    .order_by(Member.joined_at)
+)
+
+
+def spotlight(reader: Reader) -> list[Voice]:
+    """The players, from the longest silent on, by the posts in character that the reader can see."""
+    voices = [Voice(*row) for row in fetch(_SPOTLIGHT, reader.bound())]
+    for voice in voices:
+        if not reader.is_gm and voice.member_id != reader.member.id:
+            voice.orders = None
+        if voice.away_until and voice.away_until <= now():
+            voice.away_from = voice.away_until = None
+    return sorted(voices, key=lambda voice: voice.spoke_at.timestamp() if voice.spoke_at else 0)

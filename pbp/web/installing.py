@@ -1,0 +1,29 @@
+"""What lets a browser install the site as an app."""
+
+from flask import Blueprint, Response, current_app, json, url_for
+
+from pbp.web.gate import public
+
+routes = Blueprint("installing", __name__)
+
+
+@routes.get("/manifest.webmanifest")
+@public
+def manifest() -> Response:
+    icons = [
+        {"src": url_for("static", filename=f"icons/{size}.png"), "sizes": f"{size}x{size}", "purpose": purpose}
+        for size in (192, 512)
+        for purpose in ("any", "maskable")
+    ]
+    app = {"id": "/", "name": "pbp", "start_url": "/", "scope": "/", "display": "standalone", "icons": icons}
+    colours = {"background_color": "#fbf8f2", "theme_color": "#f2ede2"}
+    return Response(json.dumps(app | colours), mimetype="application/manifest+json")
+
+
+@routes.get("/service-worker.js")
+@public
+def service_worker() -> Response:
+    """Served from the root, because a worker's address must never change and sets its scope."""
+    with current_app.open_resource("static/js/service-worker.js") as source:
+        script = f"const ICONS = {json.dumps(url_for('static', filename='icons'))};\n".encode() + source.read()
+    return Response(script, mimetype="text/javascript")
