@@ -1,26 +1,37 @@
 """Connections, transactions and migrations, with the same meaning on SQLite and PostgreSQL."""
 
+import fcntl
+import os
 import sqlite3
+import tempfile
 import threading
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
+import sqlalchemy
 from alembic import command
 from alembic.config import Config
-from alembic.util import CommandError
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from flask import Flask
-from sqlalchemy import Executable, Row, event, text
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import Executable, Row, Select, bindparam, event, inspect, select, text
+from sqlalchemy.exc import DatabaseError
+from sqlalchemy.orm import make_transient_to_detached
+from sqlalchemy.orm.util import identity_key
 
 from pbp.config import SHIPPED, Misconfigured
-from pbp.models import Base, db
+from pbp.models import Base, db, now
 
 Model = TypeVar("Model", bound=Base)
 AnyRow = Row[*tuple[Any, ...]]
 
 # SQLite waits for its write lock without yielding, so a process must never wait there for one of its own requests.
 _sqlite_writer = threading.Lock()
+PATIENCE = 10
 _SERVER_LOCK = text("SELECT pg_advisory_xact_lock(7365232)")
 
 
@@ -55,8 +66,33 @@ def lock_server() -> None:
 
 
 @contextmanager
+def _turn_to_write() -> Iterator[None]:
+    """SQLite's own wait for another process sleeps for ever longer and serves nobody meanwhile. This one yields.
+
+    It is only good manners: SQLite's lock still decides, so the wait may give up.
+    """
+    with _sqlite_writer:
+        folder = os.open(sqlite_path().parent, os.O_RDONLY)
+        try:
+            deadline = time.monotonic() + PATIENCE
+            while not _lock_folder(folder) and time.monotonic() < deadline:
+                time.sleep(0.0002)
+            yield
+        finally:
+            os.close(folder)
+
+
+def _lock_folder(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@contextmanager
 def transaction() -> Iterator[None]:
-    with _sqlite_writer if on_sqlite() else nullcontext():
+    with _turn_to_write() if on_sqlite() else nullcontext():
         try:
             yield
             db.session.commit()
@@ -72,17 +108,88 @@ def migrate() -> None:
         with transaction():
             lock_server()
             config.attributes["connection"] = db.session.connection()
+            current = MigrationContext.configure(db.session.connection()).get_current_revision()
+            known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+            if current and current not in known:
+                raise Misconfigured(f"This database is from a newer pbp (schema {current}). Upgrade pbp to open it.")
+            if current and current != known[0] and on_sqlite():
+                _back_up_before(known[0])
             command.upgrade(config, "head")
-    except CommandError as error:
-        raise Misconfigured(f"This database is from a newer pbp. Upgrade pbp to open it. ({error})") from error
-    except OperationalError as error:
+    except DatabaseError as error:
         raise Misconfigured(f"Cannot open the database: {error.orig}") from error
+
+
+def _back_up_before(revision: str) -> None:
+    copy = sqlite_path().with_name(f"{sqlite_path().stem}-before-{revision}-{now():%Y%m%d}.sqlite3")
+    try:
+        copy_sqlite(sqlite_path(), copy)
+    except (OSError, sqlite3.Error) as error:
+        raise Misconfigured(f"The database was not upgraded, because it could not be backed up: {error}") from error
+
+
+def sqlite_path() -> Path:
+    return Path(db.engine.url.database or "")
+
+
+def copy_sqlite(source: Path, target: Path) -> None:
+    """A consistent copy of a database that may be in use. It is one file, its owner's alone, and whole or absent."""
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".pbp-") as folder:
+        part = Path(folder) / "copy"
+        part.touch(mode=0o600)
+        reading = sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", uri=True, timeout=20)
+        with closing(reading), closing(sqlite3.connect(part)) as writing:
+            reading.backup(writing)
+            writing.execute("PRAGMA journal_mode=DELETE")
+        part.replace(target)
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Reads inside it all see one moment, and hold up no writer."""
+    db.session.commit()
+    db.session.execute(text("BEGIN" if on_sqlite() else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
+    db.session.expire_all()
+    db.session.info["snapshot"] = True
+    try:
+        yield
+    finally:
+        del db.session.info["snapshot"]
+        db.session.rollback()
 
 
 def add(row: Model) -> Model:
     db.session.add(row)
     db.session.flush()
     return row
+
+
+def insert(*rows: Base) -> None:
+    """As `add`, for new rows that have their keys, in half the time. It flushes nothing else."""
+    connection = db.session.connection()
+    for row in rows:
+        values = {name: value for name, value in vars(row).items() if not name.startswith("_")}
+        # Keeps the defaults, which would otherwise be read back one row at a time.
+        vars(row).update(connection.execute(_insertion(type(row)), values).last_inserted_params() or {})
+        make_transient_to_detached(row)
+    db.session.add_all(rows)
+
+
+def get(model: type[Base], key: str) -> Any:
+    """As `session.get`, which builds its statement anew each time."""
+    held = db.session.identity_map.get(identity_key(model, key))
+    if held is not None and not inspect(held).expired:
+        return held
+    return db.session.scalar(_by_id(model), {"id": key})
+
+
+@cache
+def _insertion(model: type[Base]) -> Executable:
+    return sqlalchemy.insert(model)
+
+
+@cache
+def _by_id(model: Any) -> Select[Any]:
+    return select(model).where(model.id == bindparam("id"))
 
 
 def fetch(statement: Executable, parameters: dict[str, Any] | None = None) -> Sequence[AnyRow]:
@@ -92,4 +199,5 @@ def fetch(statement: Executable, parameters: dict[str, Any] | None = None) -> Se
 
 def release() -> None:
     """Hands the connection back before a long wait. Objects that are loaded stay readable."""
-    db.session.commit()
+    if "snapshot" not in db.session.info:
+        db.session.commit()

@@ -60,6 +60,9 @@ def sign_up(name: str, password: str, invitation: str | None = None) -> User:
 def issue(user_id: str, kind: CredentialKind) -> str:
     token, lifetime = secrets.token_urlsafe(32), LIFETIMES[kind]
     with transaction():
+        lock_server()
+        if db.session.scalar(select(User.suspended).where(User.id == user_id)):
+            raise Forbidden("This account is suspended. An admin of this server can lift that.")
         if kind == "reset":
             db.session.execute(delete(Credential).where(Credential.user_id == user_id, Credential.kind == kind))
         expires_at = now() + lifetime if lifetime else None

@@ -7,6 +7,7 @@ from sqlalchemy import delete, select, update
 
 from pbp import access, live, text
 from pbp.access import Reader
+from pbp.actions import places
 from pbp.actions.base import moderating, record, tick, writing
 from pbp.database import add, transaction
 from pbp.errors import Conflict, Forbidden, Missing, Refusal
@@ -14,6 +15,7 @@ from pbp.models import ROLES, Campaign, Invite, Member, Seat, db, now
 from pbp.models.audience import only
 from pbp.reading import accounts, campaigns
 from pbp.reading.accounts import Visitor
+from pbp.reading.places import one as unclaimed_place
 
 MOST_DAYS = 90
 # An audience that names every member must fit in one PostgreSQL notification.
@@ -26,21 +28,26 @@ def _role(role: str) -> str:
     return role
 
 
-def invite(reader: Reader, role: str = "player", days: int = 7) -> Invite:
+def invite(reader: Reader, role: str = "player", days: int = 7, place_id: str | None = None) -> Invite:
+    """With an imported place, the link gives that place and its role to the first person who uses it."""
     with moderating(reader):
+        if place_id:
+            role = unclaimed_place(reader.campaign.id, place_id).role
+            db.session.execute(update(Invite).filter_by(place_id=place_id).values(expires_at=now()))
         if not 1 <= days <= MOST_DAYS:
             raise Refusal(f"An invitation lasts from 1 to {MOST_DAYS} days.", field="days")
         code, expires_at = secrets.token_urlsafe(16), now() + timedelta(days=days)
         by = {"campaign_id": reader.campaign.id, "member_id": reader.member.id}
-        return add(Invite(code=code, role=_role(role), expires_at=expires_at, **by))
+        return add(Invite(code=code, role=_role(role), expires_at=expires_at, place_id=place_id, **by))
 
 
-def revoke(reader: Reader, code: str) -> None:
+def revoke(reader: Reader, code: str) -> Invite:
     with moderating(reader):
         found = db.session.get(Invite, code)
         if found is None or found.campaign_id != reader.campaign.id:
             raise Missing
         found.expires_at = now()
+        return found
 
 
 def accept(visitor: Visitor, code: str) -> Reader:
@@ -48,19 +55,27 @@ def accept(visitor: Visitor, code: str) -> Reader:
     with transaction():
         tick(campaign)
         found = accounts.invitation(code)
+        place = unclaimed_place(campaign.id, found.place_id) if found.place_id else None
         everybody = db.session.scalars(select(Member).where(Member.campaign_id == campaign.id)).all()
         member = next((each for each in everybody if each.user_id == visitor.id), None)
-        if member is None:
-            if len(everybody) >= MOST_MEMBERS:
-                raise Conflict(f"This campaign has had {MOST_MEMBERS} members, which is the limit.")
-            member = add(Member(campaign_id=campaign.id, user_id=visitor.id, name=visitor.name, role=found.role))
-        elif member.left_at is None:
+        if member and member.left_at is None and not place:
             return Reader(member, campaign)
-        elif member.left_at > found.created_at:
-            raise Forbidden("This link is from before you left the campaign. Ask a GM for a new one.")
-        member.role, member.left_at = found.role, None
+        access.ensure_in_play(campaign)
+        if member is None:
+            if sum(not (each.unclaimed or each.successor_id) for each in everybody) >= MOST_MEMBERS:
+                raise Conflict(f"This campaign has had {MOST_MEMBERS} members, which is the limit.")
+            member = place or add(
+                Member(campaign_id=campaign.id, user_id=visitor.id, name=visitor.name, role=found.role)
+            )
+        elif member.left_at:
+            if member.left_at > found.created_at:
+                raise Forbidden("This link is from before you left the campaign. Ask a GM for a new one.")
+            member.role, member.left_at = found.role, None
         found.uses += 1
-        return Reader(member, campaign)
+        reader = Reader(member, campaign)
+        if place:
+            places.take(reader, place, visitor)
+        return reader
 
 
 def change_role(reader: Reader, member_id: str, role: str) -> None:
@@ -83,7 +98,6 @@ def restrain(reader: Reader, member_id: str, *, muted: bool, on_approval: bool, 
         ]
         for changed, act in acts:
             if changed:
-                tick(reader.campaign)
                 record(reader, act.format(member.name), text.reason(reason), audience=only([member.id]))
         member.muted, member.on_approval = muted, on_approval
 
@@ -91,17 +105,17 @@ def restrain(reader: Reader, member_id: str, *, muted: bool, on_approval: bool, 
 def remove(reader: Reader, member_id: str, reason: str = "") -> None:
     with moderating(reader):
         member = access.member_in(reader, member_id)
-        _depart(reader, member)
+        depart(reader, member)
         record(reader, f"removed {member.name}", text.reason(reason))
 
 
 def leave(reader: Reader) -> None:
-    with writing(reader):
-        _depart(reader, reader.member)
+    with writing(reader, even_archived=True):
+        depart(reader, reader.member)
         record(reader, "left the campaign")
 
 
-def _depart(reader: Reader, member: Member) -> None:
+def depart(reader: Reader, member: Member) -> None:
     _step_down(reader, member)
     member.left_at = now()
     db.session.execute(delete(Seat).where(Seat.member_id == member.id))

@@ -1,7 +1,52 @@
-import click
+import tempfile
+from pathlib import Path
 
+import click
+from sqlalchemy import make_url
+
+from pbp import config
 from pbp.actions import keys
-from pbp.cli.database import opened
+from pbp.cli.database import opened, refusals
+from pbp.transfer import backup as whole
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+def backup(file: Path, force: bool) -> None:
+    """Copy the whole server to one file, while it runs."""
+    with opened():
+        live = whole.live_file()
+        if str(file.resolve()) in (f"{live}{ending}" for ending in ("", "-wal", "-shm")):
+            raise click.ClickException(f"{file} is the database itself. Name another file.")
+        if file.exists() and file.stat().st_size and not force:
+            raise click.ClickException(f"{file} exists. Name another file, or add --force to replace it.")
+        whole.copy(live, file)
+        click.echo(
+            f"Backed up {live} to {file}. Campaigns: {len(keys.keyed())}. It holds every secret, so keep it safe."
+        )
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--force", is_flag=True, help="Replace the data that is here. A copy of it is kept.")
+def restore(file: Path, force: bool) -> None:
+    """Make a backup this server's data, with a fresh key for every campaign."""
+    url = make_url(config.load().database_url)
+    if url.drivername != "sqlite":
+        raise click.ClickException(whole.USE_PG_DUMP)
+    live = Path(url.database or "")
+    with refusals(), tempfile.TemporaryDirectory(dir=live.parent, prefix=".pbp-") as folder:
+        whole.check(file)
+        # The keys are changed in a copy, so that no crash can leave the old ones in play.
+        ready = Path(folder) / live.name
+        whole.copy(file, ready)
+        with opened(config.Settings(config.sqlite_url(ready.parent, ready.name))):
+            campaigns = whole.renew()
+        kept = whole.install(ready, live, force)
+    click.echo(f"Restored {file} to {live}. Campaigns: {campaigns}, each with a fresh key.")
+    if kept:
+        click.echo(f"What was here before is in {kept}.")
 
 
 @click.command()

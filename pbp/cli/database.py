@@ -8,13 +8,24 @@ import click
 from pbp.app import create_app
 from pbp.config import Settings
 from pbp.errors import Problem
+from pbp.models import db
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Prints a refusal without a traceback."""
+    try:
+        yield
+    except Problem as problem:
+        raise click.ClickException(problem.message) from None
 
 
 @contextmanager
 def opened(settings: Settings | None = None) -> Iterator[None]:
-    """Creates or migrates the database, and prints a refusal without a traceback."""
-    with create_app(settings).app_context():
+    """Creates or migrates the database first."""
+    with create_app(settings).app_context(), refusals():
         try:
             yield
-        except Problem as problem:
-            raise click.ClickException(problem.message) from None
+        finally:
+            db.session.close()
+            db.engine.dispose()

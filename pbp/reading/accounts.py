@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from sqlalchemy import bindparam, func, or_, select
 
-from pbp.database import fetch
+from pbp.database import AnyRow, fetch
 from pbp.errors import Missing
-from pbp.models import Credential, Invite, Setting, User, db, now
+from pbp.models import Campaign, Credential, Invite, Member, Setting, User, db, now
 from pbp.models.accounts import CredentialKind, name_key, token_digest
 
 _HOLDER = (
     select(User.id, User.name, User.is_admin)
     .join(Credential)
-    .where(Credential.digest == bindparam("digest"), Credential.kind == bindparam("kind"))
+    .where(Credential.digest == bindparam("digest"), Credential.kind == bindparam("kind"), ~User.suspended)
     .where(or_(Credential.expires_at.is_(None), Credential.expires_at > bindparam("now")))
 )
 
@@ -51,6 +51,15 @@ def named(name: str) -> User:
 
 def users() -> Sequence[User]:
     return db.session.scalars(select(User).order_by(User.name_key)).all()
+
+
+def campaigns() -> Sequence[AnyRow]:
+    """For an admin: who runs what. It has no count of posts, which would tell an admin who plays of secret ones."""
+    owner = func.max(Member.name).filter(Member.is_owner)
+    listed = select(Campaign.id, Campaign.name, Campaign.archived, Campaign.created_at)
+    listed = listed.add_columns(owner.label("owner"), func.count().label("members"))
+    present = listed.join(Member).where(Member.user_id.is_not(None), Member.left_at.is_(None))
+    return fetch(present.group_by(Campaign.id).order_by(Campaign.name))
 
 
 def api_tokens(user_id: str) -> int:

@@ -4,11 +4,12 @@ from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import logout_user
 
-from pbp.actions import accounts
+from pbp.actions import accounts, endings
 from pbp.doors.context import costly, settings, visitor
 from pbp.doors.guards import throttled_address
 from pbp.errors import Missing
 from pbp.reading import accounts as people
+from pbp.reading import farewells
 from pbp.web.gate import local, public, sign_in
 from pbp.web.pages import or_show, page, typed
 
@@ -135,4 +136,19 @@ def log_out_everywhere() -> ResponseReturnValue:
     accounts.sign_out_everywhere(visitor())
     logout_user()
     flash("You are signed out everywhere.")
+    return redirect(url_for(".login"), 303)
+
+
+@routes.get("/account/delete")
+def farewell() -> ResponseReturnValue:
+    return page("accounts/delete.html", farewell=farewells.of(visitor()))
+
+
+@routes.post("/account/delete")
+@costly
+@or_show(farewell)
+def delete() -> ResponseReturnValue:
+    endings.delete_account(visitor(), typed("password"), throttled_address())
+    logout_user()
+    flash("Your account has been deleted.")
     return redirect(url_for(".login"), 303)

@@ -2,21 +2,23 @@ from flask import Blueprint, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from pbp import access
-from pbp.actions import accounts, members
+from pbp.actions import accounts, members, places
 from pbp.doors.context import costly, is_local, link, visitor
 from pbp.reading import campaigns
 from pbp.reading.accounts import invitation
+from pbp.reading.places import one, unclaimed
 from pbp.web.gate import public, sign_in
 from pbp.web.pages import campaign_page, or_show, page, ticked, typed
 
 routes = Blueprint("members", __name__)
 MEMBER = "/c/<id:campaign_id>/members/<id:member_id>"
+PLACE = "/c/<id:campaign_id>/places/<id:place_id>"
 
 
 @routes.get("/c/<id:campaign_id>/members")
 def index(campaign_id: str) -> ResponseReturnValue:
     reader = access.campaign(visitor().id, campaign_id)
-    return campaign_page("campaigns/members.html", reader, members=campaigns.members(reader))
+    return campaign_page("campaigns/members.html", reader, members=campaigns.members(reader), places=unclaimed(reader))
 
 
 def _done(message: str, campaign_id: str) -> ResponseReturnValue:
@@ -51,6 +53,20 @@ def remove(campaign_id: str, member_id: str) -> ResponseReturnValue:
     return _done("They are removed. Their posts and characters stay.", campaign_id)
 
 
+@routes.post(f"{PLACE}/hand")
+@or_show(index)
+def hand_place(campaign_id: str, place_id: str) -> ResponseReturnValue:
+    places.hand(access.campaign(visitor().id, campaign_id), place_id, typed("member"))
+    return _done("The place is theirs, with its posts, characters and secrets.", campaign_id)
+
+
+@routes.post(f"{PLACE}/invite")
+@or_show(index)
+def invite_to_place(campaign_id: str, place_id: str) -> ResponseReturnValue:
+    members.invite(access.campaign(visitor().id, campaign_id), place_id=place_id)
+    return redirect(url_for(".index", campaign_id=campaign_id, _anchor=f"place-{place_id}"), 303)
+
+
 @routes.post("/c/<id:campaign_id>/leave")
 @or_show(index)
 def leave(campaign_id: str) -> ResponseReturnValue:
@@ -76,9 +92,9 @@ def invite(campaign_id: str) -> ResponseReturnValue:
 
 @routes.post("/c/<id:campaign_id>/invites/<id:code>/revoke")
 def revoke(campaign_id: str, code: str) -> ResponseReturnValue:
-    members.revoke(access.campaign(visitor().id, campaign_id), code)
+    revoked = members.revoke(access.campaign(visitor().id, campaign_id), code)
     flash("That link no longer works.")
-    return redirect(url_for(".invites", campaign_id=campaign_id), 303)
+    return redirect(url_for(".index" if revoked.place_id else ".invites", campaign_id=campaign_id), 303)
 
 
 @routes.get("/join/<id:code>")
@@ -86,7 +102,8 @@ def revoke(campaign_id: str, code: str) -> ResponseReturnValue:
 def invited(code: str) -> ResponseReturnValue:
     found = invitation(code)
     campaign, host = campaigns.invited_to(found)
-    return page("campaigns/join.html", invite=found, invited_to=campaign, host=host)
+    place = found.place_id and one(campaign.id, found.place_id)
+    return page("campaigns/join.html", invite=found, invited_to=campaign, host=host, place=place)
 
 
 @routes.post("/join/<id:code>")

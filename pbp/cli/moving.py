@@ -1,0 +1,161 @@
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+import click
+from rich.console import Console
+from rich.progress import Progress as Bar
+
+from pbp import access
+from pbp.actions import transfers
+from pbp.cli.database import opened
+from pbp.models.accounts import name_key
+from pbp.models.base import Json
+from pbp.reading.accounts import named
+from pbp.rules import SYSTEMS
+from pbp.transfer import book as typesetting
+from pbp.transfer import export as archive
+from pbp.transfer.loading import Choices, load
+from pbp.transfer.pace import Progress
+from pbp.transfer.plan import Source
+from pbp.transfer.survey import survey
+
+MOST_SHOWN = 40
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("import")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--gm", required=True, metavar="NAME", help="The account that will own the campaign.")
+@click.option("--name", help="The campaign's name.")
+@click.option("--rules", type=click.Choice(list(SYSTEMS)), help="For a chat. Freeform unless you say.")
+@click.option("--private", multiple=True, metavar="CHANNEL", help="A channel that not everybody could read.")
+@click.option("--dry-run", is_flag=True, help="Print the summary, and write nothing.")
+@click.option("--yes", is_flag=True, help="Do not ask. With no terminal, it never asks.")
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+def import_(
+    files: tuple[Path, ...],
+    gm: str,
+    name: str | None,
+    rules: str | None,
+    private: tuple[str, ...],
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Import a pbp archive, or JSON from DiscordChatExporter or Rolegate."""
+    with opened(), ExitStack() as stack:
+        user_id = named(gm).id
+        paths = [each for path in files for each in (sorted(path.rglob("*.json")) if path.is_dir() else [path])]
+        sources = [Source(path.name, stack.enter_context(_seekable(path))) for path in paths]
+        with _bar() as progress:
+            plan = stack.enter_context(survey(sources, progress))
+        choices = Choices(name, rules, [each for title in private for each in _scenes(plan.scenes, title)])
+        choices = choices.checked(plan.summary())
+        summary = plan.summary(choices.name, choices.private)
+        asks = sys.stdin.isatty() and not (yes or dry_run)
+        if asks or not as_json:
+            click.echo("\n".join(_lines(summary)), err=as_json)
+        if asks:
+            click.confirm("Import it?", abort=True, err=True)
+        if not dry_run:
+            transfer_id = transfers.begin(user_id, "writing")
+            with _bar() as progress:
+                load(plan, choices, user_id, transfer_id, progress)
+    if as_json:
+        click.echo(json.dumps(summary | ({"campaign": None} if dry_run else {})))
+    elif not dry_run:
+        click.echo(f"Imported. {gm} can hand each place to a player at /c/{summary['campaign']}/members")
+
+
+@contextmanager
+def _seekable(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with path.open("rb") as file, ExitStack() as stack:
+            if not file.seekable():
+                shutil.copyfileobj(file, copy := stack.enter_context(tempfile.TemporaryFile()))
+            yield file if file.seekable() else copy
+    except OSError as error:
+        raise click.ClickException(f"{error.filename or path}: {error.strerror}.") from None
+
+
+@contextmanager
+def _bar() -> Iterator[Progress]:
+    with Bar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda step, done: bar.update(task, description=step, completed=done)
+
+
+def _scenes(scenes: list[Json], title: str) -> list[str]:
+    """A channel, with its threads."""
+    wanted = name_key(title).removeprefix("#")
+    found = [
+        each["id"] for each in scenes if wanted in (name_key(each["title"]), *name_key(each["title"]).split(" › "))
+    ]
+    if not found:
+        raise click.UsageError(f"No channel in these files is called “{title}”. --dry-run lists them.")
+    return found
+
+
+def _lines(summary: Json) -> Iterator[str]:
+    def plain(name: str) -> str:
+        return "".join(filter(str.isprintable, name))
+
+    yield f"{plain(summary['name'])}, from {summary['source']}"
+    for key in ("posts", "verified_rolls", "imported_rolls", "whispers"):
+        if summary[key]:
+            yield f"{summary[key]:>9,} {key.replace('_', ' ')}" + ", not verified" * (key == "imported_rolls")
+    for heading, key in (("Scenes", "scenes"), ("Places, all unclaimed", "speakers")):
+        yield f"{heading}:"
+        for each in summary[key][:MOST_SHOWN]:
+            private = " (private)" if each.get("private") else ""
+            yield f"{each['posts']:>9,} {plain(each.get('title') or each['name'])}{private}"
+        if len(summary[key]) > MOST_SHOWN:
+            yield f"{'':>9} and {len(summary[key]) - MOST_SHOWN:,} more, which --json lists"
+    if summary["gm_only"]:
+        yield f"Posts that look private, and that only GMs will see: {summary['gm_only_count']:,}"
+        yield from (f"{'':>9} {each['at'][:16]} {each['speaker']}, in {each['scene']}" for each in summary["gm_only"])
+    yield from summary["notes"]
+
+
+@contextmanager
+def _new(file: Path) -> Iterator[IO[bytes]]:
+    """A file that is its owner's alone, and whole or absent."""
+    if file.exists():
+        raise click.ClickException(f"{file} exists. Name another file.")
+    try:
+        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".pbp-") as folder:
+            (part := Path(folder) / "part").touch(mode=0o600)
+            with part.open("wb") as opened_file:
+                yield opened_file
+            part.replace(file)
+    except OSError as error:
+        raise click.ClickException(f"Cannot write {file}: {error.strerror}.") from None
+
+
+@click.command()
+@click.argument("campaign")
+@click.argument("file", type=NEW_FILE)
+@click.option("--as", "name", required=True, metavar="NAME", help="The member whose archive it is. A GM's is complete.")
+def export(campaign: str, file: Path, name: str) -> None:
+    """Write a campaign's archive."""
+    with opened(), _new(file) as target:
+        archive.write(access.campaign(named(name).id, campaign), target)
+
+
+@click.command()
+@click.argument("campaign")
+@click.argument("file", type=NEW_FILE)
+@click.option("--as", "name", required=True, metavar="NAME", help="A member of the campaign.")
+@click.option("--ooc", is_flag=True, help="Keep the out-of-character talk.")
+@click.option("--dice/--no-dice", default=True, help="Show the rolls.")
+@click.option("--secrets", is_flag=True, help="Include the secrets that this member can read.")
+def book(campaign: str, file: Path, name: str, ooc: bool, dice: bool, secrets: bool) -> None:
+    """Write a campaign's story as one HTML file."""
+    with opened(), _new(file) as target:
+        typesetting.write(access.campaign(named(name).id, campaign), typesetting.Edition(ooc, dice, secrets), target)

@@ -1,0 +1,82 @@
+"""Whole campaigns, coming in and going out."""
+
+import re
+import tempfile
+import threading
+from collections.abc import Callable
+from functools import partial
+from io import BytesIO
+from typing import IO
+
+from flask import Response, current_app, request, send_file
+from flask_login import current_user
+
+from pbp.access import Reader
+from pbp.database import release
+from pbp.doors.context import View, is_api, visitor
+from pbp.errors import Refusal
+from pbp.models import now
+from pbp.reading.accounts import holder
+from pbp.transfer import book as typesetting
+from pbp.transfer import export, jobs
+from pbp.transfer.plan import MOST_BYTES, Source
+
+# Each holds a database connection while it is written, and the rest are for the pages.
+_presses = threading.BoundedSemaphore(2)
+
+
+def archive(reader: Reader) -> Response:
+    return _download(partial(export.write, reader), _name(reader, "zip"), "application/zip")
+
+
+def book(reader: Reader, edition: typesetting.Edition) -> Response:
+    return _download(partial(typesetting.write, reader, edition), _name(reader, "html"), "text/html")
+
+
+def _name(reader: Reader, ending: str) -> str:
+    words = re.sub(r"\W+", "-", reader.campaign.name.lower()).strip("-")[:50]
+    return f"{words or 'campaign'}-{now():%Y-%m-%d}.{ending}"
+
+
+def _download(write: Callable[[IO[bytes]], None], name: str, mimetype: str) -> Response:
+    """Written whole before it is sent, so that a slow download holds no snapshot and a fault is not a short file."""
+    release()
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    with _presses:
+        write(file)
+    return attachment(file, name, mimetype)
+
+
+def attachment(file: IO[bytes], name: str, mimetype: str) -> Response:
+    size = file.seek(0, 2)
+    file.seek(0)
+    response = send_file(file, mimetype, as_attachment=True, download_name=name, conditional=False, max_age=0)
+    response.content_length = size
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def takes_imports(view: View) -> View:
+    view.largest_upload = _allowance  # type: ignore[attr-defined]
+    return view
+
+
+def _allowance() -> int:
+    """Asked before the body is read, so that only somebody who is signed in can fill the disk with one."""
+    bearer = request.authorization
+    known = holder("api", (bearer and bearer.token) or "") if is_api() else current_user.is_authenticated
+    release()
+    return MOST_BYTES if known else 0
+
+
+def start_import() -> str:
+    sources = []
+    for upload in request.files.getlist("files"):
+        if upload.filename:
+            name = "".join(filter(str.isprintable, upload.filename))[-200:]
+            sources.append(Source(name, upload.stream))
+            # The request would close it on its way out.
+            upload.stream = BytesIO()
+    if not sources:
+        raise Refusal("Choose a file to import.", field="files")
+    return jobs.start(current_app._get_current_object(), visitor().id, sources)  # type: ignore[attr-defined]

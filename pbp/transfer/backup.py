@@ -1,0 +1,103 @@
+"""A whole server as one SQLite file."""
+
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import IO
+
+from pbp.actions import keys, transfers
+from pbp.actions.base import off_loop
+from pbp.database import copy_sqlite, on_sqlite, sqlite_path
+from pbp.errors import Conflict, Refusal
+from pbp.models import now
+from pbp.models.campaigns import Transfer
+
+USE_PG_DUMP = (
+    'This server\'s data is in PostgreSQL. Back it up with: pg_dump --format=custom --file=FILE "$DATABASE_URL". '
+    "Restore it with pg_restore, and then run pbp rekey --all before anybody plays."
+)
+
+
+def live_file() -> Path:
+    if not on_sqlite():
+        raise Conflict(USE_PG_DUMP)
+    return sqlite_path()
+
+
+def copy(source: Path, target: Path) -> None:
+    try:
+        copy_sqlite(source, target)
+    except (OSError, sqlite3.Error) as error:
+        raise Refusal(f"Cannot copy {source} to {target}: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def unnamed() -> IO[bytes]:
+    """A backup that is gone once it is closed."""
+    live = live_file()
+    with tempfile.TemporaryDirectory(dir=live.parent, prefix=".pbp-") as folder:
+        off_loop(copy_sqlite, live, Path(folder) / "backup")
+        return (Path(folder) / "backup").open("rb")
+
+
+def check(file: Path) -> None:
+    with file.open("rb") as opened:
+        start = opened.read(16)
+    if start.startswith(b"PK"):
+        raise Refusal(f"{file} is a ZIP file, not a backup. If it is a campaign's archive, use pbp import.")
+    if start.startswith(b"PGDMP"):
+        raise Refusal(f"{file} is from pg_dump. Restore it with pg_restore, then run pbp rekey --all.")
+    if start != b"SQLite format 3\0":
+        raise Refusal(f"{file} is not a pbp backup: it is not an SQLite database.")
+    try:
+        with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)) as backup:
+            tables = {name for (name,) in backup.execute("SELECT name FROM sqlite_master")}
+            if backup.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                raise sqlite3.DatabaseError
+    except sqlite3.Error:
+        raise Refusal(f"{file} is damaged or was cut short. Try another backup.") from None
+    if not tables >= {"alembic_version", "campaigns", "entries"}:
+        raise Refusal(f"{file} is not a pbp backup: it is some other program's database.")
+
+
+def renew() -> int:
+    """On a copy that is about to become the server's database. Returns how many campaigns it has."""
+    transfers.sweep(Transfer.unfinished.is_not(None))
+    return len([keys.rekey(campaign_id) for campaign_id in keys.keyed()])
+
+
+def install(ready: Path, live: Path, force: bool) -> Path | None:
+    """Puts a database in the place of another in one transaction. Returns where the other was kept, if it held data."""
+    kept = live.with_name(f"{live.stem}-replaced-{now():%Y%m%d-%H%M%S-%f}.sqlite3")
+    try:
+        with closing(sqlite3.connect(live, timeout=1, isolation_level=None)) as target:
+            # This lock cannot be had while any other process has the database open, and lasts until we close it.
+            target.execute("PRAGMA locking_mode=EXCLUSIVE")
+            target.executescript("BEGIN EXCLUSIVE; COMMIT")
+            made = target.execute("SELECT name FROM sqlite_master WHERE name IN ('users', 'campaigns')").fetchall()
+            in_use = any(target.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchone() for (name,) in made)
+            if in_use:
+                _ensure_forced(live, force)
+                kept.touch(mode=0o600)
+                with closing(sqlite3.connect(kept)) as aside:
+                    target.backup(aside)
+            with closing(sqlite3.connect(ready)) as source:
+                source.backup(target)
+            return kept if in_use else None
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise Conflict(f"A server has {live} open. Stop it, then restore. Nothing was changed.") from None
+        if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise Refusal(f"Cannot write {live}: {error}.") from None
+    # A damaged database is the usual reason for a restore.
+    _ensure_forced(live, force)
+    for ending in ("", "-wal", "-shm"):
+        if (part := Path(f"{live}{ending}")).exists():
+            part.replace(f"{kept}{ending}")
+    copy(ready, live)
+    return kept
+
+
+def _ensure_forced(live: Path, force: bool) -> None:
+    if not force:
+        raise Conflict(f"{live} holds data already. To replace it, add --force: a copy of it is then kept beside it.")

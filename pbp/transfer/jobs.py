@@ -1,0 +1,109 @@
+"""An import that runs behind a page.
+
+The process that took the upload keeps the files and does all of the work. Any process can show its progress, confirm
+it or cancel it, through its row in the database.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+from flask import Flask
+
+from pbp.actions import transfers
+from pbp.database import release
+from pbp.errors import Conflict, Problem
+from pbp.reading import transfers as state
+from pbp.transfer.loading import FAULT, Choices, load
+from pbp.transfer.plan import Source
+from pbp.transfer.survey import survey
+
+PATIENCE_SECONDS = 3600
+REPORT_SECONDS = 1.0
+POLL_SECONDS = 0.2
+
+log = logging.getLogger(__name__)
+
+
+def start(app: Flask, user_id: str, sources: Sequence[Source]) -> str:
+    """Takes the files over, and closes them when it is done."""
+    transfer_id = transfers.begin(user_id)
+    _in_background(app, _Job(user_id, transfer_id, sources).run)
+    return transfer_id
+
+
+def confirm(user_id: str, transfer_id: str, choices: Choices) -> None:
+    status = state.status(user_id, transfer_id)
+    if status.state != "ready":
+        raise Conflict("This import is not waiting for you.")
+    transfers.confirm(transfer_id, asdict(choices.checked(status.summary)))
+
+
+def cancel(user_id: str, transfer_id: str) -> None:
+    transfers.cancel(state.status(user_id, transfer_id).id)
+
+
+def tidy_later(app: Flask) -> None:
+    """As a process starts: what a crash left is removed, once it is certain that nobody is at work on it."""
+
+    def tidy() -> None:
+        time.sleep(state.SILENCE.total_seconds() + 1)
+        transfers.sweep()
+
+    if state.any_unfinished():
+        _in_background(app, tidy)
+
+
+def _in_background(app: Flask, work: Callable[[], None]) -> None:
+    def run() -> None:
+        with app.app_context():
+            work()
+
+    threading.Thread(target=run, daemon=True).start()
+
+
+class _Job:
+    def __init__(self, user_id: str, transfer_id: str, sources: Sequence[Source]) -> None:
+        self.user_id, self.id, self.sources = user_id, transfer_id, sources
+        self.reported = 0.0
+
+    def run(self) -> None:
+        try:
+            with survey(self.sources, self._report) as plan:
+                self._close()
+                transfers.note(self.id, state="ready", step="", summary=plan.summary())
+                load(plan, self._confirmed(), self.user_id, self.id, self._report)
+        except Problem as problem:
+            transfers.fail(self.id, problem.message)
+        except Exception:
+            log.exception("An import failed")
+            transfers.fail(self.id, FAULT)
+        finally:
+            self._close()
+
+    def _close(self) -> None:
+        for source in self.sources:
+            source.file.close()
+
+    def _report(self, step: str, done: float) -> None:
+        if time.monotonic() > self.reported + REPORT_SECONDS:
+            transfers.note(self.id, step=step, percent=int(100 * done))
+            self.reported = time.monotonic()
+
+    def _confirmed(self) -> Choices:
+        began = beat = time.monotonic()
+        while (status := state.status(self.user_id, self.id)).state == "ready":
+            if time.monotonic() > began + PATIENCE_SECONDS:
+                raise Conflict(
+                    "Nobody confirmed this import within an hour, so its files were let go. Send them again."
+                )
+            if time.monotonic() > beat + state.SILENCE.total_seconds() / 6:
+                transfers.note(self.id)
+                beat = time.monotonic()
+            release()
+            time.sleep(POLL_SECONDS)
+        if status.state != "writing":
+            raise Conflict(status.message)
+        return Choices(**status.choices)

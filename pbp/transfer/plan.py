@@ -1,0 +1,95 @@
+"""A campaign that has been read and checked, and waits in temporary files for the word to write it."""
+
+import pickle
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import IO
+
+from pbp.models.base import Json
+
+MOST_BYTES = 2 * 10**9
+MOST_POSTS = 1_000_000
+MOST_MEMBERS = 2_000
+MOST_SCENES = 5_000
+MOST_FILES = 500
+# What one transaction writes, at most.
+BATCH_ROWS, BATCH_BYTES = 400, 2_000_000
+
+
+@dataclass
+class Source:
+    name: str
+    file: IO[bytes]
+
+    @property
+    def size(self) -> int:
+        at = self.file.tell()
+        size = self.file.seek(0, 2)
+        self.file.seek(at)
+        return size
+
+
+@dataclass
+class Plan:
+    """Its files have no names, so they go with the process however that ends."""
+
+    source: str = ""
+    campaign: Json = field(default_factory=dict)
+    # The ledger file's last checkpoint, by which its key hands over to a new one.
+    checkpoint: str | None = None
+    counts: Counter[str] = field(default_factory=Counter)
+    # For the summary. A scene has its `id`, `title`, `private` and `posts`, and a speaker its `name` and `posts`.
+    scenes: list[Json] = field(default_factory=list)
+    speakers: list[Json] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    withheld: list[Json] = field(default_factory=list)
+    # For a chat's scenes, which the GM may make private: who would have a seat.
+    seats: dict[str, list[str]] = field(default_factory=dict)
+    # Each post's time, position and id.
+    posts: list[tuple[datetime, int, str]] = field(default_factory=list)
+
+    closing: ExitStack = field(default_factory=ExitStack)
+    _files: dict[str, IO[bytes]] = field(default_factory=dict)
+    _sizes: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, table: str, row: Json) -> None:
+        if table not in self._files:
+            self._files[table] = self.closing.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._sizes[table].append(self._files[table].write(pickle.dumps(row)))
+        self.counts[table] += 1
+        if table == "posts":
+            self.posts.append((row["created_at"], row["position"], row["id"]))
+
+    def batches(self, table: str) -> Iterator[list[Json]]:
+        if table not in self._files:
+            return
+        file, batch, held = self._files[table], [], 0
+        file.seek(0)
+        for size in self._sizes[table]:
+            batch.append(pickle.loads(file.read(size)))
+            held += size
+            if len(batch) >= BATCH_ROWS or held >= BATCH_BYTES:
+                yield batch
+                batch, held = [], 0
+        if batch:
+            yield batch
+
+    def summary(self, name: str | None = None, private: Collection[str] = ()) -> Json:
+        return {
+            "campaign": self.campaign["id"],
+            "name": name or self.campaign["name"],
+            "source": self.source,
+            "posts": self.counts["posts"],
+            "verified_rolls": self.counts["rolls"],
+            "imported_rolls": self.counts["imported rolls"],
+            "whispers": self.counts["whispers"],
+            "scenes": [scene | {"private": scene["private"] or scene["id"] in private} for scene in self.scenes],
+            "speakers": self.speakers,
+            "gm_only_count": self.counts["withheld"],
+            "gm_only": self.withheld,
+            "notes": self.notes,
+        }

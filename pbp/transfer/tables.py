@@ -1,0 +1,77 @@
+"""What becomes of each table when a campaign moves. Every table is declared here, and a test holds that."""
+
+from sqlalchemy import Column, Table
+
+from pbp.models import Base
+
+FORMAT = "pbp-archive"
+VERSION = 1
+MANIFEST = "manifest.json"
+LEDGER = "ledger.jsonl"
+
+# Each with the columns that stay behind: those that belong to this server, and those that are worked out again.
+EXPORTED: dict[str, tuple[str, ...]] = {
+    "campaigns": ("followed",),
+    "members": ("user_id", "unclaimed"),
+    "characters": (),
+    "sheet_versions": (),
+    "images": (),
+    "chapters": (),
+    "scenes": (),
+    "seats": (),
+    "posts": ("audience", "insiders", "html", "excerpt", "ooc"),
+    "revisions": (),
+    "rolls": ("faces", "outcome", "natural", "amended"),
+    "calls": (),
+    "answers": (),
+    "spends": (),
+    "rounds": (),
+    "turns": (),
+    "desk_items": (),
+    "log_lines": (),
+    "notes": (),
+    "pictures": (),
+    "picture_uses": (),
+    "boundaries": (),
+    "waits": (),
+    "paces": (),
+    "presences": ("level",),
+}
+# Made again from the rest. The entries come from the ledger file, once that has been verified.
+REBUILT = {"entries", "changes", "search_entries"}
+NEVER = {
+    # Whatever would let somebody sign, sign in or join.
+    *("keys", "users", "credentials", "sign_in_attempts", "settings", "invites", "webhooks"),
+    # One person's own.
+    *("read_marks", "notices", "saved_drafts", "choices", "mailboxes", "devices"),
+    # This server's work in hand.
+    *("outbox", "transfers"),
+}
+
+# Columns that name a row with no foreign key to say so. Any other `thing_id` names a row of `things`.
+NAMES = {"latest_id": "revisions", "approved_id": "revisions", "successor_id": "members", "roll": "rolls"}
+
+
+def exported() -> list[Table]:
+    """Each after those that it refers to."""
+    return [table for table in Base.metadata.sorted_tables if table.name in EXPORTED]
+
+
+def columns(table: Table) -> list[Column[object]]:
+    """A row's campaign is the archive's, so it is not written."""
+    return [each for each in table.c if each.name not in ("campaign_id", *EXPORTED[table.name])]
+
+
+def target(column: Column[object]) -> str | None:
+    """The table that a column's values must be found in."""
+    for key in column.foreign_keys:
+        return key.column.table.name
+    return NAMES.get(column.name) or (f"{column.name[:-3]}s" if column.name.endswith("_id") else None)
+
+
+def path(table: str) -> str:
+    return f"tables/{table}.jsonl"
+
+
+def picture_path(table: str, row_id: str) -> str:
+    return f"{table}/{row_id}.webp"
