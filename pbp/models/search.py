@@ -22,7 +22,7 @@ class SearchEntry(Base):
 # The database keeps the next two by itself, with triggers, so they have no models and are never copied.
 
 # SQLite's full-text index of the entries.
-SEARCH_INDEX = table("search_index", column("rowid", Integer), column("terms", Text))
+SEARCH_INDEX = table("search_index", column("rowid", Integer), column("search_index", Text))
 
 # How many posts each author wrote for each audience, in a scene's blocks of `span` positions.
 TALLIES = table(

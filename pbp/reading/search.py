@@ -122,7 +122,7 @@ def _statement(way: str) -> Select[*tuple[Any, ...]]:
     if way == "sqlite":
         order = SEARCH_INDEX.c.rowid
         source = SEARCH_INDEX.join(entries, entries.c.id == order)
-        found = and_(SEARCH_INDEX.c.terms.op("MATCH")(bindparam("match")), order < end)
+        found = and_(SEARCH_INDEX.c.search_index.op("MATCH")(bindparam("match")), order < end)
     else:
         query = cast(bindparam("match"), TSQUERY)
         earlier = select(entries).where(entries.c.id < end)
