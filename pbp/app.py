@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from flask import Flask
 from flask.typing import ResponseReturnValue
+from sqlalchemy.exc import SQLAlchemyError
 
 from pbp import api, config, database, live, web
 from pbp.actions import accounts
@@ -12,6 +13,7 @@ from pbp.doors import guards, problems
 from pbp.doors.context import wants_json
 from pbp.models import db
 from pbp.reading.accounts import setup_code
+from pbp.transfer import jobs
 
 STATIC = config.PACKAGE / "static"
 
@@ -26,6 +28,7 @@ def create_app(settings: config.Settings | None = None) -> Flask:
         database.migrate()
         app.secret_key = accounts.prepare_server()
         app.extensions["switchboard"] = live.Switchboard(db.engine)
+        jobs.tidy_later(app)
         # A server that loads the application and then forks must not share this connection.
         db.engine.dispose()
 
@@ -50,7 +53,13 @@ def setup_notice(app: Flask, origin: str) -> str | None:
 def _fail(error: Exception) -> ResponseReturnValue:
     db.session.rollback()
     problem = problems.explain(error)
-    return (problems.as_json(problem), problem.status) if wants_json() else web.problem_page(problem)
+    if wants_json():
+        return problems.as_json(problem), problem.status
+    try:
+        return web.problem_page(problem)
+    except SQLAlchemyError as outage:
+        # The page for an unknown address asks the database who is signed in.
+        return web.problem_page(problems.explain(outage))
 
 
 def _static_version() -> str:

@@ -38,7 +38,9 @@ _SERVER_LOCK = text("SELECT pg_advisory_xact_lock(7365232)")
 def connect(app: Flask, url: str) -> None:
     # With IMMEDIATE, reads run outside a transaction and the first write takes the lock: READ COMMITTED, in effect.
     sqlite = {"connect_args": {"isolation_level": "IMMEDIATE", "timeout": 20}, "max_overflow": -1}
-    postgresql = {"max_overflow": 3, "pool_pre_ping": True}
+    # Left alone, a connection to a machine that has gone silent is waited on for a quarter of an hour or more.
+    patience = {"connect_timeout": 5, "tcp_user_timeout": 10_000, "keepalives_idle": 5, "keepalives_interval": 2}
+    postgresql = {"connect_args": patience, "max_overflow": 3, "pool_pre_ping": True, "pool_timeout": 10}
     app.config["SQLALCHEMY_DATABASE_URI"] = url
     app.config["SQLALCHEMY_ENGINE_OPTIONS"] = {
         "hide_parameters": True,

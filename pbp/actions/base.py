@@ -10,7 +10,7 @@ from sqlalchemy.orm.attributes import set_committed_value
 
 from pbp import access, live
 from pbp.access import Reader
-from pbp.actions import indexing
+from pbp.actions import indexing, outbox
 from pbp.database import add, fetch, release, transaction
 from pbp.errors import Missing
 from pbp.models import Campaign, DeskItem, LogLine, Post, Roll, Scene, db
@@ -55,12 +55,14 @@ def writing(reader: Reader, *, even_archived: bool = False, quiet: bool = False)
         if not even_archived:
             access.ensure_in_play(reader.campaign)
         yield clock
+        outbox.send_news(reader)
 
 
 @contextmanager
 def moderating(reader: Reader) -> Iterator[int]:
     with writing(reader) as clock:
         access.ensure_gm(reader)
+        outbox.stir(reader)
         yield clock
 
 
@@ -75,7 +77,9 @@ def republish(reader: Reader, post: Post, noticed_by: Audience = EVERYONE) -> No
     """Call after changing anything about a post or its rolls."""
     db.session.flush()
     before = post.audience
-    body.store_common_view(post, document_of(post.approved_id or post.latest_id), all_rolls(post))
+    document = document_of(post.approved_id or post.latest_id)
+    body.store_common_view(post, document, all_rolls(post))
+    outbox.changed(reader, post, document)
     indexing.refresh(post)
     readers = both(either(before, post.audience), access.scene_audience(post.scene_id, post.position))
     live.announce(reader, post.scene_id, post.id, both(readers, noticed_by))

@@ -2,7 +2,7 @@ from sqlalchemy import delete, func, select
 
 from pbp import access, text
 from pbp.access import Reader
-from pbp.actions import portraits, secrets, sheets
+from pbp.actions import outbox, portraits, secrets, sheets
 from pbp.actions.base import moderating, off_loop, record, writing
 from pbp.database import add
 from pbp.errors import Conflict, Refusal
@@ -65,6 +65,7 @@ def retire(reader: Reader, character: Character, retired: bool = True) -> None:
             act = f"{'retired' if retired else 'brought back'} {character.name}"
             record(reader, act, audience=EVERYONE if character.member_id else GMS)
         character.retired = retired
+        outbox.stir(reader)
 
 
 def hand_over(reader: Reader, character: Character, member_id: str | None, secrets_follow: bool = False) -> None:

@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from pbp import markup
 from pbp.access import Reader
-from pbp.actions import answers, desk, spending
+from pbp.actions import answers, desk, outbox, spending
 from pbp.database import add
 from pbp.models import Answer, Call, Character, Notice, Post, Roll, Scene, db
 from pbp.reading import amendments
@@ -29,6 +29,7 @@ def follow(reader: Reader, scene: Scene, post: Post, draft: Draft, rolls: Sequen
         for helper in attempt.helpers:
             if member_id := db.session.get_one(Character, helper.id).member_id:
                 add(Notice(member_id=member_id, kind="helped", post_id=post.id, roll=seq))
+                outbox.note_post(post)
         if roll and attempt.opposes:
             defences = (each for other, each in pairs if other.defence and other.token == throw.token)
             _oppose(reader, post, throw, roll, next(defences, None))

@@ -4,7 +4,7 @@ from sqlalchemy import delete, select, update
 
 from pbp import access, live
 from pbp.access import Reader
-from pbp.actions import accounts, members, transfers
+from pbp.actions import accounts, members, outbox, transfers
 from pbp.actions.base import record, tick, writing
 from pbp.database import add, lock_server, transaction
 from pbp.errors import Conflict, Forbidden, Refusal
@@ -26,6 +26,7 @@ def archive(reader: Reader, archived: bool = True) -> None:
         ensure_owner(reader)
         if reader.campaign.archived != archived:
             reader.campaign.archived = archived
+            outbox.stir(reader)
             record(reader, "archived the campaign" if archived else "brought the campaign back into play")
             for scene in campaigns.scenes(reader):
                 live.announce(reader, scene.id)

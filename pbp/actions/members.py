@@ -7,7 +7,7 @@ from sqlalchemy import delete, select, update
 
 from pbp import access, live, text
 from pbp.access import Reader
-from pbp.actions import places
+from pbp.actions import outbox, places
 from pbp.actions.base import moderating, record, tick, writing
 from pbp.database import add, transaction
 from pbp.errors import Conflict, Forbidden, Missing, Refusal
@@ -113,6 +113,7 @@ def leave(reader: Reader) -> None:
     with writing(reader, even_archived=True):
         depart(reader, reader.member)
         record(reader, "left the campaign")
+        outbox.stir(reader)
 
 
 def depart(reader: Reader, member: Member) -> None:

@@ -9,9 +9,9 @@ from sqlalchemy import bindparam, func, select
 
 from pbp import access, live, markup, proof, text
 from pbp.access import Reader
-from pbp.actions import consequences, desk, indexing, pictures, rolling
+from pbp.actions import consequences, desk, indexing, outbox, pictures, rolling
 from pbp.actions.base import record, republish, settle, tick, writing
-from pbp.database import add, fetch
+from pbp.database import fetch, insert
 from pbp.errors import Conflict, Problem, Refusal
 from pbp.models import Post, Revision, Roll, Scene, db, new_id
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
@@ -93,8 +93,7 @@ def submit(
         )
         revision, document, rolls = _revise(reader, post, draft, nonce, fingerprint, held)
         body.store_common_view(post, document, rolls)
-        add(post)
-        _store(revision, rolls)
+        insert(post, revision, *rolls)
         indexing.add(post, document, rolls)
         pictures.hang(reader, post, document)
         consequences.follow(reader, scene, post, draft, rolls)
@@ -103,6 +102,7 @@ def submit(
             desk.put(reader, post, "approval")
         if submission.attached and reader.is_gm and not draft.call:
             desk.answer(reader, post, {ref.number for ref in draft.document.refs})
+        outbox.posted(reader, scene, post, document)
         live.announce(reader, scene.id, post.id, post.audience)
         return post.id
 
@@ -131,7 +131,8 @@ def edit(reader: Reader, post: Post, new_text: str, nonce: Nonce, base: str | No
         before, earlier_rolls = document_of(post.latest_id), all_rolls(post)
         held = bool(post.review) or drafts.needs_approval(reader, scene)
         revision, document, rolls = _revise(reader, post, draft, nonce, fingerprint, held)
-        _store(revision, rolls)
+        insert(revision, *rolls)
+        db.session.flush()
         pictures.hang(reader, post, document)
         consequences.follow(reader, scene, post, draft, rolls)
         noticed = _note_edit(post, before, document, reader.member.id, only([post.member_id]) if held else EVERYONE)
@@ -191,11 +192,6 @@ def _renderable(draft: Draft) -> Draft:
     """Nothing may fail once dice are signed. The result is cached, so the lock is not held for Markdown either."""
     markup.render(draft.document, lambda _: "", draft.speaker)
     return draft
-
-
-def _store(revision: Revision, rolls: list[Roll]) -> None:
-    db.session.add_all([revision, *rolls])
-    db.session.flush()
 
 
 def _revise(

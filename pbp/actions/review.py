@@ -6,10 +6,10 @@ from sqlalchemy import select
 
 from pbp import access, text
 from pbp.access import Reader
-from pbp.actions import answers, desk
+from pbp.actions import answers, desk, notices, outbox
 from pbp.actions.base import moderating, record, republish, settle
 from pbp.errors import Conflict
-from pbp.models import DeskItem, Post, Revision, db, now
+from pbp.models import DeskItem, Member, Post, Revision, db, now
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
 from pbp.reading.filter import all_rolls, document_of, noticing
 
@@ -19,6 +19,7 @@ def approve(reader: Reader, post: Post, reason: str = "", seen: str | None = Non
     with moderating(reader) as clock:
         _ensure_held(post, seen)
         revision = db.session.get_one(Revision, post.latest_id)
+        outbox.note_post(post, is_new=post.approved_id is None)
         if post.approved_id is None:
             post.position, post.created_at = clock, now()
         waited = [roll for roll in all_rolls(post) if roll.held_for is not None]
@@ -40,6 +41,7 @@ def send_back(reader: Reader, post: Post, reason: str, seen: str | None = None) 
         _ensure_held(post, seen)
         post.review, post.review_note = "returned", text.reason(reason, required=True)
         settle(reader, post, "returned it", ["approval"])
+        notices.tell([db.session.get_one(Member, post.member_id)], "returned", post)
         record(reader, "returned a post", post.review_note, post, only([post.member_id]))
         republish(reader, post, only([post.member_id]))
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from pbp import access, live
 from pbp.access import Reader
-from pbp.actions import calls, posts
+from pbp.actions import calls, outbox, posts
 from pbp.actions.base import moderating, record, writing
 from pbp.actions.posts import Nonce
 from pbp.database import add
@@ -58,12 +58,18 @@ def end_turn(reader: Reader, scene: Scene, character_id: str, seen: str | None =
         access.ensure_plays(reader, place.character)
         if place.turn.done or not (place.up or reader.is_gm):
             raise Conflict(f"It is not {place.character.name}’s turn.")
-        place.turn.done = True
-        if place.character.member_id not in (None, reader.member.id):
-            record(reader, f"skipped {place.character.name}’s turn", about=scene)
-        if not standing.waiting:
-            _advance(reader, scene, standing)
-        live.announce(reader, scene.id)
+        close_turn(reader, scene, standing, place)
+        outbox.note_waits()
+
+
+def close_turn(reader: Reader, scene: Scene, standing: Standing, place: Place, reason: str = "") -> None:
+    """Within the caller's transaction."""
+    place.turn.done = True
+    if place.character.member_id not in (None, reader.member.id):
+        record(reader, f"skipped {place.character.name}’s turn", reason, scene)
+    if not standing.waiting:
+        _advance(reader, scene, standing)
+    live.announce(reader, scene.id)
 
 
 def next_round(reader: Reader, scene: Scene, seen: str | None = None) -> None:

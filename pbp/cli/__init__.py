@@ -10,6 +10,11 @@ COMMANDS = {
     "roll": "pbp.cli.dice:roll",
     "odds": "pbp.cli.dice:odds",
     "verify": "pbp.cli.verify:verify",
+    "import": "pbp.cli.moving:import_",
+    "export": "pbp.cli.moving:export",
+    "book": "pbp.cli.moving:book",
+    "backup": "pbp.cli.backups:backup",
+    "restore": "pbp.cli.backups:restore",
     "rekey": "pbp.cli.backups:rekey",
 }
 

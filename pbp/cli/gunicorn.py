@@ -1,6 +1,7 @@
 """gunicorn's settings. The master process reads this file, so it must not import the application."""
 
 import resource
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,13 +9,38 @@ from typing import Any
 import gevent
 from gunicorn.workers.ggevent import GeventWorker
 
+# How long a client may send nothing of a body, or take to accept one part of an answer.
+SILENCE_SECONDS = 60
+# Places that are kept free for new connections.
+SPARE = 100
+
 
 class Worker(GeventWorker):  # type: ignore[misc]
     """On SIGTERM, finishes its requests, but waits for neither event streams nor idle connections."""
 
     def init_process(self) -> None:
         self.idle: dict[gevent.Greenlet, gevent.Timeout] = {}
+        self.connections = 0
         super().init_process()
+
+    def handle(self, listener: socket.socket, client: socket.socket, address: Any) -> None:
+        """When nearly full, drops the connection that has been longest without a whole request."""
+        if self.connections >= worker_connections - SPARE and self.idle:
+            oldest = next(iter(self.idle))
+            oldest.kill(self.idle.pop(oldest), block=False)
+        self.connections += 1
+        try:
+            super().handle(listener, client, address)
+        finally:
+            self.connections -= 1
+
+    def handle_request(self, name: Any, request: Any, client: socket.socket, address: Any) -> None:
+        client.settimeout(SILENCE_SECONDS)
+        try:
+            super().handle_request(name, request, client, address)
+        except TimeoutError:
+            # How gunicorn is told to hang up quietly.
+            raise StopIteration from None
 
     @contextmanager
     def timeout_ctx(self) -> Iterator[None]:
@@ -24,7 +50,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
             try:
                 yield
             finally:
-                del self.idle[gevent.getcurrent()]
+                self.idle.pop(gevent.getcurrent(), None)
 
     def handle_exit(self, number: int, frame: Any) -> None:
         super().handle_exit(number, frame)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ipaddress import ip_network
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask, Response, g, request
+from flask import Flask, Response, current_app, g, request
 from flask.sessions import SecureCookieSessionInterface
 from flask_compress import Compress
 from flask_limiter import Limiter
@@ -14,6 +14,7 @@ from werkzeug.routing import BaseConverter, IntegerConverter
 
 from pbp.access import ID
 from pbp.config import Settings
+from pbp.doors import bodies, turns
 from pbp.doors.context import is_loopback, settings
 from pbp.errors import Forbidden, Missing
 
@@ -23,7 +24,8 @@ LARGEST_UPLOAD = 20_000_000
 WRITES_A_MINUTE = "600/minute"
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "font-src 'self'; connect-src 'self'; manifest-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
@@ -90,8 +92,9 @@ def install(app: Flask, config: Settings) -> None:
 
 def limit_rates(app: Flask) -> None:
     """Call after the doors are installed, so that a visitor is known and counted apart from their neighbours."""
+    turns.install(app, _person)
     limiter = Limiter(
-        lambda: g.visitor.id if g.get("visitor") else address(),
+        _person,
         app=app,
         application_limits=[WRITES_A_MINUTE],
         application_limits_exempt_when=lambda: request.method in ("GET", "HEAD"),
@@ -99,6 +102,10 @@ def limit_rates(app: Flask) -> None:
         storage_uri="memory://",
     )
     app.extensions["pbp.limiter"] = limiter
+
+
+def _person() -> str:
+    return str(g.visitor.id) if g.get("visitor") else address()
 
 
 def _admit() -> None:
@@ -109,10 +116,10 @@ def _admit() -> None:
     if b"%00" in request.query_string:
         raise Missing
     if request.mimetype == "multipart/form-data":
-        request.max_content_length = LARGEST_UPLOAD
+        allowance = getattr(current_app.view_functions.get(request.endpoint or ""), "largest_upload", int)
+        request.max_content_length = max(LARGEST_UPLOAD, allowance())
     if request.method not in ("GET", "HEAD"):
-        # Read now, so that a slow sender holds no database connection.
-        request.get_data(parse_form_data=request.mimetype == "multipart/form-data")
+        bodies.receive(throttled_address())
 
 
 def _harden(response: Response) -> Response:

@@ -11,10 +11,13 @@ from pbp.web import (
     composer,
     desk,
     gate,
+    installing,
     manual,
     members,
     moderation,
+    moving,
     notes,
+    notices,
     pages,
     pictures,
     play,
@@ -26,12 +29,16 @@ from pbp.web import (
     scenes,
     search,
     sheets,
+    waits,
 )
 from pbp.web.pages import problem_page
 
 __all__ = ["install", "problem_page"]
 
 AREAS = (
+    installing,
+    notices,
+    waits,
     accounts,
     admin,
     audit,
@@ -42,6 +49,7 @@ AREAS = (
     manual,
     members,
     moderation,
+    moving,
     notes,
     pictures,
     play,

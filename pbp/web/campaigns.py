@@ -5,7 +5,7 @@ from pbp import access
 from pbp.actions import campaigns
 from pbp.doors.context import costly, visitor
 from pbp.reading import campaigns as table
-from pbp.reading import log
+from pbp.reading import log, notices
 from pbp.web.pages import campaign_page, or_show, page, typed
 
 routes = Blueprint("campaigns", __name__)
@@ -14,7 +14,7 @@ routes = Blueprint("campaigns", __name__)
 @routes.get("/")
 def home() -> ResponseReturnValue:
     games = [(reader, table.scenes(reader), table.waiting(reader)) for reader in access.readers(visitor().id)]
-    return page("campaigns/home.html", games=games)
+    return page("campaigns/home.html", games=games, moves=notices.moves([game[0] for game in games]))
 
 
 @routes.get("/play")

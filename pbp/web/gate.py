@@ -51,7 +51,7 @@ def local(path: str | None) -> str:
 
 
 def _gate() -> ResponseReturnValue | None:
-    if is_api() or request.endpoint in (None, "static", "admin.health"):
+    if is_api() or request.endpoint in (None, "static", "admin.health", "notices.unsubscribe"):
         return None
     g.visitor = current_user._get_current_object() if current_user.is_authenticated else None
     signed_out = not g.visitor and not hasattr(current_app.view_functions[request.endpoint or ""], "is_public")

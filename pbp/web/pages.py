@@ -19,6 +19,7 @@ from pbp.models import ROLES, db
 from pbp.reading import body, campaigns
 from pbp.reading.reactions import REACTIONS
 from pbp.rules import SYSTEMS
+from pbp.web.articles import article
 
 Page = Callable[..., ResponseReturnValue]
 
@@ -27,6 +28,7 @@ def install(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(when=when, percent=percent)
     app.jinja_env.globals.update(
+        article=article,
         assets=app.static_url_path,
         link=link,
         new_nonce=proof.new_salt,
@@ -67,9 +69,7 @@ def campaign_page(template: str, reader: Reader, **values: Any) -> ResponseRetur
 
 def problem_page(problem: Problem) -> ResponseReturnValue:
     g.problem = problem
-    # The page offers back what was typed, but reading a form that was too large would only fail again.
-    g.kept = problem.status == 413
-    if request.endpoint is None and current_user.is_authenticated:
+    if request.endpoint is None and problem.status < 500 and current_user.is_authenticated:
         # No gate looked at an address that has no view.
         g.visitor = current_user
     return page("problem.html")

@@ -1,6 +1,6 @@
 from typing import Any
 
-from flask import Blueprint, flash, get_template_attribute, redirect, request, url_for
+from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from pbp import access
@@ -9,8 +9,9 @@ from pbp.actions import scenes
 from pbp.doors import streams
 from pbp.doors.context import visitor
 from pbp.models import Scene
-from pbp.reading import campaigns, changes, rounds, transcript
+from pbp.reading import campaigns, changes, rounds, transcript, waits
 from pbp.web import composer
+from pbp.web.articles import article
 from pbp.web.pages import campaign_page, or_show, ticked, typed
 
 routes = Blueprint("scenes", __name__)
@@ -48,6 +49,7 @@ def show(scene_id: str) -> ResponseReturnValue:
         seats=campaigns.seats(scene),
         cast=cast,
         standing=rounds.standing(scene),
+        awaited=waits.in_scene(reader, scene),
         own=cast.own(reader),
         form=composer.blank(reader, scene, cast, page.posts),
         borrowed="as" in request.args,
@@ -58,7 +60,6 @@ def show(scene_id: str) -> ResponseReturnValue:
 def catch_up(scene_id: str) -> ResponseReturnValue:
     reader, scene, showing = _looking(scene_id)
     found = changes.since(reader, scene, request.args.get("cursor", ""), showing)
-    article = get_template_attribute("posts/post.html", "article")
     posts = [
         {"id": update.post.id, "html": article(update.post), "is_new": update.is_new, "before": update.before}
         for update in found.updates

@@ -13,6 +13,7 @@ from sqlalchemy import select
 from pbp.live import Listener, Switchboard
 from pbp.models import Change, db
 from tests.access.rows import World, rows
+from tests.support.archives import as_text
 
 # What may differ between two plays: times, random values and the ledger's numbers and hashes.
 NOISE = [
@@ -46,8 +47,11 @@ class Watcher:
             "seq": play.rolls,
             "character_id": [play.player.character, self.person.character, world["npc"]],
             "member_id": [play.player.member],
+            "note_id": [play.note],
+            "picture_id": [play.picture],
             "image_id": ["0" * 16],
             "code": ["0" * 16],
+            "import_id": ["0" * 16],
         }
 
     def in_queries(self):
@@ -86,6 +90,10 @@ class Watcher:
                 given = self.in_queries() | dict(zip(names, values, strict=True))
                 response = row.send(self.app, self.person, given.__getitem__)
                 assert response.status_code < 500, str(row)
+                if response.mimetype == "application/zip":
+                    self.got.append((f"{row}, all of it", " ".join(re.findall(r"canary\d*", as_text(response.data)))))
+                    self.got.append((str(row), as_text(response.data, unsealed)))
+                    continue
                 text = unsealed(response.text) if response.mimetype == "application/jsonl" else response.text
                 self.got.append((str(row), f"{response.status_code} {response.location}\n{text}"))
                 self.got.append((f"{row}, all of it", " ".join(re.findall(r"canary\d*", response.text))))

@@ -2,6 +2,7 @@
 
 import { $, on, toast } from "./dom.js";
 import "./panel.js";
+import "./zones.js";
 import "./pictures.js";
 import "./reactions.js";
 import { localise } from "./times.js";
