@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import aliased
 
-from pbp.database import fetch
+from pbp.database import fetch, get
 from pbp.errors import Conflict, Forbidden, Missing
 from pbp.models import Call, Campaign, Character, DeskItem, Image, Member, Post, Roll, Scene, Seat, db
 from pbp.models.audience import EVERYONE, Audience, includes, only
@@ -147,7 +147,7 @@ def roll(reader: Reader, seq: int) -> Roll:
 
 
 def _in_campaign(model: Any, reader: Reader, wanted: str) -> Any:
-    found = db.session.get(model, wanted) if ID.fullmatch(wanted) else None
+    found = get(model, wanted) if ID.fullmatch(wanted) else None
     if found is None or found.campaign_id != reader.campaign.id:
         raise Missing
     return found
@@ -206,7 +206,9 @@ def ensure_sees_scene(reader: Reader, found: Scene) -> None:
 
 
 def ensure_sees_post(reader: Reader, found: Post) -> None:
-    if not reader.hears(found.audience) or found.position < _since(reader, found.scene_id):
+    if not reader.hears(found.audience):
+        raise Missing
+    if get(Scene, found.scene_id).private and found.position < _since(reader, found.scene_id):
         raise Missing
 
 

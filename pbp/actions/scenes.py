@@ -99,7 +99,7 @@ def mark_read(reader: Reader, post: Post) -> None:
     mark = db.session.get(ReadMark, (post.scene_id, reader.member.id))
     if mark and mark.position >= post.position:
         return
-    with writing(reader, even_archived=True):
+    with writing(reader, even_archived=True, quiet=True):
         if db.session.get(ReadMark, (post.scene_id, reader.member.id)):
             mine = (ReadMark.scene_id == post.scene_id, ReadMark.member_id == reader.member.id)
             behind = update(ReadMark).where(*mine, ReadMark.position < post.position)

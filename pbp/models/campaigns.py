@@ -18,6 +18,8 @@ class Campaign(Base):
     options: Mapped[Json] = mapped_column(default=dict)
     # Every write ticks the clock, which is also how it locks the campaign. Posts are ordered by it.
     clock: Mapped[int] = mapped_column(default=0)
+    # The clock at the last write that was not quiet: one that may have changed what another request had read.
+    shifted: Mapped[int] = mapped_column(default=0)
     archived: Mapped[Flag]
     # Kept so that a write knows, with no query, whether every post is sent on, and whether anybody is awaited.
     followed: Mapped[Flag]

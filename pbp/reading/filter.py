@@ -65,7 +65,7 @@ def sift_as(member: str | None, document: markup.Document, rolls: Sequence[Roll]
 
 def dice_of(reader: Reader, post_ids: Collection[str]) -> dict[str, list[tuple[Roll, bool]]]:
     found = defaultdict(list)
-    for roll, seen in db.session.execute(_ROLLS, reader.bound(posts=list(post_ids))):
+    for roll, seen in db.session.execute(_ROLLS, reader.bound(posts=list(post_ids))) if post_ids else ():
         found[roll.post_id].append((roll, bool(seen)))
     return found
 

@@ -1,11 +1,11 @@
 """Posts as one reader may see them. Every page, update and API answer that shows a post loads it here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Boolean, Select, SQLColumnExpression, and_, bindparam, case, or_, select
+from sqlalchemy import Boolean, Select, SQLColumnExpression, and_, bindparam, case, exists, or_, select
 from sqlalchemy.orm import aliased
 
 from pbp import markup
@@ -16,7 +16,7 @@ from pbp.models import Character, Member, Post, Revision, Roll
 from pbp.models.base import Json
 from pbp.reading import body
 from pbp.reading.calls import Card, cards
-from pbp.reading.filter import NOTHING, dice_of, sift_for
+from pbp.reading.filter import NOTHING, Dice, dice_of, sift_for
 from pbp.reading.reactions import Tally, tallies
 
 
@@ -60,6 +60,8 @@ class PostView:
     reactions: Sequence[Tally] = ()
     # For a hit of a search.
     snippet: str = ""
+    # The values of the fields above, when the database gave all of them.
+    row: tuple[Any, ...] | None = None
 
     @property
     def state(self) -> str:
@@ -121,6 +123,7 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
             Post.html,
             Post.reactions,
             Revision.document,
+            case((on_demand, exists().where(Roll.post_id == Post.id))),
         )
         .join(Member, Member.id == Post.member_id)
         .outerjoin(Character, Character.id == Post.character_id)
@@ -132,17 +135,24 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
 
 def load(reader: Reader, statement: Select[*tuple[Any, ...]], whole: bool = False, **values: Any) -> list[PostView]:
     rows = fetch(statement, reader.bound(whole=whole, **values))
-    views = [PostView(*row[:-2]) for row in rows]
-    for view, row in zip(views, rows, strict=True):
-        if row[-2] and view.state not in ("withdrawn", "erased", "hidden"):
-            view.reactions = tallies(reader, row[-2])
-    if private := [(view, row[-1]) for view, row in zip(views, rows, strict=True) if row[-1] is not None]:
-        _render_on_demand(reader, private)
+    views, private, rolled = [], [], []
+    for row in rows:
+        shown, (reactions, document, has_rolls) = row[:-3], row[-3:]
+        view = PostView(*shown)
+        view.row = None if reactions or document else shown
+        views.append(view)
+        if reactions and view.state not in ("withdrawn", "erased", "hidden"):
+            view.reactions = tallies(reader, reactions)
+        if document:
+            private.append((view, document))
+        if has_rolls:
+            rolled.append(view.id)
+    if private:
+        _render_on_demand(reader, private, dice_of(reader, rolled))
     return views
 
 
-def _render_on_demand(reader: Reader, posts: list[tuple[PostView, Json]]) -> None:
-    dice = dice_of(reader, [view.id for view, _ in posts])
+def _render_on_demand(reader: Reader, posts: list[tuple[PostView, Json]], dice: Mapping[str, Dice]) -> None:
     sights = []
     for view, stored in posts:
         document = markup.Document.from_json(stored)
