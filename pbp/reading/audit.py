@@ -109,9 +109,7 @@ def page(reader: Reader, where: Conditions = (), before: int | None = None, afte
     else:
         lines = nearest(reader, where, PAGE + 1, after=after)
         older, newer, lines = after > 0, len(lines) > PAGE, lines[:PAGE][::-1]
-    return Page(
-        lines, lines[-1].roll.seq if older and lines else None, lines[0].roll.seq if newer and lines else None
-    )
+    return Page(lines, lines[-1].roll.seq if older and lines else None, lines[0].roll.seq if newer and lines else None)
 
 
 def nearest(

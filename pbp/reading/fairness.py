@@ -11,8 +11,9 @@ from pbp.models import Roll
 from pbp.proof.evenness import Spread, spread
 from pbp.reading.rolls import SHOWN
 
-# How often the whole page may call fair dice uneven. Bonferroni's rule shares it out among the tests.
-FALSE_ALARMS = 0.01
+# Bonferroni's rule shares this out among the tests. The page promises twice as much, 1%, because with few dice the
+# chi-squared approximation raises up to half as many alarms again.
+FALSE_ALARMS = 0.005
 MOST_SIZES = 12
 
 _FACES = (
@@ -51,7 +52,9 @@ def fairness(reader: Reader) -> Fairness:
                 tally[die] += rolls
     table, mine = _by_size(everybody), _by_size(own)
     most_rolled = sorted(table, key=lambda sides: (-sum(table[sides].values()), sides))[:MOST_SIZES]
-    sizes = [(spread(sides, table[sides]), spread(sides, mine[sides]) if mine[sides] else None) for sides in most_rolled]
+    sizes = [
+        (spread(sides, table[sides]), spread(sides, mine[sides]) if mine[sides] else None) for sides in most_rolled
+    ]
     return Fairness(sizes, len(table) - len(sizes))
 
 

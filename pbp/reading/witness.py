@@ -13,6 +13,7 @@ from pbp.models import Entry, Revision, Roll
 from pbp.models.base import Json
 from pbp.models.ledger import NOT_A_ROLL
 from pbp.reading import ledger
+from pbp.reading.preview import Preview
 from pbp.reading.rolls import SHOWN
 
 MOST_ROLLS = 100
@@ -40,6 +41,15 @@ _BODIES = select(Entry.kind, Entry.body, Roll.seq).outerjoin(Roll, _ITS_ROLL).wh
 
 # Everybody at a table asks for the same one.
 _checkpoint = lru_cache(maxsize=1024)(proof.Signer.checkpoint)
+
+
+def promise(preview: Preview) -> Json:
+    """All of each statement but the nonce, and the key that will sign it."""
+    rolls = [
+        {"index": roll.index, "expression": roll.expression, "sealed": roll.secrecy in ("blind", "opposed")}
+        for roll in preview.rolls
+    ]
+    return {name: getattr(preview, name) for name in ("campaign", "member", "key", "seal")} | {"rolls": rolls}
 
 
 def testimony(reader: Reader, rolls: Sequence[int], nonces: Sequence[str]) -> Json:

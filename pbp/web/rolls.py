@@ -6,7 +6,8 @@ from pbp.actions import desk, rulings, secrets
 from pbp.actions.posts import Nonce
 from pbp.doors import streams
 from pbp.doors.context import visitor
-from pbp.reading import amendments, history, rolls
+from pbp.reading import amendments, rolls
+from pbp.reading.story import story
 from pbp.web.pages import campaign_page, or_show, typed
 from pbp.web.posts import back_to
 
@@ -23,17 +24,13 @@ def ledger(campaign_id: str) -> ResponseReturnValue:
 def show(campaign_id: str, seq: int) -> ResponseReturnValue:
     reader = access.campaign(visitor().id, campaign_id)
     roll = access.roll(reader, seq)
-    line, entry = rolls.line(reader, roll), rolls.entry(roll)
-    versions = history.versions(reader, line.post) if line.post else []
+    line = rolls.line(reader, roll)
     return campaign_page(
         "rolls/show.html",
         reader,
         roll=roll,
         line=line,
-        entry=entry,
-        statement=rolls.statement(roll, entry).message().decode(),
-        reworded=any(seq in version.rolled for version in versions[:-1]),
-        by_admin=rolls.rolled_by_admin(roll),
+        story=None if roll.secrecy == "opposed" else story(reader, line),
         sealed=line.post and rolls.is_sealed(roll, line.post),
         aids=amendments.aids(reader, roll),
         quick={

@@ -1,0 +1,94 @@
+// The checks of docs/ledger.md on one key, checkpoint or roll.
+
+import { evaluate } from "./sums.js";
+
+const RSA = { name: "RSASSA-PKCS1-v1_5", hash: "SHA-256" };
+const EXPONENT = 65537n;
+
+/** Something that no honest server sends. Any other error is trouble on the way, and accuses nobody. */
+export class Fault extends Error {
+  constructor(message, evidence = {}, kind = "fault") {
+    super(message);
+    Object.assign(this, { evidence, kind });
+  }
+}
+
+const utf8 = (text) => new TextEncoder().encode(text);
+const hex = (bytes) => bytes.reduce((text, byte) => text + (byte + 256).toString(16).slice(1), "");
+const unhex = (text) => new Uint8Array(text.length / 2).map((_, n) => parseInt(text.substr(2 * n, 2), 16));
+const sha256 = async (bytes) => hex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
+const lines = (...parts) => utf8(`${parts.join("\n")}\n`);
+
+function unbase64(text) {
+  const raw = atob(text);
+  return new Uint8Array(raw.length).map((_, n) => raw.charCodeAt(n));
+}
+
+export const link = (head, digest) => sha256(unhex(head + digest));
+
+/** An entry's fields, with its exact text and that text's digest. */
+export const open = async (body) => ({ ...JSON.parse(body), body, digest: await sha256(utf8(body)) });
+
+/** Refuses a key that could give one message several signatures, and so give the host a choice of dice. */
+async function ensureSound(entry, key) {
+  const { n, e } = await crypto.subtle.exportKey("jwk", key);
+  const [modulus, exponent] = [n, e].map((part) => BigInt(`0x${hex(unbase64(part.replaceAll("-", "+").replaceAll("_", "/")))}`));
+  let sound = key.algorithm.modulusLength >= 2048 && exponent === EXPONENT && modulus % 2n > 0n;
+  for (let factor = 3n; sound && factor < EXPONENT; factor += 2n) sound = modulus % factor > 0n;
+  if (!sound) throw new Fault(`The key in entry ${entry.seq} is of a kind that could let the host choose dice.`, { entry: entry.body });
+}
+
+/** A key entry that can check what it signed. `familiar` skips the slow test of a key that has passed it here. */
+export async function loadKey(entry, familiar) {
+  const key = await crypto.subtle.importKey("spki", unbase64(entry.public_key), RSA, true, ["verify"]);
+  if (!familiar) await ensureSound(entry, key);
+  const length = Math.ceil(key.algorithm.modulusLength / 8);
+  const signed = (signature, message) => signature.length === length && crypto.subtle.verify(RSA, key, signature, message);
+  const vouches = (campaign, { size, head, signature }) => signed(unbase64(signature ?? ""), lines("pbp-head-v1", campaign, size, head));
+  return { ...entry, signed, vouches };
+}
+
+export const keyAt = (keys, seq) => keys.findLast((key) => key.seq < seq);
+
+async function face(signature, k, sides) {
+  const bytes = new Uint8Array(signature.length + 4);
+  bytes.set(signature);
+  new DataView(bytes.buffer).setUint32(signature.length, k);
+  return 1 + Number(BigInt(`0x${await sha256(bytes)}`) % BigInt(sides));
+}
+
+/** Checks a roll's entry and then those of its rulings. Answers each state that the roll has been in. */
+export async function checkRoll(campaign, keys, story) {
+  const [roll] = story;
+  const statement = [campaign, roll.member, roll.nonce, roll.index, roll.expression];
+  const pool = new Map();
+  const states = [];
+  for (const [number, entry] of story.entries()) {
+    const key = keyAt(keys, entry.seq);
+    const fault = (what) => new Fault(`Roll #${roll.seq}${number ? `, in entry ${entry.seq},` : ""} ${what}.`, { entries: story.map((each) => each.body), key: key?.public_key });
+    if (states.at(-1)?.voided) throw fault("was ruled on after it had been voided");
+    if (number && entry.kind === "void") {
+      states.push({ ...states.at(-1), voided: true });
+      continue;
+    }
+    if (entry.kind !== (number ? "amend" : "roll")) throw fault("is not a roll in the ledger");
+    const signature = unbase64(entry.signature);
+    const message = number ? lines("pbp-amend-v1", ...statement, number) : lines("pbp-roll-v1", ...statement);
+    if (!(await key?.signed(signature, message))) throw fault("does not carry the campaign’s signature");
+    const worked = evaluate(entry.expression, entry.draws);
+    if (!worked) throw fault("records other dice than its expression calls for");
+
+    const used = new Map();
+    let k = 0;
+    const due = entry.draws.map(([sides]) => {
+      const [faces, place] = [pool.get(sides) ?? [], used.get(sides) ?? 0];
+      pool.set(sides, faces);
+      used.set(sides, place + 1);
+      return (faces[place] ??= face(signature, k++, sides));
+    });
+    if ((await Promise.all(due)).some((value, n) => value !== entry.draws[n][1])) throw fault("records a face that its signature does not give");
+    if (worked.total !== entry.total) throw fault(`records a total of ${entry.total}, but its dice give ${worked.total}`);
+    states.push({ ...entry, shown: worked.shown, voided: false });
+  }
+  return states;
+}

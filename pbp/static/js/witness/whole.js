@@ -1,0 +1,76 @@
+// Checks every entry of a ledger that the reader may see, and the chain through all of them.
+
+import { addMarks, advance, walk } from "./history.js";
+import { checkOwn } from "./own.js";
+import { promises } from "./promises.js";
+import { checkRoll, Fault, open } from "./proof.js";
+
+const EMPTY_HEAD = "0".repeat(64);
+
+/** Holds each nonce to one submission, and each index to the one value that leaves the host no choice of dice. */
+function submissions() {
+  const firstUse = new Map();
+  let [current, next, spare, counted] = ["", null, 0, 0];
+  return (roll, sealed) => {
+    const nonce = roll.nonce + roll.member;
+    const submission = [nonce, roll.nonce_by, roll.post, roll.words].join();
+    const fault = (what) => new Fault(`Roll #${roll.seq} ${what}.`, { entry: roll.body });
+    if (submission !== current) {
+      if (firstUse.has(nonce)) throw fault(`rolls again with the nonce of roll #${firstUse.get(nonce)}`);
+      firstUse.set(nonce, roll.seq);
+      [current, next, spare] = [submission, new Map(), 0];
+    }
+    // Each sealed entry since the last open roll may be one of this submission's, and stand for one index.
+    const skipped = roll.index - (next.get(roll.expression) ?? 0);
+    [spare, counted] = [spare + sealed - counted - skipped, sealed];
+    if (skipped < 0 || spare < 0) throw fault("repeats a roll, or is out of order");
+    next.set(roll.expression, roll.index + 1);
+  };
+}
+
+/** Calls `progress` with the entries done and their number, and answers what the ledger holds. */
+export async function checkWhole(campaign, progress) {
+  const { tip, keys } = await advance(campaign);
+  const found = { ...tip, rolls: 0, sealed: 0, serverNonces: 0, keyChanges: keys.length - 1 };
+  const [follow, held, rulings] = [submissions(), promises(campaign), new Map()];
+
+  async function visit({ bodies, digests, heads, first, end }) {
+    const entries = await Promise.all(bodies.map((body) => body && open(body)));
+    for (const [n, digest] of digests.entries()) {
+      const [entry, seq] = [entries[n], first + n];
+      const key = keys.find((each) => each.seq === seq);
+      const fault = (what) => new Fault(`Entry ${seq} ${what}.`, { entry: entry?.body });
+      if (key ? key.digest !== digest || key.before !== heads[n] : entry?.kind === "key") throw fault("does not agree with the campaign’s keys");
+      if (!entry) found.sealed += 1;
+      else if (entry.digest !== digest) throw fault("is not the one that stands in the signed ledger");
+      else if (entry.seq !== seq) throw fault(`is numbered ${entry.seq}, so entries were dropped, added or moved`);
+      else if (entry.kind === "roll") follow(entry, found.sealed);
+      else if (!key) rulings.set(entry.roll, [...(rulings.get(entry.roll) ?? []), entry]);
+    }
+    const rolls = entries.filter((entry) => entry?.kind === "roll");
+    await Promise.all(rolls.map((roll) => checkRoll(campaign, keys, [roll])));
+    for (const roll of rolls) checkOwn(campaign, held, keys, roll);
+    found.rolls += rolls.length;
+    found.serverNonces += rolls.filter((roll) => roll.nonce_by !== "client").length;
+    progress(end, tip.size);
+  }
+
+  const walked = await walk(campaign, 0, tip.size, tip.size, { bodies: true, visit });
+  if (walked.start !== EMPTY_HEAD || walked.head !== tip.head) {
+    throw new Fault("The ledger’s entries do not lead to its signed checkpoint.", { offered: { size: tip.size, head: tip.head, signature: tip.signature } });
+  }
+  addMarks(campaign, tip, walked.marks);
+
+  // Few rolls are ever ruled on, so those are fetched again instead of keeping every roll in a phone's memory.
+  for (const ruled = [...rulings.keys()]; ruled.length; ) {
+    const seqs = ruled.splice(0, 100);
+    const answer = await advance(campaign, seqs.map((seq) => ["roll", seq]));
+    for (const roll of await Promise.all(answer.tip.entries.map(open))) {
+      if (roll.kind !== "roll" || !seqs.includes(roll.seq)) continue;
+      if (roll.digest !== walked.digests[roll.seq - 1]) throw new Fault(`Entry ${roll.seq} is not the one that stands in the signed ledger.`, { entry: roll.body });
+      await checkRoll(campaign, keys, [roll, ...rulings.get(roll.seq)]);
+      rulings.delete(roll.seq);
+    }
+  }
+  return { ...found, unchecked: rulings.size };
+}

@@ -1,0 +1,134 @@
+import csv
+import io
+import re
+from datetime import UTC, datetime
+
+import pytest
+from sqlalchemy import update
+
+from pbp.database import transaction
+from pbp.models import Roll, db
+from tests.audit.books import roll, rule
+from tests.support.cast import words
+
+
+def listed(html):
+    return [int(seq) for seq in re.findall(r'data-roll="(\d+)"', html)]
+
+
+def sheet(person, table, query=""):
+    response = person.get(f"/c/{table.id}/rolls.csv?{query}")
+    assert response.data.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(response.data.decode("utf-8-sig"), newline="")))
+
+
+def found(person, table, query=""):
+    """The page, the API and the spreadsheet must agree."""
+    seqs = listed(person.page(f"/c/{table.id}/rolls?{query}"))
+    assert [each["seq"] for each in person.api("GET", f"{table.path}/rolls?{query}")["rolls"]] == seqs
+    assert [int(row["number"]) for row in sheet(person, table, query)] == seqs[::-1]
+    return sorted(seqs)
+
+
+def test_each_filter_finds_its_rolls(table):
+    cellar = table.open_scene("The cellar")
+    hit, miss = (
+        roll(table, table.player, "[[1d20 vs DC 1]]"),
+        roll(table, table.second, "[[1d2+1d200 vs DC 999]]", cellar),
+    )
+    secret, amended = roll(table, table.player, "[[secret 4dF]]"), roll(table, table.gm, "[[1d6]]")
+    edited = table.second.post(table.scene, "Tam waits.")
+    added = table.second.api("PATCH", f"/posts/{edited['id']}", text="[[1d%]]")["rolls"][0]["seq"]
+    table.second.api("DELETE", f"/posts/{edited['id']}")
+    rule(table, miss, "void")
+    rule(table, amended, "amend", token="1d6+1d20")
+    with table.app.app_context(), transaction():
+        db.session.execute(update(Roll).where(Roll.seq == hit).values(created_at=datetime(2020, 3, 1, 23, tzinfo=UTC)))
+    for query, wanted in {
+        "": [hit, miss, secret, amended, added],
+        f"member={table.second.member}": [miss, added],
+        f"character={table.player.character}": [hit, secret],
+        f"scene={cellar}": [miss],
+        "die=d20": [hit, amended],
+        "die=+D+2": [miss],
+        "die=dF": [secret],
+        "die=d%25": [added],
+        "outcome=success": [hit],
+        "outcome=Failure": [miss],
+        "state=voided": [miss],
+        "state=amended": [amended],
+        "state=added": [added],
+        "state=withdrawn": [added],
+        "state=secret": [secret],
+        "to=2020-03-01": [hit],
+        "from=2020-03-02&to=2020-03-02": [],
+        "from=2020-03-02&to=2020-03-02&zone=Asia/Tokyo": [hit],
+        "from=0001-01-01&to=9999-12-31&zone=Asia/Tokyo&die=20&state=amended": [amended],
+    }.items():
+        assert found(table.player, table, query) == wanted, query
+
+
+def test_a_natural_twenty_is_an_outcome(table):
+    table.player.post(table.scene, "[[50#1d20]]")
+    naturals = [int(row["number"]) for row in sheet(table.gm, table) if row["dice"] in ("d20:1", "d20:20")]
+    assert (
+        sorted(found(table.gm, table, "outcome=natural+20") + found(table.gm, table, "outcome=Natural+1")) == naturals
+    )
+
+
+def test_sealed_rolls_are_in_no_list_and_a_pending_attack_is_not_in_the_gms(table):
+    private = table.open_scene("Below", members=[table.player.member])
+    secrets = [roll(table, table.player, text) for text in ("[[secret 1d20]]", "/w gm [[1d20 vs DC 1]]")]
+    secrets.append(roll(table, table.player, "[[1d20]]", private))
+    blind, attack = roll(table, table.player, "[[blind 1d20]]"), roll(table, table.player, "[[1d20 opposed by Tam]]")
+    for query in ("", "state=secret", "die=20", f"scene={private}", f"member={table.player.member}"):
+        assert found(table.second, table, query) == []
+    assert "Success" not in table.second.page(f"/c/{table.id}/rolls")
+    assert found(table.player, table) == secrets
+    assert found(table.gm, table) == [*secrets, blind]
+    assert table.gm.get(f"/c/{table.id}/ledger/head?roll={attack}").json["entries"] == []
+    bodies = table.second.get(f"/c/{table.id}/ledger/chain?after=1&to=99&bodies").json["bodies"]
+    assert bodies == [None] * 5
+    assert "4 dice" in words(table.gm.page(f"/c/{table.id}/fairness"))
+    assert "No dice have fallen" in table.second.page(f"/c/{table.id}/fairness")
+
+
+def test_pages_lead_both_ways_and_keep_the_filter(table):
+    for _ in range(3):
+        table.player.post(table.scene, "[[40#1d6]] [[1d8]]")
+
+    def follow(address, rel):
+        while address:
+            html = table.player.page(address.replace("&amp;", "&"))
+            yield listed(html)
+            address = next(iter(re.findall(rf'href="([^"]*)" rel="{rel}"', html)), None)
+
+    sixes = [seq for seq in range(124, 1, -1) if seq not in (42, 83, 124)]
+    assert list(follow(f"/c/{table.id}/rolls?die=6", "next")) == [sixes[:50], sixes[50:100], sixes[100:]]
+    assert list(follow(f"/c/{table.id}/rolls?die=6&after=0", "prev")) == [sixes[70:], sixes[20:70], sixes[:20]]
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("die=2d6", "Name one die"),
+        ("from=1/2/2027", "year, month and day"),
+        ("from=2027-02-01&to=2027-01-01", "before the first"),
+        ("state=lost", "one of voided"),
+        ("zone=../../etc", "time zone"),
+    ],
+)
+def test_a_bad_filter_is_explained(table, query, message):
+    for response in (table.gm.get(f"/c/{table.id}/rolls?{query}"), table.gm.call("GET", f"{table.path}/rolls?{query}")):
+        assert (response.status_code, message in response.text) == (422, True)
+
+
+def test_the_spreadsheet_runs_no_formula_and_keeps_numbers_as_numbers(table):
+    sly = table.join("@Zoë", character="=HYPERLINK(1)")
+    seq = roll(table, sly, "[[-1d4-1]]", table.open_scene('a;"=2+2'))
+    table.gm.api("POST", f"{table.path}/rolls/{seq}/void", reason="+cmd")
+    (row,) = sheet(table.gm, table)
+    cells = [row[name] for name in ("member", "speaker", "scene", "expression", "void_reason", "state")]
+    assert cells == ["'@Zoë", "'=HYPERLINK(1)", "a;'\"=2+2", "'-1d4-1", "'+cmd", "voided"]
+    assert int(row["total"]) == -int(row["dice"].removeprefix("d4:")) - 1
+    assert row["post"] == table.gm.posts(table.gm.api("GET", f"{table.path}/scenes")["scenes"][0]["id"])[0]["url"]
