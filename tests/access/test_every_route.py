@@ -54,7 +54,7 @@ def test_a_hidden_thing_and_a_missing_thing_get_the_same_404(table):
 def test_no_form_is_taken_without_its_csrf_token(table):
     world = World(table)
     for row in rows():
-        if row.method != "GET" and not row.is_api:
+        if row.method != "GET" and not row.is_api and not row.address.startswith("/unsubscribe/"):
             fields = {name: fill(value, world.__getitem__) for name, value in row.fields.items()}
             address, headers = fill(row.address, world.__getitem__), {"Accept": "application/json"}
             response = table.gm.client.open(address, method=row.method, data=fields, headers=headers)

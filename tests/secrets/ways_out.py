@@ -10,6 +10,7 @@ from itertools import product
 
 from sqlalchemy import select
 
+from pbp.delivery.draining import drain
 from pbp.live import Listener, Switchboard
 from pbp.models import Change, db
 from tests.access.rows import World, rows
@@ -26,7 +27,15 @@ NOISE = [
     (r'((?<!&)#|/rolls/|roll=|data-roll=\\?"|"(?:seq|roll|size)\\?": ?|It has )\d+', r"\1N"),
 ]
 # Reached by a secret of their own or shipped with the program, and the same in any campaign.
-APART = {"static", "api-docs.openapi_json", "manual.doc", "manual.index", "accounts.setup", "accounts.reset"}
+APART = {
+    "static",
+    "api-docs.openapi_json",
+    "manual.doc",
+    "manual.index",
+    "accounts.setup",
+    "accounts.reset",
+    "notices.leaving",
+}
 
 
 class Watcher:
@@ -49,6 +58,7 @@ class Watcher:
             "member_id": [play.player.member],
             "note_id": [play.note],
             "picture_id": [play.picture],
+            "wait_id": ["0" * 16],
             "image_id": ["0" * 16],
             "code": ["0" * 16],
             "import_id": ["0" * 16],
@@ -70,6 +80,8 @@ class Watcher:
         return [listener.bell.qsize() for listener in listeners]
 
     def keep_up(self, step):
+        with self.app.app_context():
+            drain()
         self.got.append((f"wake-ups by {step}", str(self.wake_ups())))
         for scene in self.play.scenes[:2]:
             news = self.person.get(f"/s/{scene}/changes?cursor={self.cursor}")
