@@ -1,14 +1,16 @@
 from pbp import access, live
 from pbp.access import Reader
 from pbp.actions.base import writing
-from pbp.errors import Conflict
+from pbp.errors import Conflict, Refusal
 from pbp.models import Post
 from pbp.models.audience import EVERYONE, both, only
-from pbp.reading.reactions import takes_reactions
+from pbp.reading.reactions import REACTIONS, takes_reactions
 
 
 def react(reader: Reader, post: Post, name: str, on: bool = True) -> None:
     """Says what should be and not what to toggle, so that a second tap or a retry changes nothing."""
+    if name not in REACTIONS:
+        raise Refusal(f"A reaction is one of {', '.join(REACTIONS)}.")
     with writing(reader):
         access.ensure_sees_post(reader, post)
         access.ensure_player(reader)

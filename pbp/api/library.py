@@ -47,7 +47,7 @@ class Described(Schema):
 
 
 class PictureFile(Schema):
-    picture = Upload(required=True)
+    picture = Upload()
 
 
 class PictureSchema(Schema):
@@ -104,7 +104,8 @@ def remove(note_id: str) -> None:
 @routes.response(201, PictureSchema)
 def upload(form: dict[str, Any], files: dict[str, Any], campaign_id: str) -> markup.Picture:
     """Upload a picture. Only you can see it until you put it in a post or a note"""
-    return pictures.upload(access.campaign(visitor().id, campaign_id), files["picture"].read(), form["alt"])
+    file = files["picture"].read() if "picture" in files else b""
+    return pictures.upload(access.campaign(visitor().id, campaign_id), file, form["alt"])
 
 
 @routes.get(ADDRESS)

@@ -8,13 +8,12 @@ from pbp import access
 from pbp.actions import reactions, scenes
 from pbp.actions.saved import save
 from pbp.api.schemas import PostSchema, listing
-from pbp.doors.context import one_of, visitor
+from pbp.doors.context import visitor
 from pbp.models import SavedDraft
 from pbp.reading import posts, saved, search, transcript
-from pbp.reading.reactions import REACTIONS
 
 routes = Blueprint("Reading", __name__)
-REACTION = f"/posts/<id:post_id>/reactions/{one_of('name', REACTIONS)}"
+REACTION = "/posts/<id:post_id>/reactions/<name>"
 
 
 class Query(Schema):
@@ -85,7 +84,7 @@ def mark_read(post_id: str) -> None:
 @routes.put(REACTION)
 @routes.response(200, PostSchema)
 def react(post_id: str, name: str) -> posts.PostView:
-    """React to a post"""
+    """React to a post: agree, love, laugh, wow, sad, cheer or seen"""
     reader, post = access.post(visitor().id, post_id)
     reactions.react(reader, post, name)
     return posts.one(reader, post_id, whole=True)

@@ -1,0 +1,36 @@
+from tests.support.cast import field
+
+
+def test_a_save_replaces_only_the_version_that_it_names_and_is_its_writers_alone(table):
+    path = f"/scenes/{table.scene}/draft"
+    assert table.player.api("PUT", path, version=0, text="From the phone")["version"] == 1
+    for version in (0, 2):
+        assert table.player.call("PUT", path, version=version, text="From the desk").status_code == 409
+    assert table.player.api("GET", path)["text"] == "From the phone"
+    assert table.gm.api("GET", path)["text"] == ""
+
+
+def test_posting_spends_its_own_draft_and_not_a_newer_one(table):
+    path = f"/scenes/{table.scene}/draft"
+    table.player.api("PUT", path, version=0, text="Wren lea")
+    table.player.send(f"/s/{table.scene}/posts", text="Wren leaps.", draft_version=1)
+    assert table.player.api("GET", path)["text"] == ""
+    assert table.player.call("PUT", path, version=1, text="Wren leap").status_code == 409
+    table.player.api("PUT", path, version=2, text="Something else")
+    table.player.send(f"/s/{table.scene}/posts", text="Wren lands.", draft_version=2)
+    assert table.player.api("GET", path)["text"] == "Something else"
+
+
+def test_without_scripts_a_draft_is_saved_continued_and_spent(table):
+    path = f"/s/{table.scene}/draft"
+    assert table.player.send(path, text="First thoughts").status_code == 303
+    warned = table.player.send(path, text="Second thoughts")
+    assert (warned.status_code, "Second thoughts" in warned.text) == (409, True)
+    table.player.send(path, text="Second thoughts", draft_version=field(warned.text, "draft_version"))
+    page = table.player.page(path)
+    assert "Second thoughts" in page
+    previewed = table.player.send(
+        f"/s/{table.scene}/posts", text="Third", preview=1, draft_version=field(page, "draft_version")
+    )
+    table.player.send(f"/s/{table.scene}/posts", text="Third", draft_version=field(previewed.text, "draft_version"))
+    assert "thoughts" not in table.player.page(path)
