@@ -41,6 +41,15 @@ class Worker(GeventWorker):  # type: ignore[misc]
         except TimeoutError:
             # How gunicorn is told to hang up quietly.
             raise StopIteration from None
+        self._discard(request.body)
+
+    def _discard(self, body: Any) -> None:
+        """What is left of a refused body. gunicorn's own way takes seconds for 30 MB, and never yields."""
+        with self.timeout_ctx():
+            while not body.failed and body.read(2**18):
+                gevent.sleep(0.001)
+            return
+        raise StopIteration
 
     @contextmanager
     def timeout_ctx(self) -> Iterator[None]:
