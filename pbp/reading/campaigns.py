@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Boolean, and_, bindparam, case, func, or_, select
 
 from pbp import markup
-from pbp.access import Reader, horizon, visible
+from pbp.access import Reader, hears, horizon
 from pbp.database import AnyRow, fetch
 from pbp.models import Campaign, Character, DeskItem, Invite, Member, Post, ReadMark, Scene, Seat, db, now
 from pbp.models.base import Json
@@ -114,7 +114,9 @@ _CAST = (
 )
 _PINS = (
     select(Post.id, Post.speaker, Post.excerpt)
-    .where(Post.scene_id == bindparam("scene"), Post.pinned_at.is_not(None), visible(Post, bindparam("scene")))
+    .where(Post.scene_id == bindparam("scene"), Post.pinned_at.is_not(None), hears(Post.audience))
+    # Not `visible`, whose bound on the position would have SQLite read the whole scene by that index.
+    .where(Post.position + 0 >= horizon(bindparam("scene")))
     .order_by(Post.pinned_at)
 )
 _WAITING = select(func.count()).where(DeskItem.campaign_id == bindparam("campaign"), DeskItem.outcome.is_(None))
