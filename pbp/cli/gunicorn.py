@@ -45,16 +45,16 @@ class Worker(GeventWorker):  # type: ignore[misc]
 
     def _discard(self, body: Any) -> None:
         """What is left of a refused body. gunicorn's own way takes seconds for 30 MB, and never yields."""
-        with self.timeout_ctx():
+        with self.timeout_ctx(5):
             while not body.failed and body.read(2**18):
                 gevent.sleep(0.001)
             return
         raise StopIteration
 
     @contextmanager
-    def timeout_ctx(self) -> Iterator[None]:
+    def timeout_ctx(self, seconds: int | None = None) -> Iterator[None]:
         """gunicorn waits in this for a connection's next request."""
-        with gevent.Timeout(keepalive if self.alive else 0.1, False) as timeout:
+        with gevent.Timeout((seconds or keepalive) if self.alive else 0.1, False) as timeout:
             self.idle[gevent.getcurrent()] = timeout
             try:
                 yield
@@ -77,7 +77,8 @@ class Worker(GeventWorker):  # type: ignore[misc]
 
 worker_class = Worker
 worker_connections = 4000
-keepalive = 5
+# Longer than proxies keep an idle connection (Caddy: two minutes), so that none sends a post down one as it closes.
+keepalive = 125
 graceful_timeout = 10
 control_socket_disable = True
 loglevel = "warning"

@@ -54,7 +54,6 @@ def test_a_new_server_is_claimed_once_and_keeps_its_games_privately_across_resta
         with player.stream(scene) as events, closing(HTTPConnection("127.0.0.1", server.port)) as idle:
             idle.request("GET", "/healthz")
             idle.getresponse().read()
-            # Sooner than the five seconds after which an idle connection is closed anyway.
             idle.sock.settimeout(4)
             server.process.terminate()
             assert idle.sock.recv(1) == b""
