@@ -24,6 +24,7 @@ NOISE = [
     (r"[A-Za-z0-9+/]{300,}=*|\b[0-9a-f]{64}\b|\b[0-9a-f]{32}\b", "RANDOM"),
     (r"\b[0-9a-f]{16}\b", "ID"),
     (r"hue-\w", "hue"),
+    (r"(?m)^\d+(?=,TIME,)", "N"),
     (r'((?<!&)#|/rolls/|roll=|data-roll=\\?"|"(?:seq|roll|size)\\?": ?|It has )\d+', r"\1N"),
 ]
 # Reached by a secret of their own or shipped with the program, and the same in any campaign.
