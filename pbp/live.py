@@ -3,14 +3,16 @@
 import json
 import logging
 import queue
+import random
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from flask import current_app
 from sqlalchemy import Engine, bindparam, func, insert, select
+from sqlalchemy.exc import SQLAlchemyError
 
 from pbp.access import Reader
 from pbp.database import on_sqlite
@@ -23,6 +25,10 @@ HEARTBEAT_SECONDS = 25
 LIFETIME_SECONDS = 600
 # PostgreSQL refuses a notification of 8,000 bytes; a campaign's members fit in far less.
 CHANNEL = "pbp"
+# In each process. The first leaves a quarter of a worker's connections for pages.
+MOST_STREAMS, MOST_FOR_ACCOUNT = 3000, 100
+# In place of a stream that cannot be spared: the browser then polls, by reconnecting.
+POLL = "retry: 5000\n\ndata: changed\n\n"
 
 _RECORD = insert(Change)
 _NOTIFY = select(func.pg_notify(CHANNEL, bindparam("payload")))
@@ -51,6 +57,7 @@ class Listener:
     is_gm: bool
     # The campaign's clock when access was checked.
     clock: int
+    user_id: str | None = None
     # True wakes the browser. False ends the stream, so that access is checked again.
     bell: queue.SimpleQueue[bool] = field(default_factory=queue.SimpleQueue)
 
@@ -61,20 +68,19 @@ class Switchboard:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.campaigns: dict[str, set[Listener]] = defaultdict(set)
+        self.accounts: Counter[str | None] = Counter()
+        self.streams = 0
         self.lock = threading.Lock()
         self.following = self.closed = False
 
     def stream(self, campaign_id: str, listener: Listener) -> Iterator[str]:
-        with self.lock:
-            self.campaigns[campaign_id].add(listener)
-            if not self.following:
-                self.following = True
-                threading.Thread(target=self._follow, daemon=True).start()
-            else:
-                listener.bell.put(True)
+        if not self._join(campaign_id, listener):
+            yield POLL
+            return
         try:
             yield "retry: 2000\n\n"
-            deadline = time.monotonic() + LIFETIME_SECONDS
+            # Streams that began together, after a restart, do not all end together.
+            deadline = time.monotonic() + LIFETIME_SECONDS * random.uniform(0.8, 1)
             checked = False
             while time.monotonic() < deadline and not self.closed:
                 try:
@@ -87,11 +93,34 @@ class Switchboard:
                     return
                 checked = True
                 yield "data: changed\n\n"
+        except SQLAlchemyError as error:
+            log.error("Lost the database; an open page will reconnect: %s", error)
         finally:
-            with self.lock:
-                self.campaigns[campaign_id].discard(listener)
-                if not self.campaigns[campaign_id]:
-                    del self.campaigns[campaign_id]
+            self._leave(campaign_id, listener)
+
+    def _join(self, campaign_id: str, listener: Listener) -> bool:
+        with self.lock:
+            if self.streams >= MOST_STREAMS or self.accounts[listener.user_id] >= MOST_FOR_ACCOUNT:
+                return False
+            self.streams += 1
+            self.accounts[listener.user_id] += 1
+            self.campaigns[campaign_id].add(listener)
+            if not self.following:
+                self.following = True
+                threading.Thread(target=self._follow, daemon=True).start()
+            else:
+                listener.bell.put(True)
+            return True
+
+    def _leave(self, campaign_id: str, listener: Listener) -> None:
+        with self.lock:
+            self.streams -= 1
+            self.accounts[listener.user_id] -= 1
+            if not self.accounts[listener.user_id]:
+                del self.accounts[listener.user_id]
+            self.campaigns[campaign_id].discard(listener)
+            if not self.campaigns[campaign_id]:
+                del self.campaigns[campaign_id]
 
     def close(self) -> None:
         self.closed = True
@@ -126,8 +155,8 @@ class Switchboard:
     def _follow(self) -> None:
         try:
             (self._poll if self.engine.dialect.name == "sqlite" else self._listen)()
-        except Exception:
-            log.exception("Lost the database; open pages will reconnect")
+        except Exception as error:
+            log.error("Lost the database; open pages will reconnect: %r", error)
             self.following = False
             self._ring_all(False)
 
@@ -152,6 +181,8 @@ class Switchboard:
             while self._wanted():
                 for notice in driver.notifies(timeout=5):
                     self._ring(**json.loads(notice.payload))
+                # A database that has gone without a word looks like a quiet one, until it is spoken to.
+                driver.execute("SELECT 1")
 
 
 def switchboard() -> Switchboard:
@@ -161,5 +192,5 @@ def switchboard() -> Switchboard:
 
 def listen(reader: Reader, scene_id: str) -> Iterator[str]:
     """Server-sent events. The stream holds no database session and no request."""
-    listener = Listener(scene_id, reader.member.id, reader.is_gm, reader.campaign.clock)
+    listener = Listener(scene_id, reader.member.id, reader.is_gm, reader.campaign.clock, reader.member.user_id)
     return switchboard().stream(reader.campaign.id, listener)

@@ -1,6 +1,8 @@
 """Any failure, as a `Problem` with a message for a person."""
 
+import errno
 import logging
+import sqlite3
 from dataclasses import asdict
 from typing import Any
 
@@ -16,6 +18,7 @@ MESSAGES = {
     429: "That is too many requests at once. Wait a minute, then try again.",
     500: "The server hit a fault of its own. Nothing was lost; try again.",
 }
+POSTGRESQL_DISK_FULL = "53100"
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +33,9 @@ class Failure(Problem):
 def explain(error: Exception) -> Problem:
     if isinstance(error, Problem):
         return error
+    if _is_disk_full(error):
+        log.error("The disk is full: %s", error)
+        return Failure(503, "The server’s disk is full, so that was not saved. Tell its admin, and try again later.")
     if isinstance(error, OperationalError | TimeoutError):
         log.error("The database is unavailable: %s", error)
         return Failure(503, "The server cannot reach its database just now. Try again in a moment.")
@@ -44,6 +50,15 @@ def explain(error: Exception) -> Problem:
     if fields := getattr(error, "data", {}).get("messages"):
         return Failure(status, " ".join(_sentences(next(iter(fields.values())))))
     return Failure(status, MESSAGES.get(status) or error.description or error.name)
+
+
+def _is_disk_full(error: Exception) -> bool:
+    cause = getattr(error, "orig", error)
+    return (
+        getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        or getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        or getattr(cause, "sqlstate", None) == POSTGRESQL_DISK_FULL
+    )
 
 
 def _sentences(messages: Any, prefix: str = "") -> list[str]:

@@ -7,12 +7,10 @@ from pbp.access import Reader
 from pbp.models import Scene
 from pbp.transfer.ledger import ledger_file
 
-# A server with one request to a process cannot spare it for a stream. The browser then polls by reconnecting.
-POLL = "retry: 5000\n\ndata: changed\n\n"
-
 
 def events(reader: Reader, scene: Scene) -> Response:
-    body = live.listen(reader, scene.id) if request.environ["wsgi.multithread"] else POLL
+    # A server with one request to a process cannot spare it for a stream.
+    body = live.listen(reader, scene.id) if request.environ["wsgi.multithread"] else live.POLL
     return Response(body, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 

@@ -3,6 +3,7 @@
 import os
 import pwd
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -30,9 +31,34 @@ def chromium():
 
 
 class Postgres:
+    """A cluster of its own, reached through a socket in its folder."""
+
     def __init__(self, folder):
-        self.folder = folder
-        self.made = 0
+        debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+        self.tools = Path(shutil.which("initdb") or (debian[-1] if debian else lacking("PostgreSQL"))).parent
+        self.folder, self.owner, self.made = folder, {}, 0
+        if os.geteuid() == 0:
+            # PostgreSQL refuses to run as root.
+            nobody = pwd.getpwnam("nobody")
+            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+            self.owner = {"user": nobody.pw_uid, "group": nobody.pw_gid}
+        self._run("initdb", "--no-sync", "--auth=trust", "--username=pbp", "--encoding=UTF8", "--locale=C")
+
+    def _run(self, tool, *arguments, check=True):
+        command = [self.tools / tool, "-D", self.folder / "data", *arguments]
+        return subprocess.run(command, check=check, cwd=self.folder, stdout=subprocess.DEVNULL, **self.owner)
+
+    def start(self, durable=False):
+        options = f"-k {self.folder} -c listen_addresses= -c fsync={'on' if durable else 'off'}"
+        self._run("pg_ctl", "start", "--log", self.folder / "log", "-o", options)
+
+    def stop(self, mode="immediate"):
+        if self.running:
+            self._run("pg_ctl", "stop", f"--mode={mode}")
+
+    @property
+    def running(self):
+        return self._run("pg_ctl", "status", check=False).returncode == 0
 
     def new_database(self):
         self.made += 1
@@ -42,33 +68,37 @@ class Postgres:
 
 
 @contextmanager
-def postgres():
-    """A cluster of its own in a temporary folder, reached through a socket in that folder."""
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    tools = Path(shutil.which("initdb") or (debian[-1] if debian else lacking("PostgreSQL"))).parent
-    with tempfile.TemporaryDirectory(prefix="pbp-pg-") as name:
-        folder, owner = Path(name), {}
-        if os.geteuid() == 0:
-            # PostgreSQL refuses to run as root.
-            nobody = pwd.getpwnam("nobody")
-            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
-            owner = {"user": nobody.pw_uid, "group": nobody.pw_gid}
-
-        def run(tool, *arguments):
-            command = [tools / tool, "-D", folder / "data", *arguments]
-            subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL, **owner)
-
-        run("initdb", "--no-sync", "--auth=trust", "--username=pbp", "--encoding=UTF8", "--locale=C")
-        run("pg_ctl", "start", "--log", folder / "log", "-o", f"-k {folder} -c listen_addresses= -c fsync=off")
+def postgres(within=None, durable=False):
+    with tempfile.TemporaryDirectory(prefix="pbp-pg-", dir=within) as folder:
+        cluster = Postgres(Path(folder))
+        cluster.start(durable)
         try:
-            yield Postgres(folder)
+            yield cluster
         finally:
-            run("pg_ctl", "stop", "--mode=immediate")
+            cluster.stop()
+
+
+@contextmanager
+def small_disk(megabytes):
+    """A file system in memory, which a test can fill."""
+    with tempfile.TemporaryDirectory(prefix="pbp-disk-") as folder:
+        mount = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", folder]
+        if subprocess.run(mount, capture_output=True).returncode:
+            pytest.skip("only root may mount a file system")
+        try:
+            yield Path(folder)
+        finally:
+            subprocess.run(["umount", "--lazy", folder], check=True)
 
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def environment(**settings):
@@ -110,6 +140,21 @@ class Server:
     def stop(self):
         self.process.terminate()
         self.process.wait(20)
+
+    def kill(self):
+        """As `kill -9` does, to the server and its workers."""
+        self.process.send_signal(signal.SIGSTOP)
+        workers = self.workers
+        for pid in (*workers, self.process.pid):
+            os.kill(pid, signal.SIGKILL)
+        self.process.wait()
+        while listens(self.port):
+            time.sleep(0.01)
+
+    @property
+    def workers(self):
+        children = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children")
+        return [int(pid) for pid in children.read_text().split()]
 
     @property
     def output(self):

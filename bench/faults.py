@@ -1,0 +1,18 @@
+"""Runs the fault tests in their full form, on SQLite and PostgreSQL, and prints what each saw.
+
+    python -m bench.faults [pytest's options, such as -k kill_9]
+
+The test suite runs the same tests with small counts. Each starts servers and databases of its own, on loopback.
+The full disk is a small tmpfs, which only root may mount.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+if __name__ == "__main__":
+    os.environ["FAULTS"] = "full"
+    tests = Path(__file__).resolve().parents[1] / "tests" / "faults"
+    sys.exit(pytest.main([str(tests), "--verbose", "--capture=no", "--show-capture=no", "--tb=short", *sys.argv[1:]]))
