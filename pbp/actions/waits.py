@@ -1,7 +1,6 @@
 """A GM names who must act, and deals with those who do not. A player says when they are away."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
@@ -68,7 +67,7 @@ def name(
         table.begin(fresh)
 
 
-def skip(reader: Reader, wait_id: str) -> None:
+def skip(reader: Reader, wait_id: str, *, if_open: bool = False) -> None:
     """A GM goes on without somebody. A player who was named may pass."""
     with writing(reader), deadlines.reviewing(reader.campaign, reader.member.id) as table:
         wait = db.session.get_one(Wait, wait_id)
@@ -76,6 +75,8 @@ def skip(reader: Reader, wait_id: str) -> None:
         if not reader.is_gm and not (own and wait.kind == "named"):
             raise Forbidden("Only a GM can skip that.")
         if wait.over or waits.is_settled(wait):
+            if if_open:
+                return
             raise Conflict("The scene no longer waits for that.")
         if wait.kind == "gm":
             for each in table.live:
@@ -93,8 +94,7 @@ def act_for(reader: Reader, line: waits.Line, words: str, character_id: str | No
     access.ensure_gm(reader)
     post_id = posts.submit(reader, access.scene_in(reader, line.scene_id), Submission(words, character_id), nonce)
     # A post as their character may have ended it already.
-    with suppress(Conflict):
-        skip(reader, line.id)
+    skip(reader, line.id, if_open=True)
     return post_id
 
 

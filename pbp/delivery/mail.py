@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime, parseaddr
+from urllib.parse import urlsplit
 
 from flask import current_app, render_template
 from sqlalchemy import select, update
@@ -98,6 +99,8 @@ def _post(letter: EmailMessage) -> None:
 
 
 def _connect(mail: Mail) -> smtplib.SMTP:
+    # Left to itself, smtplib looks this machine's name up for every letter.
+    name = urlsplit(current_app.config["PBP"].public_url).hostname.encode("idna").decode()
     if mail.security == "tls":
-        return smtplib.SMTP_SSL(mail.host, mail.port, timeout=SECONDS, context=ssl.create_default_context())
-    return smtplib.SMTP(mail.host, mail.port, timeout=SECONDS)
+        return smtplib.SMTP_SSL(mail.host, mail.port, name, timeout=SECONDS, context=ssl.create_default_context())
+    return smtplib.SMTP(mail.host, mail.port, name, timeout=SECONDS)

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -33,7 +34,7 @@ class Answer:
 
     def seconds(self, header: str, field: str = "") -> float | None:
         """A time to wait, from a field of the JSON body or else from a header."""
-        readings = (
+        readings: tuple[Callable[[], float], ...] = (
             lambda: float(json.loads(self.body)[field]),
             lambda: float(self.headers[header]),
             lambda: (parsedate_to_datetime(self.headers[header]) - now()).total_seconds(),
@@ -84,7 +85,7 @@ def post(url: str, **content: Any) -> Answer:
             # A proxy or a .netrc from the environment would take the request somewhere that was not checked.
             session.trust_env = False
             # Even when it follows no redirect, requests would read the whole body of one.
-            session.get_redirect_target = lambda resp: None  # type: ignore[method-assign]
+            session.get_redirect_target = lambda resp: None
             with session.post(url, stream=True, **content) as response:
                 return Answer(response.status_code, response.headers, next(response.iter_content(LONGEST_ANSWER), b""))
     except InvalidIPAddress:

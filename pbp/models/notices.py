@@ -6,7 +6,7 @@ from pbp.models.base import Base, Created, Flag, Id, MemberId, PostId, part_of
 TOPICS = {
     "moves": "My move: turns, called rolls, defences, reminders and returned posts",
     "mentions": "Mentions, whispers, replies, and being named as a helper",
-    "running": "As a GM: posts to approve, missed deadlines, and the table waiting on me",
+    "running": "As a GM: posts to approve, missed deadlines and absences",
     "posts": "Every post, in campaigns that I follow",
 }
 TOPIC_OF = {

@@ -1,7 +1,8 @@
 """What lets a browser install the site as an app."""
 
-from flask import Blueprint, Response, current_app, json, url_for
+from flask import Blueprint, Response, json, url_for
 
+from pbp.config import PACKAGE
 from pbp.web.gate import public
 
 routes = Blueprint("installing", __name__)
@@ -24,6 +25,5 @@ def manifest() -> Response:
 @public
 def service_worker() -> Response:
     """Served from the root, because a worker's address must never change and sets its scope."""
-    with current_app.open_resource("static/js/service-worker.js") as source:
-        script = f"const ICONS = {json.dumps(url_for('static', filename='icons'))};\n".encode() + source.read()
-    return Response(script, mimetype="text/javascript")
+    source = (PACKAGE / "static/js/service-worker.js").read_text(encoding="utf-8")
+    return Response(f"const ICONS = {json.dumps(url_for('static', filename='icons'))};\n{source}", mimetype="text/javascript")

@@ -1,0 +1,87 @@
+import pytest
+
+from pbp import markup
+from pbp.markup.mentions import mentioned
+from tests.delivery.outside import headlines, moves
+from tests.support.cast import words
+
+NAMES = [
+    markup.Name("Wren", "w", "c1"),
+    markup.Name("Tam Underbough", "t", "c2"),
+    markup.Name("Zoë Ash", "z", "c3"),
+    markup.Name("Zoë Birch", "b", "c4"),
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "called"),
+    [
+        ("@wren, look!", {"w"}),
+        ("**@Wren** and _@Tam_.", {"w", "t"}),
+        ("It is @Tam Underbough’s bell, not @Wren's.", {"t", "w"}),
+        ("((@GM may I?))", {None}),
+        ("@Zoe Birch runs", {"b"}),
+        ("@Zoë could be either", set()),
+        ("tam@wren.org, https://example.org/@Wren, `@Wren`, \\@Wren, @Wrench, @ Wren", set()),
+    ],
+)
+def test_a_mention_is_read_as_people_type_it(text, called):
+    assert mentioned(markup.parse(text, author="a", cast=lambda: NAMES), NAMES) == called
+
+
+def test_a_mention_is_a_move_until_its_post_is_read(table, clock):
+    post = table.second.post(table.scene, "@Wren, the rope!")
+    clock.passes()
+    assert moves(table.player) == ["Tam Underbough mentioned you"]
+    assert "Your move" in words(table.player.page("/"))
+    assert headlines(table.second) == headlines(table.gm) == []
+    table.player.send(f"/p/{post['id']}/read")
+    assert moves(table.player) == []
+    assert table.player.api("GET", "/notifications")["notifications"][0]["seen"]
+
+
+def test_a_mention_reaches_only_somebody_who_can_read_its_passage(table, clock):
+    table.gm.post(table.scene, "Night. [private=Tam]Watch @Wren, @Tam.[/private]")
+    table.gm.post(table.scene, "/w Tam @Wren lies.")
+    table.gm.post(table.open_scene("The crypt", members=[table.second.member]), "@Wren is not here.")
+    clock.passes()
+    assert headlines(table.player) == moves(table.player) == []
+    assert [each.split(maxsplit=1)[1] for each in headlines(table.second)] == ["whispered to you", "mentioned you"]
+
+
+def test_an_edit_notifies_once_and_one_that_takes_the_mention_out_withdraws_it(table, clock):
+    post = table.second.post(table.scene, "The rope!")
+    table.player.send(f"/p/{post['id']}/read")
+    for text in ("@Wren, the rope!", "@Wren, the rope, @Wren!"):
+        table.second.api("PATCH", f"/posts/{post['id']}", text=text)
+        clock.passes()
+        assert headlines(table.player) == moves(table.player) == ["Tam Underbough mentioned you"]
+    table.second.api("PATCH", f"/posts/{post['id']}", text="The rope. [private]@Wren is slow.[/private]")
+    assert headlines(table.player) == []
+
+
+def test_a_held_post_tells_the_gm_and_its_mention_waits_for_approval(table, clock):
+    post = table.second.post(table.open_scene("The court", approval=True), "@Wren, bow!")
+    clock.passes()
+    assert (headlines(table.player), headlines(table.gm)) == ([], ["Tam Underbough’s post waits for approval"])
+    table.gm.api("POST", f"/posts/{post['id']}/return", reason="Too curt")
+    assert moves(table.second) == ["A GM returned your post"]
+    table.second.api("PATCH", f"/posts/{post['id']}", text="@Wren, please bow.")
+    clock.passes()
+    assert (moves(table.second), len(headlines(table.gm))) == ([], 2)
+    table.gm.api("POST", f"/posts/{post['id']}/approve")
+    clock.passes()
+    assert headlines(table.player) == ["Tam Underbough mentioned you"]
+
+
+def test_opening_a_notification_leads_to_its_post_and_marks_it_seen(table, clock):
+    first = table.player.post(table.scene, "I climb.")
+    reply = table.second.post(table.scene, "I follow.", reply_to=first["id"])
+    table.second.post(table.scene, "@Wren!")
+    clock.passes()
+    _, notice = table.player.api("GET", "/notifications")["notifications"]
+    assert notice["headline"] == "Tam Underbough replied to you"
+    assert table.player.send(f"/notifications/{notice['id']}").location == f"/p/{reply['id']}"
+    assert table.player.page("/notifications").count("New: ") == 1
+    table.player.send("/notifications")
+    assert "New: " not in table.player.page("/notifications")
