@@ -93,7 +93,8 @@ class Importer:
 
 def _unrolled(text: str) -> tuple[str, bool]:
     """Each roll token as text, and whether any asked for secrecy."""
-    secret, pieces, at = False, [], 0
+    secret, at = False, 0
+    pieces: list[str] = []
     for match in scan_rolls(text):
         try:
             token = read_roll(match, 0, None)[2]

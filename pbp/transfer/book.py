@@ -65,7 +65,8 @@ def write(reader: Reader, edition: Edition, file: IO[bytes]) -> None:
         if reader.member.left_at:
             raise Missing
         onlooker = Reader(Member(id="nobody", name="", role="spectator"), reader.campaign)
-        book, letters = _Book(reader if edition.secrets else onlooker, edition), set()
+        book = _Book(reader if edition.secrets else onlooker, edition)
+        letters: set[str] = set()
         for piece in book.story():
             story.write(piece.encode())
             letters.update(piece)

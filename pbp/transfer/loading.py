@@ -120,7 +120,8 @@ class _Loader:
         transfers.breathe()
 
     def _insert(self, table: Table) -> None:
-        step, late, seen = f"Writing the {table.name.replace('_', ' ')}", [], set()
+        step, late = f"Writing the {table.name.replace('_', ' ')}", []
+        seen: set[str] = set()
         for rows in self.plan.batches(table.name):
             if table.name == "posts":
                 seen.update(row["id"] for row in rows)

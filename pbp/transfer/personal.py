@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from pbp.access import Reader
 from pbp.models import Post, db
 from pbp.models.base import Json
-from pbp.reading import campaigns, chapters, history, log, notes, rolls, safety, sheets, whole
+from pbp.reading import audit, campaigns, chapters, history, log, notes, safety, sheets, whole
 from pbp.reading.posts import PostView
 from pbp.transfer.gallery import Gallery
+from pbp.transfer.vouching import SIGNED
 
 
 def files(reader: Reader, gallery: Gallery) -> Iterator[tuple[str, Iterator[Json]]]:
@@ -59,17 +60,13 @@ def _notes(reader: Reader, gallery: Gallery) -> Iterator[Json]:
 
 
 def _rolls(reader: Reader) -> Iterator[Json]:
-    page = rolls.page(reader)
-    while True:
-        for line in page.lines:
+    after = 0
+    while lines := audit.nearest(reader, (), 200, after=after):
+        for line in lines:
             row = _fields(line.roll, "seq speaker label created_at expression total void_reason")
-            results = [
-                {name: each[name] for name in ("expression", "draws", "total", "outcome")} for each in line.roll.results
-            ]
+            results = [{name: result[name] for name in SIGNED} for result in line.roll.results]
             yield row | {"post_id": line.post and line.post.id, "results": results}
-        if not page.older:
-            return
-        page = rolls.page(reader, page.older)
+        after = lines[-1].roll.seq
 
 
 def _log(reader: Reader) -> Iterator[Json]:

@@ -68,7 +68,7 @@ def _head(source: Source) -> bytes:
 
 
 def _read_chat(sources: Sequence[Source], plan: Plan, progress: Progress) -> None:
-    total, done = sum(source.size for source in sources), 0
+    total, done = sum(source.size for source in sources) or 1, 0
     with closing(Chat()) as chat:
         for source in sources:
 
@@ -99,12 +99,11 @@ def _read_file(source: Source, stream: Stream, chat: Chat) -> str:
         service = discord if stream.event == "start_map" else rolegate
         service.read(stream, chat)
         stream.finish()
-    except UnicodeError:
-        raise Refusal("it is not UTF-8 text. Use the file just as it was exported") from None
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
-        if "premature EOF" in str(error) or "Incomplete JSON" in str(error):
+        if stream.ran_out or getattr(error, "reason", "") == "unexpected end of data":
             raise Refusal("it ends too soon, so it was cut short. Export or download it again") from None
-        raise Refusal("it is not well-formed JSON. Use the file just as it was exported") from None
+        kind = "UTF-8 text" if isinstance(error, UnicodeError) else "well-formed JSON"
+        raise Refusal(f"it is not {kind}. Use the file just as it was exported") from None
     finally:
         stream.text.detach()
     return str(service.NAME)

@@ -1,5 +1,7 @@
 """What becomes of each table when a campaign moves. Every table is declared here, and a test holds that."""
 
+from typing import Any
+
 from sqlalchemy import Column, Table
 
 from pbp.models import Base
@@ -11,7 +13,7 @@ LEDGER = "ledger.jsonl"
 
 # Each with the columns that stay behind: those that belong to this server, and those that are worked out again.
 EXPORTED: dict[str, tuple[str, ...]] = {
-    "campaigns": ("followed",),
+    "campaigns": ("followed", "shifted"),
     "members": ("user_id", "unclaimed"),
     "characters": (),
     "sheet_versions": (),
@@ -57,12 +59,12 @@ def exported() -> list[Table]:
     return [table for table in Base.metadata.sorted_tables if table.name in EXPORTED]
 
 
-def columns(table: Table) -> list[Column[object]]:
+def columns(table: Table) -> list[Column[Any]]:
     """A row's campaign is the archive's, so it is not written."""
     return [each for each in table.c if each.name not in ("campaign_id", *EXPORTED[table.name])]
 
 
-def target(column: Column[object]) -> str | None:
+def target(column: Column[Any]) -> str | None:
     """The table that a column's values must be found in."""
     for key in column.foreign_keys:
         return key.column.table.name

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from datetime import datetime
 
 from pbp import markup
+from pbp.actions.members import MOST_MEMBERS
 from pbp.errors import Refusal
 from pbp.markup.names import Cast
 from pbp.markup.parts import Body, Passage
@@ -81,7 +82,8 @@ class Casting:
             self.plan.scenes.append({name: scene[name] for name in ("id", "title", "private")})
             self.plan.scenes[-1]["posts"] = self.posted[scene["id"]]
             seated = self.chat.channels[key].seated or self.spoke[key]
-            self.plan.seats[scene["id"]] = sorted(self.members[each] for each in seated)
+            # A crowd is more than an audience can name, and is left for the GM to seat.
+            self.plan.seats[scene["id"]] = [self.members[each] for each in seated if len(seated) <= MOST_MEMBERS]
 
     def _people(self) -> None:
         today = now()

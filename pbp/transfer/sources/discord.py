@@ -42,7 +42,7 @@ def read(stream: Stream, chat: Chat) -> None:
         raise Refusal("it is JSON, but neither DiscordChatExporter’s nor Rolegate’s: it has no list of messages")
     channel = record(root.get("channel"))
     kind, name = words(channel.get("type")), label(channel, 100) or "Channel"
-    title = " › ".join(filter(None, ("Thread" in kind and label(channel.get("category"), 40), name)))[:120]
+    title = " › ".join(filter(None, (label(channel.get("category"), 40) if "Thread" in kind else "", name)))[:120]
     key = words(channel.get("id")) or f"{kind} {title}"
     topic = words(channel.get("topic"))
     chat.assign(part, Channel(key, title, kind in PRIVATE, bool(_OOC.search(title)), topic=topic))

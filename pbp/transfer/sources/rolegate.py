@@ -14,7 +14,8 @@ def read(stream: Stream, chat: Chat) -> None:
     for _ in stream.items():
         if stream.event != "start_map":
             raise Refusal(NOT_OURS)
-        part, block = chat.new_part(), {}
+        part = chat.new_part()
+        block: Json = {}
         for key in stream.keys():  # noqa: SIM118
             if key == "content" and stream.event == "start_array":
                 block[key] = None
@@ -59,7 +60,8 @@ def _message(given: Json, part: int, chat: Chat) -> None:
     if text and given.get("is_description") is True and "\n" not in text:
         text = f"[i]{text}[/i]"
     pools = [record(pool) for pool in several(given.get("pools"))]
-    done, before = [], []
+    done: list[str] = []
+    before: list[str] = []
     for pool in pools:
         token = words(pool.get("command_match"))
         head, found, tail = text.partition(token) if token else ("", "", "")

@@ -22,7 +22,7 @@ class Stream:
     """`event` is the start of the next value. Take it whole with `value`, or go inside with `keys` or `items`."""
 
     def __init__(self, source: Source, on_read: Callable[[], None]) -> None:
-        self.on_read, self.held = on_read, 0
+        self.on_read, self.held, self.ran_out = on_read, 0, False
         source.file.seek(0)
         encoding = json.detect_encoding(source.file.read(4))
         source.file.seek(0)
@@ -36,7 +36,9 @@ class Stream:
         if self.held > LARGEST_VALUE:
             raise Refusal(f"it has a message or a field of more than {LARGEST_VALUE / 1e6:g} MB")
         self.on_read()
-        return self.text.read(size).encode()
+        piece = self.text.read(size)
+        self.ran_out = size > 0 and not piece
+        return piece.encode()
 
     def start(self) -> None:
         self.event, self.token = next(self.events)
