@@ -50,7 +50,7 @@ def placed(text: str) -> list[tuple[str, int, int]]:
 
 
 def text_of(sight: Sight, spoilers: bool = True) -> str:
-    return markup.plain(sight.document, {roll.seq: roll.label or "" for roll in sight.rolls}, spoilers)
+    return markup.plain(sight.document, {roll.seq: f"[{roll.label}]" for roll in sight.rolls if roll.label}, spoilers)
 
 
 def keys_of(sight: Sight) -> set[str]:

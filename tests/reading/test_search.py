@@ -26,7 +26,8 @@ EVERYONE = ["gm", "player", "second"]
 
 
 def test_words_are_found_whatever_their_case_accents_script_or_formatting(table):
-    text = "Zoë’s CAFÉ on the Straße, **B**ell-ringer of Łódź. Ёлка! 東京の鐘が鳴る 종이 울린다 किताब ﬁre 🔥 [[Climbing: 1d6]]"
+    text = "Zoë’s CAFÉ on the Straße, **B**ell-ringer of Łódź. "
+    text += "Ёлка! 東京の鐘が鳴る 종이 울린다 किताब ﬁre 🔥 [[Climbing: 1d6]]"
     post = table.player.post(table.scene, text)["id"]
     table.player.post(table.scene, "The other one. 京東")
     for q in (
