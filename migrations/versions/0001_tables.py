@@ -19,7 +19,7 @@ UNINDEX = "INSERT INTO search_index (search_index, rowid, terms) VALUES ('delete
 
 def tally(row: str, step: int, digest: str = "") -> str:
     who = f"{row}.member_id, {digest}({row}.audience), {row}.audience"
-    blocks = ", ".join(f"({row}.scene_id, {span}, {row}.position / {span}, {who}, {step})" for span in (256, 32768))
+    blocks = ", ".join(f"({row}.scene_id, {span}, {row}.position / {span}, {who}, {step})" for span in (256, 8192))
     return f"""INSERT INTO tallies VALUES {blocks}
     ON CONFLICT (scene_id, span, block, member_id, key) DO UPDATE SET posts = tallies.posts + excluded.posts;"""
 
@@ -764,6 +764,7 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("post_id", sa.Text(), nullable=True),
         sa.Column("wait_id", sa.Text(), nullable=True),
+        sa.Column("scene_id", sa.Text(), nullable=True),
         sa.Column("roll", sa.Integer(), nullable=True),
         sa.Column("seen", sa.Boolean(), nullable=False),
         sa.Column("late", sa.Boolean(), nullable=False),
@@ -774,11 +775,13 @@ def upgrade() -> None:
             ["member_id"], ["members.id"], name="fk_notices_member_id", initially="DEFERRED", deferrable=True
         ),
         sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_notices_post_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_notices_scene_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["wait_id"], ["waits.id"], name="fk_notices_wait_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_notices"),
     )
     op.create_index("ix_notices_member_id_created_at", "notices", ["member_id", "created_at"], unique=False)
     op.create_index("ix_notices_post_id", "notices", ["post_id"], unique=False)
+    op.create_index("ix_notices_scene_id", "notices", ["scene_id"], unique=False)
     op.create_index("ix_notices_wait_id", "notices", ["wait_id"], unique=False)
     for statement in SQLITE if op.get_bind().dialect.name == "sqlite" else POSTGRESQL:
         op.execute(statement)

@@ -4,10 +4,12 @@ from sqlalchemy import delete
 
 from pbp import access, live, text
 from pbp.access import Reader
+from pbp.actions import notices
 from pbp.actions.base import moderating, record, writing
 from pbp.database import add, transaction
 from pbp.errors import Conflict, Missing, Refusal
-from pbp.models import Boundary, Scene, db
+from pbp.models import Boundary, Notice, Scene, db, now
+from pbp.reading import campaigns
 from pbp.reading.safety import KINDS, boundaries
 
 MOST_BOUNDARIES = 200
@@ -21,6 +23,10 @@ def pause(reader: Reader, scene: Scene) -> None:
             raise Conflict("This scene is closed, so there is nothing to pause.")
         if not scene.paused:
             scene.paused = True
+            # Only the day is kept: the minute would show who was about. A GM who asked is told like the rest.
+            today = now().replace(hour=0, minute=0, second=0, microsecond=0)
+            for gm in (member for member in campaigns.members(reader) if member.role == "gm"):
+                notices.route(gm, add(Notice(member_id=gm.id, kind="paused", scene_id=scene.id, created_at=today)))
             live.announce(reader, scene.id)
 
 
@@ -28,6 +34,8 @@ def resume(reader: Reader, scene: Scene) -> None:
     with moderating(reader):
         if scene.paused:
             scene.paused = False
+            gone = (Notice.member_id.in_(each.id for each in campaigns.members(reader)), Notice.scene_id == scene.id)
+            db.session.execute(delete(Notice).where(*gone))
             record(reader, "resumed the scene", about=scene)
             live.announce(reader, scene.id)
 

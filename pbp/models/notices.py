@@ -6,13 +6,13 @@ from pbp.models.base import Base, Created, Flag, Id, MemberId, PostId, part_of
 TOPICS = {
     "moves": "My move: turns, called rolls, defences, reminders and returned posts",
     "mentions": "Mentions, whispers, replies, and being named as a helper",
-    "running": "As a GM: posts to approve, missed deadlines and absences",
+    "running": "As a GM: posts to approve, pauses, missed deadlines and absences",
     "posts": "Every post, in campaigns that I follow",
 }
 TOPIC_OF = {
     **dict.fromkeys(("awaited", "reminder", "skipped", "returned"), "moves"),
     **dict.fromkeys(("mention", "whisper", "reply", "helped"), "mentions"),
-    **dict.fromkeys(("held", "overdue", "away"), "running"),
+    **dict.fromkeys(("held", "overdue", "away", "paused"), "running"),
     "post": "posts",
 }
 MAIL_TIMES = {"at-once": "At once", "daily": "In one digest a day", "never": "Never"}
@@ -29,6 +29,7 @@ class Notice(Base):
     kind: Mapped[str]
     post_id: Mapped[PostId | None]
     wait_id: Mapped[str | None] = mapped_column(part_of("waits.id"))
+    scene_id: Mapped[str | None] = mapped_column(part_of("scenes.id"), index=True)  # of a pause
     roll: Mapped[int | None]
     seen: Mapped[Flag]
     # It came of a change to its post, so having read that far in the scene does not count as seeing it.

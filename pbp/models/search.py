@@ -34,4 +34,4 @@ TALLIES = table(
     column("audience", Text),
     column("posts", Integer),
 )
-SPANS = (256, 32768)
+SPANS = (256, 8192)

@@ -22,12 +22,13 @@ _NOTICES = (
     select(Notice, Post, Scene.title, _unread)
     .select_from(Notice)
     .outerjoin(Post, Post.id == Notice.post_id)
-    .outerjoin(Scene, Scene.id == Post.scene_id)
+    .outerjoin(Scene, Scene.id == func.coalesce(Post.scene_id, Notice.scene_id))
     .outerjoin(ReadMark, and_(ReadMark.scene_id == Post.scene_id, ReadMark.member_id == Notice.member_id))
     .where(Notice.member_id == bindparam("member"), or_(Notice.post_id.is_(None), visible(Post)))
     .order_by(Notice.created_at.desc(), Post.position.desc())
 )
 _UNANSWERED = or_(
+    and_(Notice.kind == "paused", ~Notice.seen),
     and_(Notice.kind == "returned", Post.review == "returned"),
     and_(Notice.kind.in_(("mention", "whisper", "helped")), ~Notice.seen, _unread),
 )
@@ -100,6 +101,9 @@ def read(reader: Reader, *conditions: ColumnElement[bool], limit: int = MOST) ->
     for notice, post, scene, unread in rows:
         if notice.wait_id in lines:
             messages.append(_of_wait(reader, notice, lines[notice.wait_id or ""]))
+        elif notice.kind == "paused" and reader.is_gm:
+            said = (reader.campaign.name, scene, "Somebody paused the scene", "", f"/s/{notice.scene_id}")
+            messages.append(Message(notice.id, notice.kind, *said, notice.created_at, notice.seen))
         elif post and stands(post):
             sight = sight_of(reader, post, dice[post.id])
             if notice.kind == "mention" and not calls_on(reader.member, sight.document, cast()):
@@ -175,5 +179,5 @@ def moves(readers: Sequence[Reader]) -> list[Message]:
                 found.append(_move(reader, line))
             elif reader.is_gm and line.overdue:
                 found.append(_of_wait(reader, Notice(id=line.id, kind="overdue", created_at=line.due_at), line))
-        found += {(each.kind, each.post_id): each for each in read(reader, _UNANSWERED)}.values()
+        found += {(each.kind, each.post_id or each.path): each for each in read(reader, _UNANSWERED)}.values()
     return sorted(found, key=lambda each: (each.due_at is None, each.due_at or each.created_at))

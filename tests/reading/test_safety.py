@@ -36,7 +36,10 @@ def test_a_pause_stops_players_until_a_gm_resumes(table):
     assert "This scene is paused." in words(table.spectator.page(f"/s/{table.scene}"))
     assert "paused" in table.second.call("POST", f"/scenes/{table.scene}/posts", text="On.").json["message"]
     table.gm.post(table.scene, "/ooc Let us skip ahead.")
+    assert [("Somebody paused the scene" in person.page("/")) for person in (table.gm, table.second)] == [True, False]
+    assert table.gm.api("GET", "/notifications")["notifications"][0]["created_at"][11:19] == "00:00:00"
     table.gm.send(f"/s/{table.scene}/resume")
+    assert "Somebody paused" not in table.gm.page("/")
     table.second.post(table.scene, "On.")
 
 

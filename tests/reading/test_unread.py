@@ -25,7 +25,7 @@ def fill(table, scene, positions, choose=dict):
 
 def test_counts_are_exact_from_any_mark_across_every_size_of_block(table):
     chance, me, other = Random(7), table.player.member, table.second.member
-    edges = [255, 256, 257, 511, 512, 32767, 32768, 32769, 65535, 65536]
+    edges = [255, 256, 257, 511, 512, 8191, 8192, 8193, 65535, 65536]
     positions = sorted({*edges, *chance.sample(range(100, 1000), 200), *chance.sample(range(1000, 100_000), 300)})
     audiences = [EVERYONE, EVERYONE, only([me]), only([other])]
     rows = fill(
