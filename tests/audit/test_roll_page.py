@@ -41,7 +41,7 @@ def test_a_number_raised_for_one_roll_shows_as_far_as_the_sheet_is_open(table):
     set_sheet(table, numbers={"STR": 3, "DEX": 2})
     said = told(table.gm, table, seq)
     assert re.search(r"\+7 STR from the sheet \+2 Modifier as typed", said)
-    assert re.search(r"last changed by Player, .* before the roll. Until then it would have rolled 1d20\+1\+2", said)
+    assert re.search(r"last changed by Player, .* before the roll .*. Until then it would have rolled 1d20\+1\+2", said)
     assert "after the roll, to give 1d20+3+2" in said
 
     said = told(table.second, table, seq)

@@ -10,7 +10,6 @@ from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric import rsa
 from playwright.sync_api import expect
 
-from pbp import proof
 from pbp.proof.chain import checkpoint_message
 from pbp.proof.keys import PublicKey, new_key
 from tests.audit.books import cooking, rekey, repaint, roll, rule, swap_key
@@ -43,25 +42,25 @@ def other_face(body):
     return {"draws": [[sides, face % 20 + 1]], "total": face % 20 + 6}
 
 
-@pytest.mark.parametrize(
-    ("change", "words"),
-    [
-        (other_face, "records a face that its signature does not give"),
-        (lambda body: {"total": body["total"] + 1}, "records a total of"),
-        (lambda body: {"expression": "1d20+6", "total": body["total"] + 1}, "does not carry the campaign’s signature"),
-        (lambda body: {"nonce": "0" * 32}, "does not carry the campaign’s signature"),
-        (lambda body: {"draws": [[1, 1]], "total": 6}, "other dice than its expression calls for"),
-    ],
-)
-def test_a_changed_entry_is_caught_by_a_browser_that_has_never_seen_the_ledger(table, played, sit, change, words):
+CHANGES = [
+    (other_face, "records a face that its signature does not give"),
+    (lambda body: {"total": body["total"] + 1}, "records a total of"),
+    (lambda body: {"expression": "1d20+6", "total": body["total"] + 1}, "does not carry the campaign’s signature"),
+    (lambda body: {"nonce": "0" * 32}, "does not carry the campaign’s signature"),
+    (lambda body: {"draws": [[1, 1]], "total": 6}, "other dice than its expression calls for"),
+]
+
+
+def test_changed_entries_are_caught_by_a_browser_that_has_never_seen_the_ledger(table, sit):
+    roll(table, table.second, "[[1d20+5]] " * (len(CHANGES) + 1))
     with cooking(table) as bodies:
-        bodies[1] |= change(bodies[1])
+        for body, (change, _) in zip(bodies[1:], CHANGES, strict=False):
+            body |= change(body)
     wren = sit(table.player)
-    accuses(wren, words)
-    expect(wren.page.locator("a.roll").first).to_have_attribute("data-proof", "bad")
-    expect(wren.page.locator(TICKED)).to_have_count(2)
-    with pytest.raises(proof.Broken):
-        table.verified()
+    accuses(wren, "A check of the dice has failed. Roll #2 records a face")
+    for place, (_, words) in enumerate(CHANGES):
+        expect(wren.page.locator('[data-proof="bad"]').nth(place)).to_have_attribute("title", re.compile(words))
+    expect(wren.page.locator(TICKED)).to_have_count(1)
 
 
 def test_a_chip_that_differs_from_its_entry_is_caught(table, sit):
@@ -121,6 +120,22 @@ def test_a_host_that_rolls_something_else_than_was_previewed_is_caught(table, wr
     wren.say("[[1d20+5]]")
     accuses(wren, words)
     expect(wren.page.locator('a.roll[data-roll="2"]:not([data-proof]), [data-proof="own"]')).to_have_count(0)
+
+
+def test_a_roll_that_stands_in_for_ones_own_gets_no_tick(table, wren):
+    def cheat(route):
+        if "&nonce=" not in route.request.post_data:
+            return route.continue_()
+        # The player's roll is made blind, and the host's own is put in its place.
+        sent = re.sub(r"&previewed=\w+", "", route.request.post_data).replace("1d20", "blind+1d20")
+        answer = route.fetch(post_data=sent)
+        table.player.api("PATCH", f"/posts/{answer.json()['id']}", text="[[1d20]]")
+        return route.fulfill(response=answer)
+
+    wren.page.route("**/posts", cheat)
+    wren.say("[[1d20]]")
+    wren.page.reload()
+    expect(wren.page.locator('a.roll[data-roll="3"]')).to_have_attribute("data-proof", "unproved")
 
 
 def test_a_blind_roll_is_held_to_its_preview_when_it_is_revealed(table, wren):

@@ -70,9 +70,7 @@ def test_edits_rulings_reveals_and_a_rekey_raise_no_alarm(table, wren):
     wren.page.locator("a.roll").first.click()
     expect(wren.panel.locator(".verdict").first).to_contain_text("It is the roll that you previewed")
     roll(table, table.gm, "[[secret 1d20]]")
-    expect(check_whole(wren, table)).to_contain_text(
-        "checked 7 rolls, and none of the 13 entries is missing or changed"
-    )
+    expect(check_whole(wren, table)).to_contain_text("checked 7 rolls, and found no gap or change in its 13 entries")
     expect(wren.page.locator("#whole")).to_contain_text(table.verified().head.hex())
 
 
@@ -210,6 +208,16 @@ def test_a_long_history_is_fetched_only_on_a_tap_and_only_once(table, sit):
     proofs(wren.page, "good", "good", "good")
     assert sum(digests) <= 128
     assert wren.page.evaluate("JSON.stringify(localStorage).length") < 12_000
+
+
+def test_only_rolls_near_the_screen_are_fetched(table, sit):
+    for _ in range(12):
+        roll(table, table.second, "A line.\n" * 12 + "[[5#1d20]]")
+    chips = sit(table.player).page.locator("a.roll")
+    expect(chips.last).to_have_attribute("data-proof", "good")
+    assert chips.first.get_attribute("data-proof") is None
+    chips.first.scroll_into_view_if_needed()
+    expect(chips.first).to_have_attribute("data-proof", "good")
 
 
 def test_the_browser_works_totals_out_as_the_server_does(app, wren):

@@ -17,7 +17,7 @@ function report({ size, head, rolls, sealed, serverNonces, keyChanges, unchecked
     unchecked && `Rulings on ${count(unchecked, "sealed roll")} could not be checked.`,
   ];
   return [
-    notice("good", "The ledger is sound.", `This browser checked ${count(rolls, "roll")}, and none of the ${count(size, "entry", "entries")} is missing or changed.${hidden}`),
+    notice("good", "The ledger is sound.", `This browser checked ${count(rolls, "roll")}, and found no gap or change in its ${count(size, "entry", "entries")}.${hidden}`),
     ...notes.filter(Boolean).map((note) => element("p", { className: "muted" }, note)),
     element(
       "details",

@@ -8,7 +8,8 @@ import { promises } from "./promises.js";
 import { checkRoll, Fault, open } from "./proof.js";
 
 const ROLLS = "a.roll[data-roll], .breakdown[data-roll]";
-const MOST_ROLLS = 100;
+// Rolls are checked when one comes into view, together with its neighbours.
+const BATCH = 25;
 // How many entries' digests are fetched unasked, on a first visit and on a later one. Each is 32 bytes.
 const BUDGETS = [512, 4096];
 const RETRY_MS = 15_000;
@@ -95,17 +96,21 @@ async function check(campaign, nodes) {
   if (opened) recheck("far");
 }
 
+const inView = new WeakSet();
 let running = Promise.resolve();
 let queued = false;
 let headDue = true;
 
 async function pass() {
   queued = false;
-  const fresh = $$(ROLLS).filter((node) => !node.dataset.proof).reverse();
+  const unchecked = $$(ROLLS).filter((node) => !node.dataset.proof);
+  const at = unchecked.findLastIndex((node) => inView.has(node));
+  const away = new Map(unchecked.map((node, n) => [node, inView.has(node) ? 0 : Math.abs(n - at)]));
+  const fresh = at < 0 ? [] : unchecked.sort((a, b) => away.get(a) - away.get(b)).slice(0, BATCH);
   const campaigns = new Set([...(headDue && sidebar ? [sidebar] : []), ...fresh].map(campaignOf));
   headDue = false;
   for (const campaign of campaigns) {
-    const nodes = fresh.filter((node) => campaignOf(node) === campaign).slice(0, MOST_ROLLS);
+    const nodes = fresh.filter((node) => campaignOf(node) === campaign);
     try {
       if (recall("alarm", campaign)) (await alarms()).show(campaign);
       if (crypto.subtle) await check(campaign, nodes);
@@ -138,9 +143,15 @@ function again() {
   recheck("waiting");
 }
 
-new MutationObserver(soon).observe(document.body, { childList: true, subtree: true });
+const lookout = new IntersectionObserver((changes) => {
+  for (const { target, isIntersecting } of changes) inView[isIntersecting ? "add" : "delete"](target);
+  soon();
+});
+const watch = () => $$(ROLLS).forEach((node) => lookout.observe(node));
+new MutationObserver(watch).observe(document.body, { childList: true, subtree: true });
 document.addEventListener("pbp:posted", again);
 document.addEventListener("visibilitychange", () => document.hidden || again());
 addEventListener("online", again);
 addEventListener("storage", async ({ key }) => key?.startsWith("pbp alarm ") && sidebar && (await alarms()).show(campaignOf(sidebar)));
-soon();
+if ($(ROLLS)) watch();
+else soon();
