@@ -39,6 +39,7 @@ class Voice:
         then = now() - timedelta(hours=hours_ago)
         with transaction():
             db.session.execute(update(Post).where(Post.id == post_id).values(created_at=then))
+            db.session.execute(update(Roll).where(Roll.post_id == post_id).values(created_at=then))
         return access.post_in(self.reader, post_id)
 
     def has_read(self, *read: Post) -> None:

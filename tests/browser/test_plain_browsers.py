@@ -28,7 +28,7 @@ def test_reading_previewing_rolling_and_replying_work_without_javascript(table, 
     wren.page.get_by_text("The proof").click()
     expect(wren.page.get_by_text("The server picked the nonce")).to_be_visible()
     wren.button("Scenes and menu").click()
-    expect(wren.link("Members")).to_be_visible()
+    expect(wren.link("Characters")).to_be_visible()
 
 
 def test_moderating_works_without_javascript(table, sit):
