@@ -16,7 +16,7 @@ from pbp.markup.syntax import COMMAND, MARKERS, PIECE, PIECE_END, SLOT
 _LINE_MARKS = re.compile(
     r"^(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)]|#{1,6})[ \t]))++|^[-*_=|: \t]{3,}+$|^[ \t]*+\|(?P<cells>.*)", re.MULTILINE
 )
-_EMPHASIS = re.compile(r"(?=[*~_])(?<!\\)(\*{1,3}|~~|(?<!\w)_{1,3})(?=[^\s*_])(.+?)(?<![\s\\])\1(?!(?<=_)\w)")
+_EMPHASIS = re.compile(r"(?=[*~_])(?<!\\)(\*{1,3}|~~|(?<!\w)_{1,3})(?=[^\s*_])(.{1,300}?)(?<![\s\\])\1(?!(?<=_)\w)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,30};")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _MARKER = re.compile(f"[{MARKERS}]")
@@ -67,13 +67,21 @@ def plain(document: Document, labels: Mapping[int, str], spoilers: bool = True) 
 
 
 def _unmarked(text: str) -> str:
-    words = " ".join(_LINE_MARKS.sub(lambda line: (line["cells"] or "").replace("|", " "), text).split())
+    # Looking for a sign first is many times as quick as a scan that finds nothing.
+    if "\n" in text or not text[:1].isalpha():
+        text = _LINE_MARKS.sub(lambda line: (line["cells"] or "").replace("|", " "), text)
+    words = " ".join(text.split())
     for _ in range(3):
-        words, found = _EMPHASIS.subn(lambda match: match[2], words)
+        found = 0
+        if "*" in words or "_" in words or "~" in words:
+            words, found = _EMPHASIS.subn(lambda match: match[2], words)
         if not found:
             break
-    words = _ESCAPED.sub(lambda match: match[1] or unescape(match[0]), words)
-    return " ".join(_GAP.sub("", words).replace(SLOT, " ").split())
+    if "\\" in words or "&" in words:
+        words = _ESCAPED.sub(lambda match: match[1] or unescape(match[0]), words)
+    if SLOT in words:
+        words = _GAP.sub("", words).replace(SLOT, " ")
+    return " ".join(words.split())
 
 
 def quote(document: Document) -> str:
