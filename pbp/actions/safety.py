@@ -23,7 +23,6 @@ def pause(reader: Reader, scene: Scene) -> None:
             raise Conflict("This scene is closed, so there is nothing to pause.")
         if not scene.paused:
             scene.paused = True
-            notices.tell_of_pause(scene)
             # Only the day is kept: the minute would show who was about. A GM who asked is told like the rest.
             today = now().replace(hour=0, minute=0, second=0, microsecond=0)
             for gm in (member for member in campaigns.members(reader) if member.role == "gm"):
