@@ -123,6 +123,13 @@ def _admit() -> None:
 
 
 def _harden(response: Response) -> Response:
+    if request.endpoint == "static" and response.status_code == 200 and response.mimetype != "image/svg+xml":
+        # A first visit fetches dozens of these. None is a document, and none changes at its address.
+        for name in ("Content-Disposition", "Last-Modified", "Expires", "ETag", "Accept-Ranges"):
+            response.headers.remove(name)
+        response.cache_control.immutable = True
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        return response
     response.headers.extend(HEADERS)
     response.headers.setdefault("Cache-Control", "no-store")
     if request.is_secure:
