@@ -1,6 +1,6 @@
 """When the sheet behind a roll last changed in a way that bears on that roll."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -11,7 +11,7 @@ from pbp.database import AnyRow, fetch
 from pbp.errors import Refusal
 from pbp.models import Character, Member, Revision, Roll, SheetVersion, db
 from pbp.reading import sheets
-from pbp.rules import SYSTEMS, Attempt
+from pbp.rules import SYSTEMS, Sheet
 
 # Each version costs a reading of the token, and every hit point lost makes one.
 MOST_VERSIONS = 150
@@ -41,51 +41,66 @@ def provenance(reader: Reader, roll: Roll) -> Provenance | None:
     """None for a roll that took nothing from a sheet."""
     first = roll.results[0]
     character = db.session.get(Character, roll.character_id) if roll.character_id else None
-    if not character or "parts" not in first:
+    if character is None:
+        return None
+    read = _reading(reader, character, first["token"])
+    # A saved roll or a target can come from the sheet and leave no part to say so.
+    rolled = _numbers(first["expression"], first["target"] and first["target"]["number"])
+    if "parts" not in first and rolled in read({}):
         return None
     if not (sheets.sees(reader, character) and (character.member_id or reader.is_gm)):
         return Provenance(roll.speaker, closed=True)
 
-    clock = db.session.get_one(Revision, roll.revision_id).clock
+    def shift(change: AnyRow, otherwise: Sequence[str]) -> Shift:
+        return Shift(change.created_at, change.name, ", ".join(otherwise) if sheets.keeps(reader, character) else None)
+
+    earlier, later = _versions(character, db.session.get_one(Revision, roll.revision_id).clock)
+    found = Provenance(character.name, since=earlier[0].created_at if earlier else None)
+    then = read(earlier[0].sheet if earlier else {})
+    if not then:
+        # The token can no longer be read, so any change to the sheet may have mattered.
+        return found
+    same = earlier[:1]
+    for version in earlier[1:]:
+        if (numbers := read(version.sheet)) == then:
+            same, found.since = [version], version.created_at
+        elif numbers:
+            found.before = shift(same[0], numbers)
+            break
+    found.after = next((shift(each, now) for each in later if (now := read(each.sheet)) and now != then), None)
+    return found
+
+
+def _numbers(expression: str, target: int | None) -> str:
+    return expression if target is None else f"{expression} vs {target}"
+
+
+def _reading(reader: Reader, character: Character, token: str) -> Callable[[Sheet], list[str]]:
+    """What the token rolls with a given sheet. Nothing if that sheet refuses it, as for want of mana."""
+    context, system = sheets.context(reader, character), SYSTEMS[reader.campaign.rules]
+
+    def read(sheet: Sheet) -> list[str]:
+        try:
+            attempts = system.interpret(token, replace(context, actor=replace(context.actor, sheet=sheet)))
+        except Refusal:
+            return []
+        rolls = [attempt.roll for attempt in attempts if attempt.roll]
+        return list(
+            dict.fromkeys(_numbers(each.expression, each.target.number if each.target else None) for each in rolls)
+        )
+
+    return read
+
+
+def _versions(character: Character, clock: int) -> tuple[Sequence[AnyRow], Sequence[AnyRow]]:
+    """Those before that tick and those after it, the nearest first."""
     versions = (
         select(SheetVersion.sheet, SheetVersion.created_at, Member.name)
         .join(Member, Member.id == SheetVersion.member_id)
         .where(SheetVersion.character_id == character.id)
         .limit(MOST_VERSIONS)
     )
-    earlier = fetch(versions.where(SheetVersion.clock < clock).order_by(SheetVersion.clock.desc()))
-    later = fetch(versions.where(SheetVersion.clock >= clock).order_by(SheetVersion.clock))
-    context, system = sheets.context(reader, character), SYSTEMS[reader.campaign.rules]
-
-    def readings(rows: Sequence[AnyRow]) -> Iterator[tuple[AnyRow, Sequence[Attempt]]]:
-        for row in rows:
-            try:
-                yield (
-                    row,
-                    system.interpret(first["token"], replace(context, actor=replace(context.actor, sheet=row.sheet))),
-                )
-            except Refusal:
-                # As when that version lacks the mana: it says nothing about the numbers.
-                continue
-
-    def numbers(attempts: Sequence[Attempt]) -> str:
-        return ", ".join(dict.fromkeys(each.roll.expression if each.roll else "no roll" for each in attempts))
-
-    def shift(row: AnyRow, attempts: Sequence[Attempt]) -> Shift:
-        return Shift(row.created_at, row.name, numbers(attempts) if sheets.keeps(reader, character) else None)
-
-    found = Provenance(character.name)
-    past = readings(earlier)
-    oldest, then = next(past, (None, ()))
-    if not earlier or oldest is not earlier[0]:
-        # The token no longer reads as it did, so any change to the sheet may have mattered.
-        found.since = earlier[0].created_at if earlier else None
-        return found
-    for row, attempts in past:
-        if numbers(attempts) != numbers(then):
-            found.before = shift(oldest, attempts)
-            break
-        oldest = row
-    found.since = oldest.created_at
-    found.after = next((shift(*each) for each in readings(later) if numbers(each[1]) != numbers(then)), None)
-    return found
+    return (
+        fetch(versions.where(SheetVersion.clock < clock).order_by(SheetVersion.clock.desc())),
+        fetch(versions.where(SheetVersion.clock >= clock).order_by(SheetVersion.clock)),
+    )

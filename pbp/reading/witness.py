@@ -24,11 +24,11 @@ MOST_BODIES = 500
 _HERE = Entry.campaign_id == bindparam("campaign")
 _SIGNED = Entry.seq <= bindparam("size")
 _ITS_ROLL = and_(Roll.campaign_id == Entry.campaign_id, Roll.seq == Entry.roll, SHOWN)
-_ASKED = bindparam("rolls", expanding=True)
+_ASKED = Roll.seq.in_(bindparam("rolls", expanding=True))
 
 _KEYS = select(Entry.seq, Entry.body).where(_HERE, NOT_A_ROLL, Entry.roll.is_(None), _SIGNED).order_by(Entry.seq)
 _HEADS = select(Entry.seq, Entry.head).where(_HERE, Entry.seq.in_(bindparam("seqs", expanding=True)))
-_OPEN = select(Entry.seq, Entry.body).join(Roll, _ITS_ROLL).where(_HERE, _SIGNED, Roll.seq.in_(_ASKED))
+_OPEN = select(Entry.seq, Entry.body).join(Roll, _ITS_ROLL).where(_HERE, _SIGNED, _ASKED)
 _STORIES = union_all(_OPEN.where(Entry.seq == Roll.seq), _OPEN.where(NOT_A_ROLL))
 _OWN = (
     select(Revision.nonce, Roll.seq)

@@ -75,3 +75,12 @@ def test_the_commands_on_the_page_check_the_roll_with_the_key_of_its_time(table,
         (draws,) = [each["draws"] for each in table.gm.api("GET", f"{table.path}/rolls")["rolls"] if each["seq"] == seq]
         printed = subprocess.run(["sh"], input=commands, cwd=tmp_path, capture_output=True, text=True).stdout
         assert printed.splitlines() == ["Verified OK", *(f"d{sides}: {face}" for sides, face in draws)]
+
+
+def test_a_saved_roll_or_a_target_from_the_sheet_is_not_called_typed(table):
+    set_sheet(table, rolls={"axe": "1d12+1"}, numbers={"Luck": 30})
+    set_sheet(table, rolls={"axe": "1d12+9"}, numbers={"Luck": 80})
+    for token, before in (("axe", "1d12+1"), ("1d100 vs <=Luck", "1d100 vs 30")):
+        said = told(table.gm, table, roll(table, table.player, f"[[{token}]]"))
+        assert ("was typed" in said, f"would have rolled {before}" in said) == (False, True)
+    assert "Every number in it was typed" in told(table.gm, table, roll(table, table.player, "[[2#1d20+3 vs DC 9]]"))

@@ -1,6 +1,6 @@
 // Checks every entry of a ledger that the reader may see, and the chain through all of them.
 
-import { addMarks, advance, walk } from "./history.js";
+import { addMarks, advance, ensureInChain, walk } from "./history.js";
 import { checkOwn } from "./own.js";
 import { promises } from "./promises.js";
 import { checkRoll, Fault, open } from "./proof.js";
@@ -65,10 +65,12 @@ export async function checkWhole(campaign, progress) {
   for (const ruled = [...rulings.keys()]; ruled.length; ) {
     const seqs = ruled.splice(0, 100);
     const answer = await advance(campaign, seqs.map((seq) => ["roll", seq]));
-    for (const roll of await Promise.all(answer.tip.entries.map(open))) {
-      if (roll.kind !== "roll" || !seqs.includes(roll.seq)) continue;
-      if (roll.digest !== walked.digests[roll.seq - 1]) throw new Fault(`Entry ${roll.seq} is not the one that stands in the signed ledger.`, { entry: roll.body });
-      await checkRoll(campaign, keys, [roll, ...rulings.get(roll.seq)]);
+    const entries = (await Promise.all(answer.tip.entries.map(open))).filter((entry) => entry.seq <= tip.size);
+    for (const entry of entries) ensureInChain(entry, walked);
+    for (const roll of entries.filter((entry) => entry.kind === "roll" && seqs.includes(entry.seq))) {
+      // A roll that was revealed during the walk has rulings that went by sealed.
+      const later = new Map([...entries.filter((entry) => entry.roll === roll.seq), ...rulings.get(roll.seq)].map((entry) => [entry.seq, entry]));
+      await checkRoll(campaign, keys, [roll, ...[...later.values()].sort((a, b) => a.seq - b.seq)]);
       rulings.delete(roll.seq);
     }
   }
