@@ -14,7 +14,7 @@ from werkzeug.routing import BaseConverter, IntegerConverter
 
 from pbp.access import ID
 from pbp.config import Settings
-from pbp.doors import bodies, turns
+from pbp.doors import assets, bodies, turns
 from pbp.doors.context import is_loopback, settings
 from pbp.errors import Forbidden, Missing
 
@@ -123,13 +123,8 @@ def _admit() -> None:
 
 
 def _harden(response: Response) -> Response:
-    if request.endpoint == "static" and response.status_code == 200 and response.mimetype != "image/svg+xml":
-        # A first visit fetches dozens of these. None is a document, and none changes at its address.
-        for name in ("Content-Disposition", "Last-Modified", "Expires", "ETag", "Accept-Ranges"):
-            response.headers.remove(name)
-        response.cache_control.immutable = True
-        response.headers["X-Content-Type-Options"] = "nosniff"
-        return response
+    if assets.is_one(response):
+        return assets.slim(response)
     response.headers.extend(HEADERS)
     response.headers.setdefault("Cache-Control", "no-store")
     if request.is_secure:
