@@ -26,4 +26,6 @@ def manifest() -> Response:
 def service_worker() -> Response:
     """Served from the root, because a worker's address must never change and sets its scope."""
     source = (PACKAGE / "static/js/service-worker.js").read_text(encoding="utf-8")
-    return Response(f"const ICONS = {json.dumps(url_for('static', filename='icons'))};\n{source}", mimetype="text/javascript")
+    return Response(
+        f"const ICONS = {json.dumps(url_for('static', filename='icons'))};\n{source}", mimetype="text/javascript"
+    )

@@ -1,9 +1,18 @@
+import ssl
+from dataclasses import replace
+from datetime import timedelta
+from ipaddress import ip_address
+
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from sqlalchemy import func, select
 
 from pbp import config
 from pbp.models import Outgoing, db, now
-from tests.delivery.outside import ORIGIN, path_in
+from tests.delivery.outside import ORIGIN, MailServer, path_in
 from tests.support.browser import sqlite_only
 from tests.support.cast import PASSWORD, Browser
 
@@ -128,6 +137,32 @@ def test_each_person_chooses_what_reaches_them(table, clock, mail, web, reach):
     assert (reached("Day breaks."), reached("@Wren"), reached("/w Tam Psst.")) == ((0, 1), (0, 1), (0, 0))
     table.player.api("PATCH", f"{table.path}/presence", level="none")
     assert reached("@Wren") == (0, 0)
+
+
+def certificate(folder):
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=localhost")
+    made = x509.CertificateBuilder().subject_name(name).issuer_name(name).public_key(key.public_key()).serial_number(1)
+    made = made.not_valid_before(now() - timedelta(days=1)).not_valid_after(now() + timedelta(days=1))
+    made = made.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), critical=False)
+    secret = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    (folder / "mail.pem").write_bytes(secret + made.sign(key, hashes.SHA256()).public_bytes(Encoding.PEM))
+    return folder / "mail.pem"
+
+
+@sqlite_only
+def test_the_password_goes_only_to_a_mail_server_whose_certificate_is_trusted(table, clock, tmp_path, monkeypatch):
+    pem, context, logins = certificate(tmp_path), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), []
+    context.load_cert_chain(pem)
+    server = MailServer(tls_context=context, auth_callback=lambda _way, *login: not logins.append(login)).start()
+    mail = config.Mail("127.0.0.1", server.port, "starttls", "games@example.org", "me", "secret")
+    monkeypatch.setitem(table.app.config, "PBP", replace(table.app.config["PBP"], mail=mail))
+    table.player.api("PUT", "/account/email", address="wren@example.org", password=PASSWORD)
+    clock.passes()
+    assert (logins, server.letters) == ([], [])
+    monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+    clock.passes(minutes=1)
+    server.stop()
+    assert (logins, len(server.letters)) == ([(b"me", b"secret")], 1)
 
 
 MAIL = {"PBP_URL": ORIGIN, "PBP_MAIL_FROM": "games@example.org"}

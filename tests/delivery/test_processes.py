@@ -14,6 +14,12 @@ from tests.support import machine, remote
 from tests.support.browser import sqlite_only
 
 
+def gunicorn(folder, settings, *arguments):
+    server = machine.Server(folder, **settings)
+    server.command = [sys.executable, "-m", "gunicorn", f"--bind=127.0.0.1:{server.port}", *arguments]
+    return server
+
+
 def test_two_processes_handle_a_missed_deadline_once_and_lose_nothing_from_before_they_started(
     table, clock, mail, web, reach, environ, tmp_path
 ):
@@ -33,7 +39,8 @@ def test_two_processes_handle_a_missed_deadline_once_and_lose_nothing_from_befor
     table.gm.post(table.scene, "@Wren, two")
 
     clock.ahead = timedelta()
-    with machine.Server(tmp_path, "--workers=2", **environ) as server:
+    as_served = ("--config=python:pbp.cli.gunicorn", "--workers=2", "pbp.app:create_app()")
+    with gunicorn(tmp_path, environ, *as_served) as server:
         eventually(lambda: len(mail.letters) >= 12 and queued(table.app) == 1)
     assert "Traceback" not in server.output, server.output
     for titles in ([each["Subject"] for each in mail.take()], [each["title"] for each in phone.shown(web.take())]):
@@ -47,9 +54,7 @@ def test_a_silent_mail_server_holds_up_no_post_no_push_and_no_stop(table, web, r
     phone = reach(table.player)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         settings = environ | {"PBP_SMTP_URL": f"smtp://127.0.0.1:{silent.getsockname()[1]}"}
-        server = machine.Server(tmp_path, **settings)
-        plain = ["gunicorn", "--worker-class=gevent", f"--bind=127.0.0.1:{server.port}", "--no-control-socket"]
-        server.command = [sys.executable, "-m", *plain, "wsgi:app"]
+        server = gunicorn(tmp_path, settings, "--worker-class=gevent", "--no-control-socket", "wsgi:app")
         silent.settimeout(60)
         with server:
             post(server, table, "@Wren, one")

@@ -109,6 +109,7 @@ def test_no_deadline_runs_while_a_scene_is_paused(table, clock):
     name(table, table.player)
     assert table.second.send(f"/s/{table.scene}/pause").status_code == 303
     clock.passes(days=9)
+    assert moves(table.gm) == headlines(table.gm) == ["Somebody paused the scene"]
     assert table.gm.send(f"/s/{table.scene}/resume").status_code == 303
     clock.passes(hours=23)
     assert board(table.second, table.scene) == {"Wren": "open"}

@@ -1,0 +1,42 @@
+import json
+
+from playwright.sync_api import expect
+
+from tests.support.browser import PHONE, sqlite_only
+
+pytestmark = sqlite_only
+
+
+def test_your_move_comes_and_goes_on_an_open_page_and_keeps_the_draft(sit, table):
+    gm, wren = sit(table.gm), sit(table.player, **PHONE)
+    wren.box.fill("I take the stairs.")
+    gm.link("Name who must act").click()
+    gm.panel.get_by_label("Tam Underbough").uncheck()
+    gm.button("Wait for them").click()
+    expect(wren.button("Your move")).to_be_visible()
+    wren.submit()
+    expect(wren.button("Your move")).to_be_hidden()
+    expect(gm.page.locator(".awaited").first).to_contain_text("Your move")
+
+
+def test_the_service_worker_runs_under_the_policy_and_shows_a_push(sit, table, server):
+    wren = sit(table.player, "/account/notifications", permissions=["notifications"])
+    tools, workers = wren.context.new_cdp_session(wren.page), []
+    tools.on("ServiceWorker.workerRegistrationUpdated", lambda update: workers.extend(update["registrations"]))
+    tools.send("ServiceWorker.enable")
+    wren.page.evaluate("navigator.serviceWorker.ready.then(() => {})")
+    manifest = tools.send("Page.getAppManifest")
+    assert (manifest["errors"], json.loads(manifest["data"])["display"]) == ([], "standalone")
+
+    push = {"title": "It is Wren’s turn", "body": "The tower", "url": "/"}
+    target = {"origin": server.url, "registrationId": workers[0]["registrationId"]}
+    tools.send("ServiceWorker.deliverPushMessage", target | {"data": json.dumps(push)})
+    shown = """async () => {
+        const worker = await navigator.serviceWorker.ready;
+        for (let tries = 0; tries < 300; tries++) {
+            await new Promise((resolve) => setTimeout(resolve, 100));
+            const [first] = await worker.getNotifications();
+            if (first) return first.title;
+        }
+    }"""
+    assert wren.page.evaluate(shown) == push["title"]
