@@ -47,7 +47,7 @@ def cookie(app: Flask, user_id: str) -> dict[str, str]:
 
 
 def family(pid: int) -> list[int]:
-    return [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
+    return [pid, *machine.children(pid)]
 
 
 def mebibytes(pid: int, measure: str) -> float:

@@ -1,6 +1,6 @@
 """Runs the fault tests in their full form, on SQLite and PostgreSQL, and prints what each saw.
 
-    python -m bench.faults [pytest's options, such as -k kill_9]
+    python -m bench.faults [pytest's options, such as -k 100_kills]
 
 The test suite runs the same tests with small counts. Each starts servers and databases of its own, on loopback.
 The full disk is a small tmpfs, which only root may mount.

@@ -8,6 +8,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from flask import current_app
@@ -172,10 +173,12 @@ class Switchboard:
                     self._ring(change.campaign_id, change.scene_id, change.audience)
 
     def _listen(self) -> None:
-        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            driver = connection.connection.driver_connection
-            assert driver is not None
-            connection.detach()
+        pooled = self.engine.raw_connection()
+        driver = pooled.driver_connection
+        assert driver is not None
+        pooled.detach()
+        with closing(driver):
+            driver.autocommit = True
             driver.execute(f"LISTEN {CHANNEL}")
             self._ring_all(True)
             while self._wanted():

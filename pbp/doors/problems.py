@@ -33,11 +33,13 @@ class Failure(Problem):
 def explain(error: Exception) -> Problem:
     if isinstance(error, Problem):
         return error
-    if _is_disk_full(error):
-        log.error("The disk is full: %s", error)
+    # The database's own error, without the statement around it.
+    cause = getattr(error, "orig", error)
+    if _is_disk_full(cause):
+        log.error("The disk is full: %s", cause)
         return Failure(503, "The server’s disk is full, so that was not saved. Tell its admin, and try again later.")
     if isinstance(error, OperationalError | TimeoutError):
-        log.error("The database is unavailable: %s", error)
+        log.error("The database is unavailable: %s", cause)
         return Failure(503, "The server cannot reach its database just now. Try again in a moment.")
     if isinstance(error, RecursionError):
         return Refusal("That is nested too deeply.")
@@ -52,8 +54,7 @@ def explain(error: Exception) -> Problem:
     return Failure(status, MESSAGES.get(status) or error.description or error.name)
 
 
-def _is_disk_full(error: Exception) -> bool:
-    cause = getattr(error, "orig", error)
+def _is_disk_full(cause: object) -> bool:
     return (
         getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         or getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL

@@ -111,7 +111,7 @@ class Game:
 def serving(folder, database_url, *options, **settings):
     with Server(folder, *options, DATABASE_URL=database_url, **settings) as server:
         yield server
-    assert "Traceback" not in server.output, server.output
+    assert "Traceback" not in server.output, server.output.partition("Traceback")[2][:5000]
 
 
 @contextmanager

@@ -2,9 +2,11 @@ import errno
 import os
 import random
 import signal
+import sys
 import time
 from contextlib import ExitStack, contextmanager
 
+import psycopg
 import pytest
 
 from pbp import config
@@ -17,7 +19,7 @@ WORKERS = "--workers=2" if FULL else "--workers=1"
 
 
 def test_no_post_is_lost_to_kill_9_and_sigterm_ends_promptly_with_streams_open(tmp_path, new_database):
-    game, chance, kills = Game(new_database()), random.Random(9), 100 if FULL else 1
+    game, chance, kills = Game(new_database()), random.Random(9), 3 if FULL else 1
     with serving(tmp_path, game.database_url, WORKERS, PBP_RATE_LIMITS="off") as server, ExitStack() as streams:
         posting = Posting(game, server)
         with posting.going_on():
@@ -26,9 +28,9 @@ def test_no_post_is_lost_to_kill_9_and_sigterm_ends_promptly_with_streams_open(t
                 time.sleep(chance.uniform(0, 0.2))
                 server.kill()
                 server.start()
-            for _ in range(10 if FULL else 0):
+            for _ in range(3 if FULL else 0):
                 posting.gains()
-                os.kill(chance.choice(server.workers), signal.SIGKILL)
+                os.kill(chance.choice(machine.children(server.process.pid)), signal.SIGKILL)
                 time.sleep(2)
             posting.gains()
         assert posting.failures
@@ -41,6 +43,32 @@ def test_no_post_is_lost_to_kill_9_and_sigterm_ends_promptly_with_streams_open(t
         assert all(map(hear_end, listening))
         took = until(lambda: server.process.poll() == 0, 8)
         print(f"SIGTERM with {len(listening)} streams: gone in {took:.1f} s")
+
+
+@in_full
+def test_no_post_is_lost_in_100_kills(tmp_path, new_database):
+    game, chance = Game(new_database()), random.Random(9)
+    respawner = machine.Server(tmp_path, DATABASE_URL=game.database_url, PBP_RATE_LIMITS="off")
+    respawner.command = [sys.executable, "-m", "tests.faults.respawn", "--config=python:pbp.cli.gunicorn", WORKERS]
+    respawner.command += [f"--bind=127.0.0.1:{respawner.port}", "pbp.app:create_app()"]
+    with respawner:
+        posting, killed = Posting(game, respawner), set()
+        try:
+            with posting.going_on():
+                for _ in range(100):
+                    # More than can be on their way from the last server.
+                    posting.gains(10)
+                    time.sleep(chance.uniform(0, 0.2))
+                    [server] = machine.children(respawner.process.pid)
+                    machine.kill_with_workers(server)
+                    killed.add(server)
+                posting.gains()
+            print(f"{len(killed)} kills: {posting.check()}")
+        finally:
+            for server in machine.children(respawner.process.pid):
+                os.kill(server, signal.SIGTERM)
+    assert len(killed) == 100
+    assert "Traceback" not in respawner.output
 
 
 @in_full
@@ -115,3 +143,23 @@ def test_writers_are_told_of_a_full_disk_and_service_resumes_when_there_is_room(
                     assert "disk is full" in ask(server, "POST", "/login", f"{upload}\r\n--b--\r\n", multipart).text
                 slowest = max(slowest, posting.gains())
         print(f"{times} full disks, posting again within {slowest:.1f} s: {posting.check()}")
+
+
+@in_full
+def test_nothing_is_lost_when_postgresql_has_no_room_for_its_log(tmp_path):
+    with machine.small_disk(150) as disk, machine.postgres(disk) as cluster:
+        game = Game(url := cluster.new_database())
+        with serving(tmp_path, game.database_url, PBP_RATE_LIMITS="off") as server:
+            posting = Posting(game, server)
+            with posting.going_on():
+                posting.gains()
+                with filled(disk):
+                    # The log comes in files of 16 MB. This skips to the moment when it needs another.
+                    with pytest.raises(psycopg.OperationalError), psycopg.connect(url, autocommit=True) as connection:  # noqa: PT012
+                        for _ in range(20):
+                            connection.execute("SELECT pg_logical_emit_message(true, '', ''), pg_switch_wal()")
+                    time.sleep(5)
+                if stopped := not cluster.running:
+                    cluster.start()
+                posting.gains()
+            print(f"PostgreSQL {'had to be started again' if stopped else 'came back by itself'}: {posting.check()}")

@@ -101,6 +101,17 @@ def listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def children(pid):
+    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+def kill_with_workers(pid):
+    """`kill -9`. The server is frozen first, so that it replaces no worker."""
+    os.kill(pid, signal.SIGSTOP)
+    for each in (*children(pid), pid):
+        os.kill(each, signal.SIGKILL)
+
+
 def environment(**settings):
     """This process's environment without the developer's own pbp settings."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("PBP_") and name not in SETTINGS}
@@ -142,19 +153,10 @@ class Server:
         self.process.wait(20)
 
     def kill(self):
-        """As `kill -9` does, to the server and its workers."""
-        self.process.send_signal(signal.SIGSTOP)
-        workers = self.workers
-        for pid in (*workers, self.process.pid):
-            os.kill(pid, signal.SIGKILL)
+        kill_with_workers(self.process.pid)
         self.process.wait()
         while listens(self.port):
             time.sleep(0.01)
-
-    @property
-    def workers(self):
-        children = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children")
-        return [int(pid) for pid in children.read_text().split()]
 
     @property
     def output(self):
