@@ -1,18 +1,22 @@
 """What a GM can do to posts that are already in the story."""
 
-from sqlalchemy import func, select, update
+from collections import defaultdict
+
+from sqlalchemy import and_, func, insert, or_, select, update
 
 from pbp import access, live, text
 from pbp.access import Reader
 from pbp.actions import desk, pictures, secrets, spending
 from pbp.actions.base import moderating, record, republish, settle, tick
+from pbp.database import fetch
 from pbp.errors import Conflict, Refusal
-from pbp.models import DeskItem, Member, Post, Revision, Scene, db
-from pbp.models.audience import EVERYONE, GMS, both, either, named, only
+from pbp.models import Change, DeskItem, Member, Post, Revision, Scene, db
+from pbp.models.audience import EVERYONE, GMS, Audience, both, either, named, only
 from pbp.models.base import Json
 from pbp.reading import body, threads
 from pbp.reading.campaigns import MOST_PINS
 from pbp.reading.filter import NOTHING, all_rolls, document_of, readership
+from pbp.reading.pacing import batches, paced
 
 # Each one is rewritten while the campaign is locked.
 MOST_AT_ONCE = 200
@@ -81,16 +85,13 @@ def strike(
         if through.scene_id != post.scene_id:
             raise Refusal("Both ends must be in the same scene.", field="through")
         first, last = sorted((post.position, through.position))
-        chosen = select(Post).where(Post.scene_id == post.scene_id, Post.position.between(first, last))
+        chosen = select(Post.id).where(Post.scene_id == post.scene_id, Post.position.between(first, last))
         posts = _few(list(db.session.scalars(chosen.where(Post.struck != struck).limit(MOST_AT_ONCE + 1))))
         if not posts:
             raise Conflict("That has been struck already." if struck else "That is not struck.")
         if undo and struck:
-            spending.undo_posts(reader, [each.id for each in posts])
-        readers = GMS
-        for each in posts:
-            each.struck = struck
-            readers = either(readers, _announce(reader, each))
+            spending.undo_posts(reader, posts)
+        readers = _mark(reader, posts, struck=struck)
         act = "struck {} from the story" if struck else "put {} back in the story"
         if through is post:
             record(reader, act.format("a post"), text.reason(reason), post)
@@ -107,9 +108,8 @@ def pin(reader: Reader, post: Post, pinned: bool = True, reason: str = "") -> No
         pins = select(func.count()).where(Post.scene_id == post.scene_id, Post.pinned_at.is_not(None))
         if pinned and db.session.execute(pins).scalar_one() >= MOST_PINS:
             raise Conflict(f"A scene can have {MOST_PINS} pins. Unpin one first.")
-        post.pinned_at = clock if pinned else None
         record(reader, "pinned a post" if pinned else "unpinned a post", text.reason(reason), post)
-        _announce(reader, post)
+        _mark(reader, [post.id], pinned_at=clock if pinned else None)
 
 
 def lock(reader: Reader, post: Post, locked: bool = True, reason: str = "") -> None:
@@ -117,9 +117,7 @@ def lock(reader: Reader, post: Post, locked: bool = True, reason: str = "") -> N
     with moderating(reader):
         if post.locked == locked:
             raise Conflict("This thread is locked already." if locked else "This thread is not locked.")
-        for each in _thread(reader, post):
-            each.locked = locked
-            _announce(reader, each)
+        _mark(reader, [post_id for post_id, _ in threads.outline(reader, post)], locked=locked)
         record(reader, "locked a thread" if locked else "unlocked a thread", text.reason(reason), post)
 
 
@@ -130,14 +128,14 @@ def move(reader: Reader, post: Post, to: Scene, reason: str = "", *, replies: bo
         if to.id == origin:
             raise Conflict("The post is in that scene already.")
         # What is attached to a post is shown with it, so it goes along in any case.
-        thread = [
-            each
-            for each in _thread(reader, post)
-            if each.scene_id == origin and (replies or each is post or (each.attached and each.reply_to == post.id))
-        ]
-        for each in sorted(_few(thread), key=lambda each: each.position):
+        attached = or_(Post.id == post.id, and_(Post.attached, Post.reply_to == post.id))
+        # The scene is tested here and not in SQL, where it would tempt SQLite to read all of that scene.
+        chosen = select(Post.id, Post.scene_id).where(threads.WITHIN if replies else attached)
+        ids = _few([each.id for each in fetch(chosen, reader.bound(id=post.id)) if each.scene_id == origin])
+        thread = db.session.scalars(select(Post).where(Post.id.in_(ids))).all()
+        for each in paced(sorted(thread, key=lambda each: each.position)):
             could_read = access.scene_audience(origin, each.position)
-            _announce(reader, each)
+            live.announce(reader, origin, each.id, both(each.audience, could_read))
             each.scene_id, each.position, each.pinned_at = to.id, tick(reader.campaign), None
             will_read = both(each.circle, access.scene_audience(to.id, each.position))
             if widen:
@@ -153,20 +151,26 @@ def move(reader: Reader, post: Post, to: Scene, reason: str = "", *, replies: bo
         record(reader, "moved a thread" if replies else "moved a post", text.reason(reason), post)
 
 
-def _thread(reader: Reader, post: Post) -> list[Post]:
-    ids = [post_id for post_id, _ in threads.outline(reader, post)]
-    batches = (select(Post).where(Post.id.in_(ids[start : start + 500])) for start in range(0, len(ids), 500))
-    return [each for batch in batches for each in db.session.scalars(batch)]
-
-
-def _few(posts: list[Post]) -> list[Post]:
+def _few(posts: list[str]) -> list[str]:
     if len(posts) > MOST_AT_ONCE:
         raise Refusal(f"That is more than {MOST_AT_ONCE} posts. Do it in parts.")
     return posts
 
 
-def _announce(reader: Reader, post: Post) -> str:
-    """For a change that leaves the post's words and readers as they are."""
-    readers = both(post.audience, access.scene_audience(post.scene_id, post.position))
-    live.announce(reader, post.scene_id, post.id, readers)
-    return readers
+def _mark(reader: Reader, ids: list[str], **values: object) -> Audience:
+    """For a change that leaves the posts' words and readers as they are. Returns all who can notice it."""
+    noticing = GMS
+    for batch in paced(batches(ids, 500)):
+        changed = update(Post).where(Post.id.in_(batch)).values(values)
+        alike = defaultdict(list)
+        for each in db.session.execute(changed.returning(Post.id, Post.scene_id, Post.position, Post.audience)).all():
+            readers = both(each.audience, access.scene_audience(each.scene_id, each.position))
+            alike[each.scene_id, readers].append(each.id)
+        for (scene_id, readers), (first, *rest) in alike.items():
+            # One wake-up serves for all that the same people can see.
+            live.announce(reader, scene_id, first, readers)
+            same = {"campaign_id": reader.campaign.id, "scene_id": scene_id, "clock": reader.campaign.clock}
+            if rest:
+                db.session.execute(insert(Change), [same | {"audience": readers, "post_id": each} for each in rest])
+            noticing = either(noticing, readers)
+    return noticing

@@ -6,11 +6,13 @@ from pbp import access, live, markup, text
 from pbp.access import Reader
 from pbp.actions import desk
 from pbp.actions.base import moderating, record, republish, settle
+from pbp.database import fetch, get
 from pbp.errors import Conflict, Refusal
 from pbp.models import Character, Member, Post, Revision, Roll, Scene, Seat, db
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, includes, named, only
 from pbp.reading import rolls
 from pbp.reading.filter import all_rolls, document_of, insiders, noticing, sift, sift_as
+from pbp.reading.pacing import paced
 
 
 def reveal(reader: Reader, post: Post, passage: int | None = None, reason: str = "", seen: str | None = None) -> None:
@@ -71,18 +73,21 @@ def pass_on(reader: Reader, character: Character, heir: Member) -> None:
     """Within the caller's transaction: lets a character's new player read what was said to it, and by it."""
     scenes = select(Scene.id).where(Scene.campaign_id == character.campaign_id)
     addressed = exists().where(Revision.post_id == Post.id, cast(Revision.document, Text).contains(character.id))
-    concerned = select(Post, Member.role).join(Member, Member.id == Post.member_id).order_by(Post.position)
+    concerned = select(Post.id, Member.role).join(Member, Member.id == Post.member_id).order_by(Post.position)
     concerned = concerned.where(Post.scene_id.in_(scenes), Post.insiders.is_not(None))
     concerned = concerned.where(or_(Post.character_id == character.id, Post.circle != EVERYONE, addressed))
     gains = only([heir.id])
     # For each post that the heir inherits, those whom a private reply must reach to be part of that conversation.
     conversations: dict[str | None, Audience] = {}
-    for post, role in db.session.execute(concerned).all():
+    for post_id, role in paced(fetch(concerned)):
+        post = get(Post, post_id)
+        # Held here, so that the session remembers them and each is read once.
+        revisions = db.session.scalars(select(Revision).where(Revision.post_id == post.id)).all()
         # What a GM wrote in a character's voice may hold notes that the character never knew.
         spoken = post.character_id == character.id and role != "gm"
         before, circle, view = document_of(post.latest_id), post.circle, _view(post, heir.id)
         known = _standing(post, before, heir.id)
-        for revision in db.session.scalars(select(Revision).where(Revision.post_id == post.id)):
+        for revision in revisions:
             shared = document_of(revision.id).shared(character.id, heir.id, post.member_id if spoken else None)
             revision.document = shared.to_json()
         after, party = document_of(post.latest_id), conversations.get(post.reply_to)
@@ -96,8 +101,9 @@ def pass_on(reader: Reader, character: Character, heir: Member) -> None:
         for roll in all_rolls(post) if spoken else ():
             if roll.secrecy == "secret" and roll.member_id == post.member_id:
                 widen(roll, gains)
-        # Otherwise the heir would learn which posts hold secrets that are still not theirs.
-        republish(reader, post, GMS if _view(post, heir.id) == view else gains)
+        if any(map(db.session.is_modified, db.session.dirty)):
+            # Otherwise the heir would learn which posts hold secrets that are still not theirs.
+            republish(reader, post, GMS if _view(post, heir.id) == view else gains)
 
     spoke = exists().where(Post.scene_id == Seat.scene_id, Post.character_id == character.id)
     for seat in db.session.scalars(select(Seat).where(Seat.member_id == character.member_id, spoke)).all():

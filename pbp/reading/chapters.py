@@ -11,6 +11,7 @@ from pbp.models import Chapter, db
 from pbp.reading import body, campaigns
 from pbp.reading.campaigns import SceneLine
 from pbp.reading.filter import sift_for
+from pbp.reading.pacing import paced
 
 
 @dataclass
@@ -32,7 +33,7 @@ def contents(reader: Reader) -> list[Contents]:
     scenes = sorted(campaigns.scenes(reader), key=lambda line: line.position)
     chapters = db.session.scalars(select(Chapter).filter_by(campaign_id=reader.campaign.id).order_by(Chapter.position))
     found = [Contents(None, "", [line for line in scenes if not line.chapter_id])]
-    for chapter in chapters.all():
+    for chapter in paced(chapters.all()):
         sight = sift_for(reader, recap(chapter.recap), [])
         html = body.render(sight, "", body.cited_rolls(reader, body.citations(sight)))
         found.append(Contents(chapter, html, [line for line in scenes if line.chapter_id == chapter.id]))

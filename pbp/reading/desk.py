@@ -8,6 +8,7 @@ from pbp import access
 from pbp.access import Reader
 from pbp.models import DeskItem, Member, Post, Roll, Scene, db
 from pbp.reading import campaigns, history, posts, transcript
+from pbp.reading.pacing import paced
 from pbp.reading.posts import PostView
 
 PAGE = 30
@@ -45,7 +46,7 @@ def desk(user_id: str) -> Desk:
         .order_by(DeskItem.created_at, DeskItem.clock)
         .limit(PAGE)
     )
-    cards = [_card(readers[row[0].campaign_id], *row) for row in db.session.execute(oldest).all()]
+    cards = [_card(readers[row[0].campaign_id], *row) for row in paced(db.session.execute(oldest).all())]
     return Desk(cards, sum(map(campaigns.waiting, readers.values())), bool(readers))
 
 

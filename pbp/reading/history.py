@@ -25,6 +25,7 @@ from pbp.reading.filter import (
     sift,
     sift_for,
 )
+from pbp.reading.pacing import paced
 from pbp.reading.rolls import is_sealed
 
 # Matching is quadratic at worst. Past this many pairs of words, the changed stretch is shown as replaced.
@@ -53,7 +54,8 @@ def versions(reader: Reader, post: Post) -> list[Version]:
     revisions = select(Revision, Member.name).join(Member, Member.id == Revision.member_id)
     found: list[Version] = []
     current: Version | None = None
-    for revision, editor in db.session.execute(revisions.where(Revision.post_id == post.id).order_by(Revision.clock)):
+    revisions = revisions.where(Revision.post_id == post.id).order_by(Revision.clock)
+    for revision, editor in paced(db.session.execute(revisions).all()):
         sight = sift_for(reader, markup.Document.from_json(revision.document), dice)
         # An edit that changed only secrets is itself a secret: the words keep their earlier writer and time.
         if current is None or current.text != sight.document.source:

@@ -20,13 +20,14 @@ _root = (
     .cte(recursive=True)
 )
 _reply = aliased(Post)
-_TREE = select(
-    _root.union_all(
-        select(_reply.id, _reply.reply_to, _reply.position, _root.c.depth + 1).where(
-            _reply.reply_to == _root.c.id, visible(_reply)
-        )
+_tree = _root.union_all(
+    select(_reply.id, _reply.reply_to, _reply.position, _root.c.depth + 1).where(
+        _reply.reply_to == _root.c.id, visible(_reply)
     )
 )
+_TREE = select(_tree)
+# For a statement over posts, with the first one's `id` among its parameters.
+WITHIN = Post.id.in_(select(_tree.c.id))
 
 
 @dataclass
