@@ -17,6 +17,7 @@ from pbp.database import snapshot
 from pbp.errors import Missing
 from pbp.models import Member, now
 from pbp.reading import campaigns, chapters, whole
+from pbp.reading.campaigns import SceneLine
 from pbp.reading.posts import PostView
 from pbp.transfer.gallery import Gallery
 from pbp.transfer.pace import paced
@@ -102,13 +103,16 @@ class _Book:
 
     def story(self) -> Iterator[str]:
         """A chapter or a scene with nothing to show gets no heading."""
-        for part in chapters.contents(self.reader):
+        parts = chapters.contents(self.reader)
+        talk = [scene for scene in parts[0].scenes if scene.ooc]
+        parts[0].scenes = [scene for scene in parts[0].scenes if not scene.ooc]
+        for part in [*parts, chapters.Contents(None, "", talk)]:
             due = [(Heading(part.chapter.id, part.chapter.title), part.html)] if part.chapter else []
             for scene in sorted(part.scenes, key=lambda scene: scene.ooc):
                 if scene.ooc and not self.edition.ooc:
                     continue
                 opening = [*due, (Heading(scene.id, scene.title, inner=bool(part.chapter)), "")]
-                for post in self._posts(scene.id):
+                for post in self._posts(scene):
                     for heading, recap in opening:
                         self.front.contents.append(heading)
                         number = sum(not each.inner for each in self.front.contents)
@@ -119,9 +123,9 @@ class _Book:
     def _printed(self, html: str) -> str:
         return for_print(html, self.gallery, ooc=self.edition.ooc, dice=self.edition.dice)
 
-    def _posts(self, scene_id: str) -> Iterator[str]:
+    def _posts(self, scene: SceneLine) -> Iterator[str]:
         voice = None
-        for view in paced(whole.posts(self.reader, scene_id)):
+        for view in paced(whole.posts(self.reader, scene.id)):
             if (
                 view.state not in ("published", "held", "returned")
                 or view.struck
@@ -129,14 +133,14 @@ class _Book:
             ):
                 continue
             if html := self._printed(view.html):
-                self._credit(view)
+                self._credit(view, scene)
                 was, voice = voice, (view.speaker, view.member_id, view.narration, view.ooc, view.to)
                 yield str(self.set_post(view, html, voice == was))
 
-    def _credit(self, view: PostView) -> None:
+    def _credit(self, view: PostView, scene: SceneLine) -> None:
         front, at = self.front, view.created_at
         front.first, front.last = min(front.first or at, at), max(front.last or at, at)
-        if not (view.narration or view.ooc):
+        if not (view.narration or view.ooc or scene.ooc):
             front.cast.setdefault(view.character_id or view.member_id, Player(view.speaker, view.portrait_id))
 
     def finished_front(self) -> Front:

@@ -15,6 +15,7 @@ from flask import Flask
 from pbp.actions import transfers
 from pbp.database import release
 from pbp.errors import Conflict, Problem
+from pbp.models import db
 from pbp.reading import transfers as state
 from pbp.transfer.loading import FAULT, Choices, load
 from pbp.transfer.plan import Source
@@ -79,6 +80,7 @@ class _Job:
             transfers.fail(self.id, problem.message)
         except Exception:
             log.exception("An import failed")
+            db.session.rollback()
             transfers.fail(self.id, FAULT)
         finally:
             self._close()

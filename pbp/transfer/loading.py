@@ -1,45 +1,32 @@
 """Writes a plan into a hidden campaign, a short batch at a time, and publishes it last."""
 
-import logging
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from sqlalchemy import Table, bindparam, insert, select, update
+from sqlalchemy import Table, bindparam, insert, update
 from sqlalchemy.exc import IntegrityError
 
-from pbp import markup, proof, text
+from pbp import proof, text
 from pbp.access import Reader
-from pbp.actions import indexing, keys, places, transfers
+from pbp.actions import keys, places, transfers
 from pbp.actions.base import off_loop, record, tick
-from pbp.database import add, fetch
+from pbp.database import add
 from pbp.errors import Conflict, Problem, Refusal
-from pbp.models import Base, Campaign, Member, Post, Revision, Roll, Scene, SearchEntry, User, db
-from pbp.models.audience import EVERYONE
+from pbp.models import Base, Campaign, Member, Post, Scene, User, db
 from pbp.models.base import Json
 from pbp.models.campaigns import Transfer
-from pbp.reading import body
 from pbp.rules import SYSTEMS
-from pbp.transfer import tables
-from pbp.transfer.meanings import MALFORMED
+from pbp.transfer import setting, tables
 from pbp.transfer.pace import Progress, batches, paced
 from pbp.transfer.plan import BATCH_ROWS, Plan
 from pbp.transfer.survey import already_here, ensure_new
 
 FAULT = "The server hit a fault of its own, and its log says more. Nothing was kept."
-# Until the post is rendered. Nobody can reach it before then.
-UNRENDERED = {"audience": EVERYONE, "html": "", "excerpt": "", "ooc": False}
+# For the progress bar: how many plain rows take as long to write.
+POST_WEIGHT, ENTRY_WEIGHT = 6, 4
 
-_POSTS = (
-    select(Post, Revision.document)
-    .join(Revision, Revision.id == Post.latest_id)
-    .where(Post.id.in_(bindparam("ids", expanding=True)))
-)
-_ROLLS = select(Roll).where(Roll.post_id.in_(bindparam("ids", expanding=True))).order_by(Roll.seq)
 _AMEND = update(Post).where(Post.id == bindparam("post"))
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -78,6 +65,7 @@ class _Loader:
         self.plan, self.transfer_id, self.progress = plan, transfer_id, progress
         self.campaign_id: str = plan.campaign["id"]
         self.done = 0
+        self.times: list[float] = []
 
     def run(self, choices: Choices, user_id: str) -> None:
         self._begin(choices, user_id)
@@ -87,14 +75,18 @@ class _Loader:
                 self.plan.add("seats", {"scene_id": scene["id"], "member_id": member, "since": 0})
         written = [table for table in Base.metadata.sorted_tables if table.name in (*tables.EXPORTED, "entries")]
         written.remove(Base.metadata.tables["campaigns"])
-        # Rendering a post takes about as long as writing three rows.
-        self.total = sum(self.plan.counts[table.name] for table in written) + 3 * self.plan.counts["posts"]
+        self.total = sum(self.plan.counts[table.name] for table in written)
+        self.total += (POST_WEIGHT - 1 + ENTRY_WEIGHT) * self.plan.counts["posts"]
         try:
             for table in written:
-                self._insert(table)
+                if table.name == "posts":
+                    self._posts(table)
+                    continue
+                for rows in self.plan.batches(table.name):
+                    self._insert(table, f"Writing the {table.name.replace('_', ' ')}", rows)
         except IntegrityError:
             raise Conflict("This archive has rows with the same ids as another campaign’s on this server.") from None
-        self._render()
+        self._index()
         self._publish(choices, user_id)
 
     def _begin(self, choices: Choices, user_id: str) -> None:
@@ -119,32 +111,33 @@ class _Loader:
         self.progress(step, self.done / self.total)
         transfers.breathe()
 
-    def _insert(self, table: Table) -> None:
-        step, late = f"Writing the {table.name.replace('_', ' ')}", []
+    def _insert(self, table: Table, step: str, rows: list[Json], weight: int = 1) -> None:
+        with self._batch(step, weight * len(rows)):
+            db.session.connection().execute(insert(table), rows)
+
+    def _posts(self, table: Table) -> None:
+        step, late = "Setting the posts", []
         seen: set[str] = set()
-        for rows in self.plan.batches(table.name):
-            if table.name == "posts":
-                seen.update(row["id"] for row in rows)
-                for row in rows:
-                    row.update(UNRENDERED)
-                    if row["reply_to"] and row["reply_to"] not in seen:
-                        # A post that was moved comes after its replies.
-                        late.append({"post": row["id"], "reply_to": row["reply_to"]})
-                        row["reply_to"] = None
-            with self._batch(step, len(rows)):
-                db.session.connection().execute(insert(table), rows)
+        for rows in self.plan.batches("posts"):
+            seen.update(row["id"] for row in rows)
+            for row in paced(rows):
+                self.times.append(row["created_at"].timestamp())
+                row.update(setting.common_view(self.plan, row))
+                if row["reply_to"] and row["reply_to"] not in seen:
+                    # A post that was moved comes after its replies.
+                    late.append({"post": row["id"], "reply_to": row["reply_to"]})
+                    row["reply_to"] = None
+            self._insert(table, step, rows, POST_WEIGHT)
         for rows in batches(late, BATCH_ROWS):
             with self._batch(step, 0):
                 db.session.connection().execute(_AMEND, rows)
 
-    def _render(self) -> None:
-        # Search gives its newest entries first, so they are made in order of time.
-        for ids in batches((post_id for _, _, post_id in sorted(self.plan.posts)), 200):
-            views, entries = zip(*paced(_rendered(ids)), strict=True)
-            db.session.expunge_all()
-            with self._batch("Setting the posts", 3 * len(ids)):
-                db.session.connection().execute(_AMEND, views)
-                db.session.connection().execute(insert(SearchEntry), entries)
+    def _index(self) -> None:
+        """Search gives its newest entries first, so they are made in order of time."""
+        numbers = sorted(range(len(self.times)), key=self.times.__getitem__)
+        entries = (setting.search_entry(self.plan, self.plan.row("posts", number)) for number in paced(numbers))
+        for rows in batches(entries, BATCH_ROWS):
+            self._insert(Base.metadata.tables["search_entries"], "Indexing the posts", rows, ENTRY_WEIGHT)
 
     def _publish(self, choices: Choices, user_id: str) -> None:
         private_key, summary = off_loop(proof.new_key), self.plan.summary(choices.name, choices.private)
@@ -160,22 +153,3 @@ class _Loader:
             places.mark_history_read(gm)
             origin = "an archive" if self.plan.source == "pbp" else self.plan.source
             record(Reader(gm, campaign), f"imported the campaign from {origin}")
-
-
-def _rendered(ids: Sequence[str]) -> Iterator[tuple[Json, Json]]:
-    """Each post's common view and its entry for search, from its documents and rolls alone."""
-    posts = {post.id: (post, stored) for post, stored in db.session.execute(_POSTS, {"ids": ids})}
-    rolls = defaultdict(list)
-    for roll in db.session.scalars(_ROLLS, {"ids": ids}):
-        rolls[roll.post_id].append(roll)
-    for post, stored in map(posts.__getitem__, ids):
-        latest = shown = markup.Document.from_json(stored)
-        if post.approved_id not in (None, post.latest_id):
-            shown = markup.Document.from_json(fetch(select(Revision.document).filter_by(id=post.approved_id))[0][0])
-        try:
-            body.store_common_view(post, shown, rolls[post.id])
-            entry = indexing.entry(post, latest, rolls[post.id])
-        except MALFORMED as error:
-            log.warning("Post %s of an import cannot be rendered", post.id, exc_info=error)
-            raise Refusal(f"Post {post.id} is malformed, and cannot be shown.") from None
-        yield {"post": post.id} | {name: getattr(post, name) for name in tables.EXPORTED["posts"]}, entry

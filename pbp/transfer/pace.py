@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 
+from gevent.monkey import is_module_patched
+
 from pbp.actions.transfers import breathe
 
 Item = TypeVar("Item")
@@ -14,6 +16,12 @@ Progress = Callable[[str, float], None]
 SLICE_SECONDS = 0.03
 
 
+def give_way() -> None:
+    """A real thread needs no pause, because it is interrupted anyway."""
+    if is_module_patched("time"):
+        breathe()
+
+
 def paced(items: Iterable[Item], then: Callable[[int], None] = lambda _: None) -> Iterator[Item]:
     """Between items, pauses whenever a slice of time is used up, and says how many have passed."""
     due = time.monotonic() + SLICE_SECONDS
@@ -21,7 +29,7 @@ def paced(items: Iterable[Item], then: Callable[[int], None] = lambda _: None) -
         yield item
         if time.monotonic() > due:
             then(count)
-            breathe()
+            give_way()
             due = time.monotonic() + SLICE_SECONDS
 
 

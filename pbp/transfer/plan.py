@@ -2,11 +2,11 @@
 
 import pickle
 import tempfile
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import IO
 
 from pbp.models.base import Json
@@ -17,7 +17,7 @@ MOST_MEMBERS = 2_000
 MOST_SCENES = 5_000
 MOST_FILES = 500
 # What one transaction writes, at most.
-BATCH_ROWS, BATCH_BYTES = 400, 2_000_000
+BATCH_ROWS, BATCH_BYTES = 500, 2_000_000
 
 
 @dataclass
@@ -49,29 +49,41 @@ class Plan:
     withheld: list[Json] = field(default_factory=list)
     # For a chat's scenes, which the GM may make private: who would have a seat.
     seats: dict[str, list[str]] = field(default_factory=dict)
-    # Each post's time, position and id.
-    posts: list[tuple[datetime, int, str]] = field(default_factory=list)
 
     closing: ExitStack = field(default_factory=ExitStack)
     _files: dict[str, IO[bytes]] = field(default_factory=dict)
-    _sizes: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    # Where each row of a table starts in its file, and where the last one ends.
+    _starts: dict[str, "array[int]"] = field(default_factory=lambda: defaultdict(lambda: array("q", [0])))
+    # Row numbers: of each revision, and of each post's rolls.
+    revisions: dict[str, int] = field(default_factory=dict)
+    rolls: dict[str, list[int]] = field(default_factory=dict)
 
     def add(self, table: str, row: Json) -> None:
         if table not in self._files:
             self._files[table] = self.closing.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        self._sizes[table].append(self._files[table].write(pickle.dumps(row)))
+        starts = self._starts[table]
+        if table == "revisions":
+            self.revisions[row["id"]] = self.counts[table]
+        elif table == "rolls":
+            self.rolls.setdefault(row["post_id"], []).append(self.counts[table])
+        starts.append(starts[-1] + self._files[table].write(pickle.dumps(row)))
         self.counts[table] += 1
-        if table == "posts":
-            self.posts.append((row["created_at"], row["position"], row["id"]))
+
+    def row(self, table: str, number: int) -> Json:
+        """Only once all of that table has been added."""
+        file, starts = self._files[table], self._starts[table]
+        file.seek(starts[number])
+        row: Json = pickle.loads(file.read(starts[number + 1] - starts[number]))
+        return row
 
     def batches(self, table: str) -> Iterator[list[Json]]:
-        if table not in self._files:
-            return
-        file, batch, held = self._files[table], [], 0
-        file.seek(0)
-        for size in self._sizes[table]:
-            batch.append(pickle.loads(file.read(size)))
-            held += size
+        """Revisions come in the order of their ids, so that a batch touches few pages of their indexes."""
+        starts, held = self._starts[table], 0
+        numbers = map(self.revisions.__getitem__, sorted(self.revisions)) if table == "revisions" else None
+        batch = []
+        for number in numbers or range(self.counts[table]):
+            batch.append(self.row(table, number))
+            held += starts[number + 1] - starts[number]
             if len(batch) >= BATCH_ROWS or held >= BATCH_BYTES:
                 yield batch
                 batch, held = [], 0

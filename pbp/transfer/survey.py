@@ -9,12 +9,11 @@ from pathlib import PurePath
 import ijson
 from sqlalchemy import exists, select
 
-from pbp.actions.transfers import breathe
 from pbp.errors import Conflict, Refusal
 from pbp.models import Campaign, db
 from pbp.models.campaigns import Transfer
 from pbp.transfer import archive
-from pbp.transfer.pace import Progress
+from pbp.transfer.pace import Progress, give_way
 from pbp.transfer.plan import MOST_BYTES, MOST_FILES, Plan, Source
 from pbp.transfer.sources import discord, rolegate
 from pbp.transfer.sources.casting import Casting
@@ -74,7 +73,7 @@ def _read_chat(sources: Sequence[Source], plan: Plan, progress: Progress) -> Non
 
             def on_read(source: Source = source, done: int = done) -> None:
                 progress("Reading the messages", (done + source.file.tell()) / total)
-                breathe()
+                give_way()
 
             try:
                 service = _read_file(source, Stream(source, on_read), chat)

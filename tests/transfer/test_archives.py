@@ -139,8 +139,17 @@ def test_a_game_full_of_secrets_and_rulings_moves_whole_and_its_places_bring_bac
 
 
 def test_an_archive_of_the_first_version_opens(host):
-    game = Game(host, (CASES / "version-1.zip").read_bytes())
-    assert (game.summary["name"], game.summary["posts"], game.summary["verified_rolls"]) == ("FROZEN", 0, 0)
+    """Once a version is released, its file here is never made again."""
+    first = (CASES / "version-1.zip").read_bytes()
+    game = Game(host, first)
+    post = host.posts(game.scenes["The drowned bell tower"])[0]
+    assert post["text"] == "Wren climbs [[#2]] [private=Tam]and winks[/private] slowly."
+    assert post["rolls"][0]["expression"] == "2d20kh1+5"
+    again = unpacked(exported(host, game.path))
+    for name, content in unpacked(first).items():
+        if name.startswith("tables/") and name not in ("tables/campaigns.jsonl", "tables/members.jsonl"):
+            assert all(new.items() >= old.items() for old, new in zip(lines(content), lines(again[name]), strict=False))
+            assert len(lines(again[name])) >= len(lines(content))
 
 
 def test_a_complete_archive_holds_no_key_credential_or_invitation_and_a_players_cannot_be_imported(table, host):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from pbp import markup, proof
 from pbp.markup.vetting import Importer, stored
+from tests.support.browser import sqlite_only
 from tests.support.cast import Person, words
 from tests.transfer.chats import (
     ANA,
@@ -114,12 +115,14 @@ def nulled(value):
     return [nulled(each) for each in value] if isinstance(value, list) else value
 
 
+@sqlite_only
 def test_ordinary_variations_give_the_same_game(host):
     road, cellar = discord()
     windows = [b"\xef\xbb\xbf" + encoded(road).replace(b"\n", b"\r\n"), json.dumps(cellar).encode("utf-16")]
     split = [channel(ROAD[:3:-1]), cellar | {"messages": CELLAR[::-1]}, channel(ROAD[:6])]
     expected = Game(host, road, cellar).story()
-    for files in (windows, split, bare([road, cellar]), nulled([road, cellar])):
+    retyped = [encoded(each).replace(b'"Default', b'" default').replace(b"Private", b"private") for each in discord()]
+    for files in (windows, split, retyped, bare([road, cellar]), nulled([road, cellar])):
         assert Game(host, *files).story() == expected
 
     main, party = rolegate()
@@ -128,6 +131,13 @@ def test_ordinary_variations_give_the_same_game(host):
         assert Game(host, *files).story() == expected
 
 
+@sqlite_only
+def test_a_channel_of_an_unknown_kind_is_private(host):
+    [scene] = surveyed(host, channel(ROAD, kind="GuildSomethingNew"))["summary"]["scenes"]
+    assert scene["private"]
+
+
+@sqlite_only
 def test_a_wrong_file_gets_a_message_that_names_the_cause(host):
     whole = encoded(channel(ROAD))
     for files, cause in [

@@ -121,7 +121,9 @@ class Casting:
         self.plan.counts["imported rolls"] += message.rolls
         reply_to = self.post_ids.get(message.reply_to)
         for document in documents:
-            post_id, revision_id, clock = new_id(), new_id(), self._tick()
+            # With one id for both, every index of the revisions is filled in order.
+            post_id = revision_id = new_id()
+            clock = self._tick()
             if message.language:
                 document = self._in_language(document, message.language, member)
             pinned = message.pinned and self.pins[scene["id"]] < MOST_PINS
@@ -147,8 +149,10 @@ class Casting:
             revision |= {"text": document.source, "document": document.to_json(), "created_at": message.edited_at or at}
             self.plan.add("posts", post | self.here)
             self.plan.add("revisions", revision | {"salt": "", "nonce": revision_id, "fingerprint": ""})
-            self.posted.update((scene["id"], member))
-            self.post_ids.setdefault(message.key, post_id)
+            self.posted[scene["id"]] += 1
+            self.posted[member] += 1
+            if message.key:
+                self.post_ids.setdefault(message.key, post_id)
             if suspect:
                 self.plan.counts["withheld"] += 1
                 if len(self.plan.withheld) < MOST_LISTED:

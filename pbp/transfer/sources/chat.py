@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha256
+from typing import NamedTuple
 
 from pbp.errors import Refusal
 from pbp.models import now
 from pbp.transfer.plan import MOST_MEMBERS, MOST_POSTS, MOST_SCENES
 
 
-@dataclass(slots=True)
-class Speaker:
+class Speaker(NamedTuple):
     key: str
     name: str
     character: str | None
@@ -33,8 +33,7 @@ class Channel:
     seated: set[str] = field(default_factory=set)
 
 
-@dataclass(slots=True)
-class Message:
+class Message(NamedTuple):
     key: str
     at: datetime | None
     speaker: Speaker
@@ -103,11 +102,12 @@ class Chat:
         self.mention(message.speaker, at or 0)
         if message.language:
             self.fluent[message.language].add(message.speaker.key)
-        message.key = message.key or sha256(f"{at} {message.speaker.key} {message.text}".encode()).hexdigest()
+        key = message.key or sha256(f"{at} {message.speaker.key} {message.text}".encode()).hexdigest()
+        # As plain tuples, which are several times as quick to store.
         self.sorter.execute(
             "INSERT INTO messages VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
             "SET edited = excluded.edited, message = excluded.message WHERE excluded.edited > edited",
-            (message.key, at, edited or 0, part, pickle.dumps(message)),
+            (key, at, edited or 0, part, pickle.dumps((*message[:2], (*message.speaker,), *message[3:]))),
         )
 
     def in_order(self) -> Iterator[tuple[Channel, Message, datetime]]:
@@ -128,6 +128,7 @@ class Chat:
             at, part, stored = self.sorter.execute(
                 "SELECT at, part, message FROM messages WHERE rowid = ?", (row,)
             ).fetchone()
-            message = pickle.loads(stored)
+            key, sent, speaker, *rest = pickle.loads(stored)
+            message = Message(key, sent, Speaker(*speaker), *rest)
             when = message.at or (today if at is None else datetime.fromtimestamp(at, today.tzinfo))
             yield self.channels[self.parts[part]], message, when

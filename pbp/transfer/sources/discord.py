@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from pbp.errors import Refusal
 from pbp.markup.syntax import CODE
 from pbp.markup.vetting import literal
+from pbp.models.accounts import name_key
 from pbp.models.base import Json
 from pbp.transfer.sources.chat import Channel, Chat, Message, Speaker
 from pbp.transfer.sources.stream import Stream, imported_roll, label, moment, record, several, words
 
 NAME = "Discord"
-PRIVATE = ("GuildPrivateThread", "DirectTextChat", "DirectGroupTextChat", "1", "3", "12")
+# Any other kind of channel is taken for private.
+OPEN = {
+    f"guild{kind}" for kind in ("textchat", "voicechat", "news", "newsthread", "publicthread", "stagevoice", "forum")
+}
+PRIVATE = {"guildprivatethread", "directtextchat", "directgrouptextchat"}
 
 _OOC = re.compile(r"(?<![a-z])(?:ooc|out.of.character|table.talk)(?![a-z])", re.IGNORECASE)
 _DIALECT = re.compile(
@@ -41,22 +47,26 @@ def read(stream: Stream, chat: Chat) -> None:
     if not (found or ("messages" in root and "channel" in root and root["messages"] is None)):
         raise Refusal("it is JSON, but neither DiscordChatExporter’s nor Rolegate’s: it has no list of messages")
     channel = record(root.get("channel"))
-    kind, name = words(channel.get("type")), label(channel, 100) or "Channel"
-    title = " › ".join(filter(None, (label(channel.get("category"), 40) if "Thread" in kind else "", name)))[:120]
+    kind, name = _keyword(words(channel.get("type"))), label(channel, 100) or "Channel"
+    title = " › ".join(filter(None, (label(channel.get("category"), 40) if "thread" in kind else "", name)))[:120]
     key = words(channel.get("id")) or f"{kind} {title}"
     topic = words(channel.get("topic"))
-    chat.assign(part, Channel(key, title, kind in PRIVATE, bool(_OOC.search(title)), topic=topic))
-    if not kind.startswith("Direct"):
+    chat.assign(part, Channel(key, title, kind not in OPEN, bool(_OOC.search(title)), topic=topic))
+    if not kind.startswith("direct"):
         chat.names.add(label(root.get("guild"), 100))
-    if not kind:
-        # Without its type there is no telling who could read it.
-        chat.channels[key].private = True
-        chat.notes.add(f"The file of {title} does not say what kind of channel it is, so its scene is private.")
+    if kind not in OPEN | PRIVATE:
+        chat.notes.add(f"The file of {title} does not name a known kind of channel, so its scene is private.")
+
+
+@lru_cache(maxsize=64)
+def _keyword(given: str) -> str:
+    return "".join(filter(str.isalnum, name_key(given[:50])))
 
 
 def _message(given: Json, part: int, chat: Chat) -> None:
     # A bot's answer to a slash command has a type of its own, but is no notice.
-    if words(given.get("type")) not in ("", "Default", "Reply", "0", "19") and not given.get("interaction"):
+    kind = _keyword(words(given.get("type")))
+    if kind not in ("", "default", "reply", "0", "19") and not given.get("interaction"):
         chat.left_out["system notices"] += 1
         return
     author = record(given.get("author"))
@@ -68,7 +78,7 @@ def _message(given: Json, part: int, chat: Chat) -> None:
 
     blocks = [_markdown(words(given.get("content")), given), *_embeds(given)]
     rolls = 0
-    if is_bot:
+    if is_bot and any("=" in block or "**Total" in block for block in blocks):
         for place, block in enumerate(blocks):
             blocks[place], found = _with_rolls(block)
             rolls += found

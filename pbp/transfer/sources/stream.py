@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import lru_cache
 from io import TextIOWrapper
 from typing import Any
 
@@ -88,14 +89,20 @@ def several(value: object) -> list[Any]:
 
 def words(value: object) -> str:
     if not isinstance(value, str):
-        return str(value) if type(value) in (int, Decimal) else ""
-    return text.unix(text.UNSTORABLE.sub("\ufffd", value), "text")
+        # Some programs save the id 12 as 12.0.
+        return str(value).removesuffix(".0") if type(value) in (int, Decimal) else ""
+    return value if value.isprintable() else text.unix(text.UNSTORABLE.sub("\ufffd", value), "text")
+
+
+@lru_cache(maxsize=1024)
+def _line(given: str, limit: int) -> str:
+    return text.line(given, "name", 4 * limit)[:limit]
 
 
 def label(value: object, limit: int = 60) -> str:
     """A name, whether it is given as text or as an object that has one."""
     given = value.get("name") if isinstance(value, dict) else value
-    return text.line(words(given)[:limit], "name", 4 * limit)[:limit] if given else ""
+    return _line(words(given)[:limit], limit) if given else ""
 
 
 def moment(value: object) -> datetime | None:
