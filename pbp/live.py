@@ -17,7 +17,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from pbp.access import Reader
 from pbp.database import on_sqlite
-from pbp.models import Change, db
+from pbp.models import Change, Member, db
 from pbp.models.audience import EVERYONE, Audience, includes
 
 POLL_SECONDS = 0.04
@@ -35,7 +35,10 @@ _RECORD = insert(Change)
 _NOTIFY = select(func.pg_notify(CHANNEL, bindparam("payload")))
 _RECENT = select(Change.id, Change.campaign_id, Change.scene_id, Change.audience).where(Change.id > bindparam("last"))
 _LOST_ACCESS = select(Change.id).where(
-    Change.scene_id.is_(None), Change.clock > bindparam("clock"), Change.audience.like(bindparam("pattern"))
+    Change.campaign_id == select(Member.campaign_id).where(Member.id == bindparam("member")).scalar_subquery(),
+    Change.scene_id.is_(None),
+    Change.clock > bindparam("clock"),
+    Change.audience.like(bindparam("pattern")),
 )
 
 log = logging.getLogger(__name__)
@@ -129,7 +132,7 @@ class Switchboard:
 
     def _lost_access(self, listener: Listener) -> bool:
         """A removal between the request's check and the start of listening rings no bell."""
-        since = {"clock": listener.clock, "pattern": f"% {listener.member_id} %"}
+        since = {"member": listener.member_id, "clock": listener.clock, "pattern": f"% {listener.member_id} %"}
         with self.engine.connect() as connection:
             return connection.scalar(_LOST_ACCESS, since) is not None
 

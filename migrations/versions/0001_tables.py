@@ -139,7 +139,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_changes"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_changes_scene_id_clock", "changes", ["scene_id", "clock"], unique=False)
+    op.create_index(
+        "ix_changes_campaign_id_scene_id_clock", "changes", ["campaign_id", "scene_id", "clock"], unique=False
+    )
     op.create_table(
         "chapters",
         sa.Column("id", sa.Text(), nullable=False),
@@ -395,6 +397,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_log_lines"),
     )
     op.create_index("ix_log_lines_campaign_id_clock", "log_lines", ["campaign_id", "clock"], unique=False)
+    op.create_index("ix_log_lines_member_id", "log_lines", ["member_id"], unique=False)
     op.create_table(
         "notes",
         sa.Column("id", sa.Text(), nullable=False),
@@ -520,7 +523,6 @@ def upgrade() -> None:
         sa.Column("html", sa.Text(), nullable=False),
         sa.Column("excerpt", sa.Text(), nullable=False),
         sa.Column("ooc", sa.Boolean(), nullable=False),
-        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name="fk_posts_campaign_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(
             ["character_id"], ["characters.id"], name="fk_posts_character_id", initially="DEFERRED", deferrable=True
         ),
@@ -533,6 +535,22 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_posts_scene_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_posts"),
     )
+    op.create_index(
+        "ix_posts_campaign_id",
+        "posts",
+        ["campaign_id"],
+        unique=False,
+        sqlite_where=sa.text("withdrawn = 1"),
+        postgresql_where=sa.text("withdrawn"),
+    )
+    op.create_index(
+        "ix_posts_character_id_scene_id",
+        "posts",
+        ["character_id", "scene_id"],
+        unique=False,
+        sqlite_where=sa.text("character_id IS NOT NULL"),
+    )
+    op.create_index("ix_posts_member_id", "posts", ["member_id"], unique=False)
     op.create_index(
         "ix_posts_reply_to", "posts", ["reply_to"], unique=False, sqlite_where=sa.text("reply_to IS NOT NULL")
     )
@@ -559,6 +577,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("character_id", "clock", name="pk_sheet_versions"),
     )
+    op.create_index("ix_sheet_versions_member_id", "sheet_versions", ["member_id"], unique=False)
     op.create_table(
         "turns",
         sa.Column("round_id", sa.Text(), nullable=False),
@@ -571,6 +590,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name="fk_turns_round_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("round_id", "character_id", name="pk_turns"),
     )
+    op.create_index("ix_turns_character_id", "turns", ["character_id"], unique=False)
     op.create_table(
         "calls",
         sa.Column("id", sa.Text(), nullable=False),
@@ -610,6 +630,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_desk_items"),
     )
     op.create_index("ix_desk_items_campaign_id_outcome", "desk_items", ["campaign_id", "outcome"], unique=False)
+    op.create_index("ix_desk_items_member_id", "desk_items", ["member_id"], unique=False)
     op.create_index("ix_desk_items_post_id", "desk_items", ["post_id"], unique=False)
     op.create_table(
         "picture_uses",
@@ -678,8 +699,43 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_rolls_post_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("campaign_id", "seq", name="pk_rolls"),
     )
+    op.create_index(
+        "ix_rolls_added",
+        "rolls",
+        ["campaign_id", "seq"],
+        unique=False,
+        sqlite_where=sa.text("rolls.added_later"),
+        postgresql_where=sa.text("rolls.added_later"),
+    )
+    op.create_index(
+        "ix_rolls_amended",
+        "rolls",
+        ["campaign_id", "seq"],
+        unique=False,
+        sqlite_where=sa.text("rolls.amended"),
+        postgresql_where=sa.text("rolls.amended"),
+    )
+    op.create_index(
+        "ix_rolls_character_id_campaign_id_seq", "rolls", ["character_id", "campaign_id", "seq"], unique=False
+    )
     op.create_index("ix_rolls_member_id_seq", "rolls", ["member_id", "seq"], unique=False)
     op.create_index("ix_rolls_post_id", "rolls", ["post_id"], unique=False)
+    op.create_index(
+        "ix_rolls_secret",
+        "rolls",
+        ["campaign_id", "seq"],
+        unique=False,
+        sqlite_where=sa.text("(rolls.secrecy IS NOT NULL OR coalesce(rolls.held_for, rolls.audience) <> '*')"),
+        postgresql_where=sa.text("(rolls.secrecy IS NOT NULL OR coalesce(rolls.held_for, rolls.audience) <> '*')"),
+    )
+    op.create_index(
+        "ix_rolls_voided",
+        "rolls",
+        ["campaign_id", "seq"],
+        unique=False,
+        sqlite_where=sa.text("rolls.void_reason IS NOT NULL"),
+        postgresql_where=sa.text("rolls.void_reason IS NOT NULL"),
+    )
     op.create_table(
         "search_entries",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -705,6 +761,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["post_id"], ["posts.id"], name="fk_spends_post_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_spends"),
     )
+    op.create_index("ix_spends_character_id", "spends", ["character_id"], unique=False)
     op.create_index("ix_spends_post_id", "spends", ["post_id"], unique=False)
     op.create_table(
         "waits",
@@ -740,6 +797,10 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_waits"),
     )
     op.create_index("ix_waits_campaign_id_over", "waits", ["campaign_id", "over"], unique=False)
+    op.create_index("ix_waits_character_id_over", "waits", ["character_id", "over"], unique=False)
+    op.create_index("ix_waits_member_id_over", "waits", ["member_id", "over"], unique=False)
+    op.create_index("ix_waits_post_id_over", "waits", ["post_id", "over"], unique=False)
+    op.create_index("ix_waits_scene_id_over", "waits", ["scene_id", "over"], unique=False)
     op.create_index("ix_waits_source", "waits", ["source"], unique=False)
     op.create_table(
         "answers",
@@ -757,6 +818,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("call_id", "character_id", name="pk_answers"),
     )
     op.create_index("ix_answers_character_id_roll", "answers", ["character_id", "roll"], unique=False)
+    op.create_index("ix_answers_member_id", "answers", ["member_id"], unique=False)
     op.create_table(
         "notices",
         sa.Column("id", sa.Text(), nullable=False),
@@ -778,6 +840,16 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["scene_id"], ["scenes.id"], name="fk_notices_scene_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["wait_id"], ["waits.id"], name="fk_notices_wait_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_notices"),
+    )
+    op.create_index(
+        "ix_notices_may_wait",
+        "notices",
+        ["member_id", "created_at"],
+        unique=False,
+        sqlite_where=sa.text("(kind = 'returned' OR NOT seen AND kind IN ('mention', 'whisper', 'helped', 'paused'))"),
+        postgresql_where=sa.text(
+            "(kind = 'returned' OR NOT seen AND kind IN ('mention', 'whisper', 'helped', 'paused'))"
+        ),
     )
     op.create_index("ix_notices_member_id_created_at", "notices", ["member_id", "created_at"], unique=False)
     op.create_index("ix_notices_post_id", "notices", ["post_id"], unique=False)

@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from sqlalchemy import delete, update
+from sqlalchemy import delete, exists, update
 
 from pbp import access, live, text
 from pbp.access import Reader
@@ -8,8 +8,9 @@ from pbp.actions import chapters
 from pbp.actions.base import moderating, record, writing
 from pbp.database import add
 from pbp.errors import Conflict
-from pbp.models import Post, ReadMark, Scene, Seat, db
+from pbp.models import Notice, Post, ReadMark, Scene, Seat, db
 from pbp.models.audience import only
+from pbp.models.notices import MAY_WAIT
 
 SWITCHES = {
     "closed": ("reopened the scene", "closed the scene"),
@@ -106,3 +107,8 @@ def mark_read(reader: Reader, post: Post) -> None:
             db.session.execute(behind.values(position=post.position))
         else:
             add(ReadMark(scene_id=post.scene_id, member_id=reader.member.id, position=post.position))
+        # They count as seen either way. Saying so spares the home page from asking about each for ever.
+        behind_mark = (Post.scene_id == post.scene_id, Post.position <= post.position)
+        passed = exists().where(Post.id == Notice.post_id, *behind_mark)
+        read = (Notice.member_id == reader.member.id, MAY_WAIT, Notice.kind != "returned", Notice.routed, ~Notice.late)
+        db.session.connection().execute(update(Notice).where(*read, passed).values(seen=True))

@@ -4,7 +4,6 @@ A campaign is hidden while none of its members has an account. Its row in `trans
 what is left to remove.
 """
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -18,6 +17,7 @@ from pbp.models import Campaign, Post, db, now
 from pbp.models.base import Json
 from pbp.models.campaigns import Transfer
 from pbp.reading.belonging import parts
+from pbp.reading.pacing import breathe
 from pbp.reading.transfers import INTERRUPTED, RUNNING, SILENCE
 
 MOST_AT_ONCE = 5
@@ -28,11 +28,6 @@ CANCELLED = "This import was cancelled. Nothing was kept."
 
 class Stopped(Conflict):
     """Somebody has cancelled the work, or taken it for dead."""
-
-
-def breathe() -> None:
-    """Lets this process answer requests, and other processes take SQLite's lock."""
-    time.sleep(0.002)
 
 
 def begin(user_id: str, state: str = "reading") -> str:
@@ -105,10 +100,10 @@ def clear(transfer_id: str) -> None:
         while ids := db.session.scalars(posts.limit(BATCH)).all():
             run(update(Post).where(Post.reply_to.in_(ids)).values(reply_to=None), delete(Post).where(Post.id.in_(ids)))
         for table, within in reversed(tables):
-            if table.name in ("characters", "members"):
-                # For each of these, the database searches every post on the server for a mention.
-                for each in db.session.scalars(select(table.c.id).where(within)).all():
-                    run(delete(table).where(table.c.id == each))
+            if table.name in ("changes", "log_lines"):
+                # These outlive the posts, and are as many.
+                while ids := db.session.scalars(select(table.c.id).where(within).limit(10 * BATCH)).all():
+                    run(delete(table).where(table.c.id.in_(ids)))
             elif table.name not in ("campaigns", "entries"):
                 run(delete(table).where(within))
         run(delete(Campaign).where(Campaign.id == campaign_id), unfinished=None)

@@ -7,6 +7,13 @@ from pbp.proof import Pool
 
 # Keys, amendments and voids are few among the rolls. A query uses their index only if it has these very words.
 NOT_A_ROLL = text("kind <> 'roll'")
+# The same goes for these states of a roll. One that is only waiting for approval is no secret.
+RARE = {
+    "voided": "rolls.void_reason IS NOT NULL",
+    "amended": "rolls.amended",
+    "added": "rolls.added_later",
+    "secret": "(rolls.secrecy IS NOT NULL OR coalesce(rolls.held_for, rolls.audience) <> '*')",
+}
 
 
 class Key(Base):
@@ -39,7 +46,15 @@ class Roll(Base):
     """A roll as it stands today: what pages show and filter by. The ledger is the proof of it."""
 
     __tablename__ = "rolls"
-    __table_args__ = (Index(None, "post_id"), Index(None, "member_id", "seq"))
+    __table_args__ = (
+        Index(None, "post_id"),
+        Index(None, "member_id", "seq"),
+        Index(None, "character_id", "campaign_id", "seq"),
+        *(
+            Index(f"ix_rolls_{state}", "campaign_id", "seq", sqlite_where=text(words), postgresql_where=text(words))
+            for state, words in RARE.items()
+        ),
+    )
 
     campaign_id: Mapped[CampaignId] = mapped_column(primary_key=True)
     seq: Mapped[int] = mapped_column(primary_key=True)

@@ -13,7 +13,7 @@ class DeskItem(Base):
     """
 
     __tablename__ = "desk_items"
-    __table_args__ = (Index(None, "campaign_id", "outcome"), Index(None, "post_id"))
+    __table_args__ = (Index(None, "campaign_id", "outcome"), Index(None, "post_id"), Index(None, "member_id"))
 
     id: Mapped[Id]
     campaign_id: Mapped[CampaignId]
@@ -32,7 +32,7 @@ class LogLine(Base):
     """One act of moderation. A player sees it when they are in its audience and can see what it concerns."""
 
     __tablename__ = "log_lines"
-    __table_args__ = (Index(None, "campaign_id", "clock"),)
+    __table_args__ = (Index(None, "campaign_id", "clock"), Index(None, "member_id"))
 
     id: Mapped[Id]
     campaign_id: Mapped[CampaignId]

@@ -1,4 +1,4 @@
-from sqlalchemy import Index
+from sqlalchemy import Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from pbp.models.base import Base, Created, Flag, Id, MemberId, PostId, part_of
@@ -16,13 +16,20 @@ TOPIC_OF = {
     "post": "posts",
 }
 MAIL_TIMES = {"at-once": "At once", "daily": "In one digest a day", "never": "Never"}
+# Those that may still wait on their member. A query uses their index only if it has these very words.
+MAY_WAIT = text("(kind = 'returned' OR NOT seen AND kind IN ('mention', 'whisper', 'helped', 'paused'))")
 
 
 class Notice(Base):
     """Something that a member should hear of. It holds no text: what it says is read through the filter."""
 
     __tablename__ = "notices"
-    __table_args__ = (Index(None, "member_id", "created_at"), Index(None, "post_id"), Index(None, "wait_id"))
+    __table_args__ = (
+        Index(None, "member_id", "created_at"),
+        Index("ix_notices_may_wait", "member_id", "created_at", sqlite_where=MAY_WAIT, postgresql_where=MAY_WAIT),
+        Index(None, "post_id"),
+        Index(None, "wait_id"),
+    )
 
     id: Mapped[Id]
     member_id: Mapped[MemberId]

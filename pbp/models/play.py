@@ -12,7 +12,7 @@ class SheetVersion(Base):
 
     character_id: Mapped[str] = mapped_column(part_of("characters.id"), primary_key=True)
     clock: Mapped[int] = mapped_column(primary_key=True)
-    member_id: Mapped[MemberId]
+    member_id: Mapped[MemberId] = mapped_column(index=True)
     sheet: Mapped[Json]
     created_at: Mapped[Created]
 
@@ -42,7 +42,7 @@ class Answer(Base):
     """One character's single attempt at a call. It has no roll until it is made."""
 
     __tablename__ = "answers"
-    __table_args__ = (Index(None, "character_id", "roll"),)
+    __table_args__ = (Index(None, "character_id", "roll"), Index(None, "member_id"))
 
     call_id: Mapped[str] = mapped_column(part_of("calls.id"), primary_key=True)
     character_id: Mapped[CharacterId] = mapped_column(primary_key=True)
@@ -59,7 +59,7 @@ class Spend(Base):
     id: Mapped[Id]
     post_id: Mapped[PostId] = mapped_column(index=True)
     roll: Mapped[int | None]
-    character_id: Mapped[CharacterId]
+    character_id: Mapped[CharacterId] = mapped_column(index=True)
     # A counter on the sheet or, with a round instead, that round's actions.
     counter: Mapped[str | None]
     round_id: Mapped[str | None]
@@ -80,7 +80,7 @@ class Turn(Base):
     __tablename__ = "turns"
 
     round_id: Mapped[str] = mapped_column(part_of("rounds.id"), primary_key=True)
-    character_id: Mapped[CharacterId] = mapped_column(primary_key=True)
+    character_id: Mapped[CharacterId] = mapped_column(primary_key=True, index=True)
     place: Mapped[int]
     initiative: Mapped[int | None] = mapped_column(BigInteger)
     # None under rules that do not count actions.

@@ -2,7 +2,7 @@ from sqlalchemy import JSON, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from pbp.models.audience import EVERYONE, Audience
-from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId, PostId, SceneId, refers_to
+from pbp.models.base import Base, Created, Flag, Id, Json, MemberId, PostId, SceneId, refers_to
 
 
 class Post(Base):
@@ -11,10 +11,14 @@ class Post(Base):
         Index(None, "scene_id", "position", unique=True),
         Index(None, "reply_to", sqlite_where=text("reply_to IS NOT NULL")),
         Index(None, "scene_id", "pinned_at", sqlite_where=text("pinned_at IS NOT NULL")),
+        Index(None, "member_id"),
+        Index(None, "character_id", "scene_id", sqlite_where=text("character_id IS NOT NULL")),
+        Index(None, "campaign_id", sqlite_where=text("withdrawn = 1"), postgresql_where=text("withdrawn")),
     )
 
     id: Mapped[Id]
-    campaign_id: Mapped[CampaignId]
+    # No foreign key, which would need an index of its own: a post goes when its scene does.
+    campaign_id: Mapped[str]
     scene_id: Mapped[SceneId]
     position: Mapped[int]
     member_id: Mapped[MemberId]

@@ -65,7 +65,7 @@ class Change(Base):
     """
 
     __tablename__ = "changes"
-    __table_args__ = (Index(None, "scene_id", "clock"), {"sqlite_autoincrement": True})
+    __table_args__ = (Index(None, "campaign_id", "scene_id", "clock"), {"sqlite_autoincrement": True})
 
     id: Mapped[Serial]
     campaign_id: Mapped[CampaignId]

@@ -15,7 +15,11 @@ class Wait(Base):
     """One move that a scene waits for: `named` by a GM, a `turn`, a `call`, a `defence`, or the `gm`'s answer."""
 
     __tablename__ = "waits"
-    __table_args__ = (Index(None, "campaign_id", "over"), Index(None, "source"))
+    __table_args__ = (
+        Index(None, "campaign_id", "over"),
+        Index(None, "source"),
+        *(Index(None, column, "over") for column in ("scene_id", "post_id", "member_id", "character_id")),
+    )
 
     id: Mapped[Id]
     campaign_id: Mapped[CampaignId]

@@ -7,13 +7,13 @@ from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from sqlalchemy import ColumnElement, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, bindparam, func, literal_column, select
 
 from pbp.access import Reader, visible
 from pbp.database import AnyRow, fetch
 from pbp.errors import Refusal
 from pbp.models import Member, Post, Roll, db
-from pbp.models.audience import EVERYONE
+from pbp.models.ledger import RARE
 from pbp.reading.rolls import LINES, SHOWN, RollLine
 
 PAGE = 50
@@ -30,12 +30,11 @@ def _in_posts(*conditions: ColumnElement[bool] | Any) -> ColumnElement[bool]:
 
 
 STATES: dict[str, tuple[str, ColumnElement[bool]]] = {
-    "voided": ("Voided", Roll.void_reason.is_not(None)),
-    "amended": ("Amended", Roll.amended.is_(True)),
-    "added": ("Added in an edit", Roll.added_later.is_(True)),
+    "voided": ("Voided", literal_column(RARE["voided"])),
+    "amended": ("Amended", literal_column(RARE["amended"])),
+    "added": ("Added in an edit", literal_column(RARE["added"])),
     "withdrawn": ("Withdrawn", _in_posts(Post.campaign_id == bindparam("campaign"), Post.withdrawn, visible(Post))),
-    # One that is only waiting for approval is no secret.
-    "secret": ("Secret", or_(Roll.secrecy.is_not(None), func.coalesce(Roll.held_for, Roll.audience) != EVERYONE)),
+    "secret": ("Secret", literal_column(RARE["secret"])),
 }
 
 

@@ -23,6 +23,7 @@ STALE = "This page is out of date. Load it again."
 _CHANGES = (
     select(Change.post_id)
     .where(
+        Change.campaign_id == bindparam("campaign"),
         Change.scene_id == bindparam("scene"),
         Change.clock > bindparam("after"),
         Change.clock <= bindparam("until"),

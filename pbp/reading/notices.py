@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
-from sqlalchemy import ColumnElement, and_, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, and_, bindparam, case, func, or_, select
 
 from pbp import access, markup
 from pbp.access import Reader, visible
 from pbp.markup.mentions import mentioned
-from pbp.models import Campaign, Member, Notice, Post, ReadMark, Scene, db
+from pbp.models import Campaign, Member, Notice, Post, ReadMark, Revision, Scene, db
+from pbp.models.notices import MAY_WAIT
 from pbp.reading import campaigns, waits
 from pbp.reading.filter import Dice, Sight, current_document, dice_of, sift_for
 
@@ -19,18 +20,19 @@ EXCERPT = 240
 
 _unread = or_(Notice.late, func.coalesce(ReadMark.position, 0) < Post.position)
 _NOTICES = (
-    select(Notice, Post, Scene.title, _unread)
+    # With the revision at hand, `current_document` needs no query for each post.
+    select(Notice, Post, Scene.title, _unread, Revision)
     .select_from(Notice)
     .outerjoin(Post, Post.id == Notice.post_id)
+    .outerjoin(Revision, Revision.id == Post.latest_id)
     .outerjoin(Scene, Scene.id == func.coalesce(Post.scene_id, Notice.scene_id))
     .outerjoin(ReadMark, and_(ReadMark.scene_id == Post.scene_id, ReadMark.member_id == Notice.member_id))
     .where(Notice.member_id == bindparam("member"), or_(Notice.post_id.is_(None), visible(Post)))
     .order_by(Notice.created_at.desc(), Post.position.desc())
 )
-_UNANSWERED = or_(
-    and_(Notice.kind == "paused", ~Notice.seen),
-    and_(Notice.kind == "returned", Post.review == "returned"),
-    and_(Notice.kind.in_(("mention", "whisper", "helped")), ~Notice.seen, _unread),
+_UNANSWERED = and_(
+    MAY_WAIT,
+    case((Notice.kind == "returned", Post.review == "returned"), else_=or_(Notice.kind == "paused", _unread)),
 )
 _OF_POSTS = {
     "mention": "{} mentioned you",
@@ -98,7 +100,7 @@ def read(reader: Reader, *conditions: ColumnElement[bool], limit: int = MOST) ->
     dice = dice_of(reader, {post.id for _, post, *_ in rows if post}) if rows else {}
     cast = cache(lambda: names(reader.campaign))
     messages = []
-    for notice, post, scene, unread in rows:
+    for notice, post, scene, unread, _ in rows:
         if notice.wait_id in lines:
             messages.append(_of_wait(reader, notice, lines[notice.wait_id or ""]))
         elif notice.kind == "paused" and reader.is_gm:

@@ -17,6 +17,7 @@ from pbp.models.base import Json
 from pbp.reading import body
 from pbp.reading.calls import Card, cards
 from pbp.reading.filter import NOTHING, Dice, dice_of, sift_for
+from pbp.reading.pacing import paced
 from pbp.reading.reactions import Tally, tallies
 
 
@@ -154,13 +155,13 @@ def load(reader: Reader, statement: Select[*tuple[Any, ...]], whole: bool = Fals
 
 def _render_on_demand(reader: Reader, posts: list[tuple[PostView, Json]], dice: Mapping[str, Dice]) -> None:
     sights = []
-    for view, stored in posts:
+    for view, stored in paced(posts):
         document = markup.Document.from_json(stored)
         view.to = body.whisper_label(document, view.speaker, view.author_role == "gm") or view.to
         wordless = view.withdrawn or (view.hidden_reason is not None and not reader.is_gm)
         sights.append(sift_for(reader, NOTHING if wordless else document, dice[view.id]))
     cited = body.cited_rolls(reader, set().union(*map(body.citations, sights)))
-    for (view, _), sight in zip(posts, sights, strict=True):
+    for (view, _), sight in paced(zip(posts, sights, strict=True)):
         view.html, view.text, view.rolls = body.render(sight, view.speaker, cited), sight.document.source, sight.rolls
     if asking := {view.id: sight for (view, _), sight in zip(posts, sights, strict=True) if view.has_calls}:
         found = cards(reader, asking)

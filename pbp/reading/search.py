@@ -1,7 +1,7 @@
 """Search. The index proposes posts, newest first, and only what the one filter shows of each can make it a hit."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
@@ -19,11 +19,14 @@ from pbp.models import Post, Revision, Scene, SearchEntry, db
 from pbp.models.search import SEARCH_INDEX
 from pbp.reading import terms
 from pbp.reading.filter import Sight, dice_of, sift_for
+from pbp.reading.pacing import paced
 
 PAGE = 20
 LONGEST = 200
 # A phrase of common words has many candidates. After this many, the reader is offered the rest.
 MOST_READ = 1000
+# A long post counts again for each so many characters.
+LONG = 500
 # PostgreSQL's index has no order, so a common word is found sooner by reading this many of the newest entries.
 NEWEST = 2000
 END = 2**62
@@ -79,21 +82,28 @@ def search(
     end = END
     if before:
         end = db.session.scalar(select(SearchEntry.id).filter_by(post_id=access.post_in(reader, before).id)) or 0
-    match, read, wanted = _match(reader, keys), 0, PAGE + 1
-    while read < MOST_READ:
-        rows = _candidates(reader, match, end, wanted)
+    read = 0
+    for row, sight in _proposed(reader, _match(reader, keys), end):
+        fits = (sight.rolls or not rolls) and scene in ("", row.scene_id)
+        if fits and set(names) <= set(terms.speaker_keys(row.speaker)) and _says(sight, phrases):
+            if len(results.hits) == PAGE:
+                return replace(results, before=results.hits[-1].id)
+            results.hits.append(_hit(row, sight, phrases))
+        read += 1 + len(sight.document.source) // LONG
+        if read >= MOST_READ:
+            return replace(results, before=row.id)
+    return results
+
+
+def _proposed(reader: Reader, match: str, end: int) -> Iterator[tuple[AnyRow, Sight]]:
+    limit = PAGE + 1
+    while rows := _candidates(reader, match, end, limit):
         dice = dice_of(reader, [row.id for row in rows])
-        for row in rows:
-            sight = sift_for(reader, markup.Document.from_json(row.document), dice[row.id])
-            fits = (sight.rolls or not rolls) and scene in ("", row.scene_id)
-            if fits and set(names) <= set(terms.speaker_keys(row.speaker)) and _says(sight, phrases):
-                if len(results.hits) == PAGE:
-                    return replace(results, before=results.hits[-1].id)
-                results.hits.append(_hit(row, sight, phrases))
-        if len(rows) < wanted:
-            return results
-        end, read, wanted = rows[-1].entry, read + wanted, 100
-    return replace(results, before=rows[-1].id)
+        for row in paced(rows):
+            yield row, sift_for(reader, markup.Document.from_json(row.document), dice[row.id])
+        if len(rows) < limit:
+            return
+        end, limit = rows[-1].entry, 100
 
 
 def _phrases(q: str) -> list[Phrase]:

@@ -14,9 +14,10 @@ from sqlalchemy import LargeBinary, Table
 from pbp import proof, text
 from pbp.errors import Refusal
 from pbp.models.base import Json
+from pbp.reading.pacing import paced
 from pbp.transfer import tables
 from pbp.transfer.meanings import Meanings
-from pbp.transfer.pace import Progress, paced
+from pbp.transfer.pace import Progress
 from pbp.transfer.plan import MOST_BYTES, MOST_MEMBERS, MOST_POSTS, MOST_SCENES, Plan, Source
 from pbp.transfer.rows import ID, Invalid, References, Shape, require
 from pbp.transfer.vouching import Voucher

@@ -18,9 +18,9 @@ from pbp.errors import Missing
 from pbp.models import Member, now
 from pbp.reading import campaigns, chapters, whole
 from pbp.reading.campaigns import SceneLine
+from pbp.reading.pacing import paced
 from pbp.reading.posts import PostView
 from pbp.transfer.gallery import Gallery
-from pbp.transfer.pace import paced
 from pbp.transfer.printing import data_uri, for_print
 
 CSS = PACKAGE / "static" / "css"

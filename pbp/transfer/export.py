@@ -14,10 +14,10 @@ from pbp.errors import Missing
 from pbp.models import db, now
 from pbp.models.base import Json
 from pbp.reading.belonging import belongs
+from pbp.reading.pacing import batches, paced
 from pbp.transfer import personal, tables
 from pbp.transfer.gallery import Gallery
 from pbp.transfer.ledger import ledger_file
-from pbp.transfer.pace import batches, paced
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=datetime.isoformat).encode
 

@@ -16,9 +16,10 @@ from pbp.errors import Conflict, Problem, Refusal
 from pbp.models import Base, Campaign, Member, Post, Scene, User, db
 from pbp.models.base import Json
 from pbp.models.campaigns import Transfer
+from pbp.reading.pacing import batches, paced
 from pbp.rules import SYSTEMS
 from pbp.transfer import setting, tables
-from pbp.transfer.pace import Progress, batches, paced
+from pbp.transfer.pace import Progress
 from pbp.transfer.plan import BATCH_ROWS, Plan
 from pbp.transfer.survey import already_here, ensure_new
 

@@ -12,8 +12,9 @@ from sqlalchemy import exists, select
 from pbp.errors import Conflict, Refusal
 from pbp.models import Campaign, db
 from pbp.models.campaigns import Transfer
+from pbp.reading.pacing import give_way
 from pbp.transfer import archive
-from pbp.transfer.pace import Progress, give_way
+from pbp.transfer.pace import Progress
 from pbp.transfer.plan import MOST_BYTES, MOST_FILES, Plan, Source
 from pbp.transfer.sources import discord, rolegate
 from pbp.transfer.sources.casting import Casting

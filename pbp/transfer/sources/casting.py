@@ -15,7 +15,8 @@ from pbp.models.audience import EVERYONE, GMS, Audience, only
 from pbp.models.base import Json
 from pbp.reading import body
 from pbp.reading.campaigns import MOST_PINS
-from pbp.transfer.pace import Progress, paced
+from pbp.reading.pacing import paced
+from pbp.transfer.pace import Progress
 from pbp.transfer.plan import Plan
 from pbp.transfer.sources.chat import Channel, Chat, Message
 
