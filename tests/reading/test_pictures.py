@@ -103,3 +103,16 @@ def test_unused_uploads_are_bounded_and_used_ones_stay(table, monkeypatch):
     assert [bool(viewers(table, each)) for each in (used, *unused)] == [True, False, False, True, True]
     with table.app.app_context():
         assert db.session.scalar(select(func.count()).select_from(Picture)) == 3
+
+
+def test_pictures_of_any_mode_or_shape_can_be_posted(table):
+    for kind, mode, size, stored in (
+        ("JPEG", "CMYK", (60, 40), "60x40"),
+        ("GIF", "P", (60, 40), "60x40"),
+        ("PNG", "I;16", (60, 40), "60x40"),
+        ("PNG", "1", (1, 20_000), "1x2000"),
+    ):
+        file = BytesIO()
+        Image.new(mode, size).save(file, kind)
+        markup = upload(table.player, table.id, file=file.getvalue())
+        assert f'-{stored}"' in table.player.post(table.scene, markup)["html"]
