@@ -2,6 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.delivery.outside import eventually
 from tests.support.browser import PHONE, sqlite_only
 
 pytestmark = sqlite_only
@@ -29,14 +30,13 @@ def test_the_service_worker_runs_under_the_policy_and_shows_a_push(sit, table, s
     assert (manifest["errors"], json.loads(manifest["data"])["display"]) == ([], "standalone")
 
     push = {"title": "It is Wren’s turn", "body": "The tower", "url": "/"}
-    target = {"origin": server.url, "registrationId": workers[0]["registrationId"]}
-    tools.send("ServiceWorker.deliverPushMessage", target | {"data": json.dumps(push)})
-    shown = """async () => {
-        const worker = await navigator.serviceWorker.ready;
-        for (let tries = 0; tries < 300; tries++) {
-            await new Promise((resolve) => setTimeout(resolve, 100));
-            const [first] = await worker.getNotifications();
-            if (first) return first.title;
-        }
-    }"""
-    assert wren.page.evaluate(shown) == push["title"]
+    shown = "navigator.serviceWorker.ready.then((worker) => worker.getNotifications()).then((all) => all[0]?.title)"
+
+    def arrives():
+        # Neither the worker nor the news of it need be ready at the first try.
+        for worker in workers[:1]:
+            target = {"origin": server.url, "registrationId": worker["registrationId"]}
+            tools.send("ServiceWorker.deliverPushMessage", target | {"data": json.dumps(push)})
+        return wren.page.evaluate(shown) == push["title"]
+
+    eventually(arrives)

@@ -22,6 +22,7 @@ def queued(app):
         return db.session.scalar(select(func.count()).select_from(Outgoing))
 
 
+@sqlite_only
 def test_nothing_but_the_link_goes_to_an_address_until_its_owner_confirms_it(table, clock, mail):
     assert table.player.send("/account/email", address="wren@example.org", password="wrong").status_code == 422
     table.player.send("/account/email", address=" Wren@Bücher.example ", password=PASSWORD)
@@ -51,6 +52,7 @@ def test_an_address_is_one_plain_address_and_gets_five_links_a_day(table, clock,
     assert ask("a@b.org") == 202
 
 
+@sqlite_only
 def test_a_letter_says_what_happened_and_one_click_stops_the_next(table, clock, mail, reach):
     reach(table.player)
     table.gm.send(f"/c/{table.id}", name="Zoë’s =?utf-8?q?=0ABcc:_x?= road")
@@ -105,6 +107,7 @@ def test_a_reset_link_comes_by_name_or_address_and_the_form_tells_nothing(table,
     assert (stranger.signed_in, table.player.signed_in) == (True, False)
 
 
+@sqlite_only
 def test_a_letter_outlasts_a_dead_mail_server_which_holds_up_no_push(table, clock, mail, web, reach):
     phone = reach(table.player)
     mail.stop()

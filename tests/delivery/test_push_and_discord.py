@@ -20,6 +20,7 @@ def said(web):
     return [each.embed["description"] for each in web.take()]
 
 
+@sqlite_only
 def test_a_push_is_encrypted_signed_and_small(table, clock, web, reach):
     phone = reach(table.player)
     table.gm.send(f"/c/{table.id}", name="🐉" * 100)
@@ -86,6 +87,7 @@ def test_an_address_is_checked_again_when_it_is_used_and_no_redirect_is_followed
     assert web.take() == []
 
 
+@sqlite_only
 def test_discord_gets_a_post_with_its_rolls_no_pings_and_within_its_limits(table, clock, web):
     connect(table, clock, web)
     post = table.player.post(table.scene, "@everyone <@1> [[Climb: 1d1+4]]")

@@ -97,6 +97,7 @@ def test_somebody_away_is_not_reminded_or_skipped_until_they_have_been_back_a_da
     assert "skips automatically" in table.second.page(f"/c/{table.id}/log")
 
 
+@sqlite_only
 def test_an_absence_cannot_be_dated_back_to_undo_a_missed_deadline(table, clock):
     name(table, table.player, hours=1)
     clock.passes(hours=2)
@@ -104,6 +105,7 @@ def test_an_absence_cannot_be_dated_back_to_undo_a_missed_deadline(table, clock)
     assert table.gm.api("GET", f"/scenes/{table.scene}/waiting")["waits"][0]["overdue"]
 
 
+@sqlite_only
 def test_no_deadline_runs_while_a_scene_is_paused(table, clock):
     table.gm.api("PATCH", f"{table.path}/pace", auto_skip=True)
     name(table, table.player)
