@@ -28,7 +28,8 @@ _ASKED = Roll.seq.in_(bindparam("rolls", expanding=True))
 
 _KEYS = select(Entry.seq, Entry.body).where(_HERE, NOT_A_ROLL, Entry.roll.is_(None), _SIGNED).order_by(Entry.seq)
 _HEADS = select(Entry.seq, Entry.head).where(_HERE, Entry.seq.in_(bindparam("seqs", expanding=True)))
-_OPEN = select(Entry.seq, Entry.body).join(Roll, _ITS_ROLL).where(_HERE, _SIGNED, _ASKED)
+# A bound on `seq` here would make SQLite scan every roll below it.
+_OPEN = select(Entry.seq, Entry.body).join(Roll, _ITS_ROLL).where(_HERE, _ASKED)
 _STORIES = union_all(_OPEN.where(Entry.seq == Roll.seq), _OPEN.where(NOT_A_ROLL))
 _OWN = (
     select(Revision.nonce, Roll.seq)
@@ -66,14 +67,14 @@ def testimony(reader: Reader, rolls: Sequence[int], nonces: Sequence[str]) -> Js
         if seq <= size:
             own.setdefault(nonce, []).append(seq)
     asked = [*rolls, *(seq for seqs in own.values() for seq in seqs)]
-    entries = sorted(fetch(_STORIES, reader.bound(size=size, rolls=asked))) if asked else ()
+    entries = sorted(fetch(_STORIES, reader.bound(rolls=asked))) if asked else ()
     return {
         "member": reader.member.id,
         "size": size,
         "head": head.hex(),
         "signature": _checkpoint(ledger.signer(campaign, size), campaign, size, head),
         "keys": [{"body": key.body, "before": before[key.seq - 1]} for key in keys],
-        "entries": [entry.body for entry in entries],
+        "entries": [entry.body for entry in entries if entry.seq <= size],
         "own": own,
     }
 
