@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Integer, bindparam, case, exists, func, literal_column, select
+from sqlalchemy import ColumnElement, Integer, bindparam, case, func, literal_column, select
 
 from pbp.access import hears, horizon
 from pbp.models import Post, ReadMark, Scene
@@ -33,8 +33,9 @@ def _count() -> ColumnElement[Any]:
         )
         + over(tallied, tally, tally.span == large, tally.block > start // large)
     )
-    any_later = exists().where(Post.scene_id == Scene.id, Post.position > mark).correlate(Scene, ReadMark)
-    return case((any_later, total), else_=zero)
+    # Not EXISTS, for which PostgreSQL expects an early match and reads the whole table.
+    latest = select(func.max(Post.position)).where(Post.scene_id == Scene.id).correlate(Scene).scalar_subquery()
+    return case((latest > mark, total), else_=zero)
 
 
 # For a statement over scenes that is joined to the reader's marks.

@@ -61,7 +61,7 @@ def test_a_draft_that_was_deleted_offline_stays_deleted(table, wren):
     write(wren, "Wren waits.")
     wren.expects("ERR_")
     wren.page.route("**/draft", lambda route: route.abort())
-    with wren.page.expect_request("**/draft"):
+    with wren.page.expect_event("requestfailed", lambda request: request.method == "POST"):
         wren.box.fill("")
     wren.page.unroute("**/draft")
     with saving(wren):
