@@ -16,7 +16,7 @@ from pbp.errors import Conflict, Problem, Refusal
 from pbp.models import Base, Campaign, Member, Post, Scene, User, db
 from pbp.models.base import Json
 from pbp.models.campaigns import Transfer
-from pbp.reading.pacing import batches, paced
+from pbp.reading.pacing import batches, breathe, paced
 from pbp.rules import SYSTEMS
 from pbp.transfer import setting, tables
 from pbp.transfer.pace import Progress
@@ -110,7 +110,7 @@ class _Loader:
             yield
         self.done += weight
         self.progress(step, self.done / self.total)
-        transfers.breathe()
+        breathe()
 
     def _insert(self, table: Table, step: str, rows: list[Json], weight: int = 1) -> None:
         with self._batch(step, weight * len(rows)):

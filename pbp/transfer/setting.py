@@ -14,7 +14,7 @@ from pbp.transfer.meanings import MALFORMED
 from pbp.transfer.plan import Plan
 
 _BLANK: dict[str, Any] = {
-    column.name: column.default.arg if column.default is not None and column.default.is_scalar else None  # type: ignore[attr-defined]
+    column.name: column.default.arg if column.default is not None and column.default.is_scalar else None
     for column in Post.__table__.c
 }
 

@@ -207,7 +207,7 @@ def test_a_changed_archive_is_refused_with_its_fault_and_leaves_nothing(table, h
         assert (status["state"], cause in status["message"]) == ("failed", True), (cause, status["message"])
     assert "cut short" in imported(host, whole[:-100])["message"]
     with monkeypatch.context() as smaller:
-        smaller.setattr(archive, "MOST_BYTES", len(whole))
+        smaller.setattr(archive, "MOST_BYTES", 1000)
         assert "unpacks to more than the limit" in imported(host, whole)["message"]
     with app.app_context():
         assert db.session.scalar(select(func.count(Post.id))) == 0
