@@ -45,7 +45,7 @@ def _characters(reader: Reader, gallery: Gallery) -> Iterator[Json]:
 def _post(reader: Reader, view: PostView, gallery: Gallery) -> Json:
     gallery.note(view.html, view.portrait_id)
     row = _fields(view, "id scene_id reply_to member_id author speaker portrait_id narration created_at")
-    row |= _fields(view, "state note flags to text html") | {"rolls": [roll.seq for roll in view.rolls]}
+    row |= _fields(view, "state note flags to text html") | {"rolls": [{"seq": roll.seq} for roll in view.rolls]}
     if view.edited:
         versions = history.versions(reader, db.session.get_one(Post, view.id))
         row["versions"] = [_fields(version, "editor created_at text") for version in versions]
