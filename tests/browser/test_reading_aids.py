@@ -60,12 +60,13 @@ def test_two_devices_that_both_wrote_lose_nothing(table, wren, sit):
 def test_a_draft_that_was_deleted_offline_stays_deleted(table, wren):
     write(wren, "Wren waits.")
     wren.expects("ERR_")
-    wren.page.route("**/draft", lambda route: route.abort())
-    with wren.page.expect_event("requestfailed", lambda request: request.method == "POST"):
+    wren.context.set_offline(True)
+    with wren.page.expect_event("requestfailed", lambda request: request.url.endswith("/draft")):
         wren.box.fill("")
-    wren.page.unroute("**/draft")
+    wren.page.goto("about:blank")
+    wren.context.set_offline(False)
     with saving(wren):
-        wren.page.reload()
+        wren.go(f"/s/{table.scene}")
     expect(wren.box).to_have_value("")
     assert table.player.api("GET", f"/scenes/{table.scene}/draft")["text"] == ""
 
