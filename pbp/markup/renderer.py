@@ -14,8 +14,6 @@ from pbp.markup.parts import Body, Passage, Ref, Token, Trace
 from pbp.markup.syntax import BOX, CHIP, MARKERS, SLOT, SPEAKER
 
 _MARKER = re.compile(f"[{MARKERS}]")
-# One line with nothing that Markdown, a tag or HTML could read as a mark.
-_PLAIN = re.compile(r"""[A-Za-z][A-Za-z0-9 ,.;:?!'"’‘“”…—–-]*+(?<! )""")
 _BOXES = {"private", "private-label", "note", "passed", "revealed", "ooc", "quote-source"}
 _ALIGNED = {"align-left", "align-center", "align-right"}
 _CLEANER = nh3.Cleaner(
@@ -48,8 +46,6 @@ def render(document: Document, chip: Callable[[Token | Ref], str], speaker: str 
 
 @lru_cache(maxsize=256)
 def _sanitised(shape: Shape) -> tuple[str, ...]:
-    if _PLAIN.fullmatch(shape.text):
-        return (f"<p>{shape.text}</p>\n",)
     return tuple(_CLEANER.clean(lay_out(shape)).split(CHIP))
 
 
