@@ -17,8 +17,8 @@ export function startTravel(form, { content, adopt, remember, unanswered, cautio
   const { saved: url, thread = "" } = form.dataset;
   // Holds the state while there is no draft to keep it with, so that one deleted offline stays deleted.
   const deleted = draftStore(`${form.dataset.draft} deleted`);
-  // The server's version that this page last agreed with, what it said, and a save that has had no answer.
-  let state = deleted.load() ?? { version: 0, agreed: "", tried: null };
+  // The server's version that this page last agreed with, what it said, and the saves that have had no answer.
+  let state = deleted.load() ?? { version: 0, agreed: "", tried: [] };
   // Whether there is anything to send, and whether the writer has typed on this page.
   let touched = false;
   let typed = false;
@@ -29,7 +29,7 @@ export function startTravel(form, { content, adopt, remember, unanswered, cautio
   const inTurn = (work) => (queue = queue.then(work, work));
 
   function agree(version, agreed) {
-    state = { version, agreed, tried: null };
+    state = { version, agreed, tried: [] };
     deleted.clear();
     remember();
   }
@@ -62,7 +62,7 @@ export function startTravel(form, { content, adopt, remember, unanswered, cautio
     const [theirs, mine] = [summary(other), summary(content())];
     if (asking) caution();
     asking = false;
-    if (theirs === mine || theirs === state.tried) {
+    if (theirs === mine || state.tried.includes(theirs)) {
       agree(other.version, theirs);
     } else if (!mine || mine === state.agreed) {
       agree(other.version, theirs);
@@ -85,14 +85,13 @@ export function startTravel(form, { content, adopt, remember, unanswered, cautio
   async function push() {
     const draft = content();
     const mine = summary(draft);
-    if (!touched || asking || posting || unanswered() || (mine === state.agreed && state.tried === null)) return;
-    const earlier = state.tried;
-    state.tried = mine;
+    if (!touched || asking || posting || unanswered() || (mine === state.agreed && !state.tried.length)) return;
+    // Any one of them may have arrived, and it is likeliest to be among the first.
+    state.tried = [...new Set([...state.tried.slice(0, 4), mine])];
     if (mine) remember();
     else deleted.save(state);
     const answer = await fetchJson(url, { ...draft, thread, draft_version: state.version });
     if (answer.newer) {
-      state.tried = earlier;
       reconcile(answer.newer);
       if (answer.newer.version === state.version) await push();
     } else if (answer.ok) {
