@@ -162,9 +162,12 @@ def _mark(reader: Reader, ids: list[str], **values: object) -> Audience:
     noticing = GMS
     for batch in paced(batches(ids, 500)):
         changed = update(Post).where(Post.id.in_(batch)).values(values)
+        marked = db.session.execute(changed.returning(Post.id, Post.scene_id, Post.position, Post.audience)).all()
+        scenes = {scene_id: access.scene_in(reader, scene_id) for scene_id in {each.scene_id for each in marked}}
         alike = defaultdict(list)
-        for each in db.session.execute(changed.returning(Post.id, Post.scene_id, Post.position, Post.audience)).all():
-            readers = both(each.audience, access.scene_audience(each.scene_id, each.position))
+        for each in marked:
+            present = access.scene_audience(each.scene_id, each.position) if scenes[each.scene_id].private else EVERYONE
+            readers = both(each.audience, present)
             alike[each.scene_id, readers].append(each.id)
         for (scene_id, readers), (first, *rest) in alike.items():
             # One wake-up serves for all that the same people can see.

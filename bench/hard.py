@@ -1,0 +1,103 @@
+"""The heaviest single requests that the stated limits allow. Every text is new, so that no cache has seen it."""
+
+import random
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from bench.stopwatch import Job, Request
+from bench.years import Played, prose
+from pbp.actions.moderation import MOST_AT_ONCE
+from pbp.actions.posts import MOST_REVISIONS
+from pbp.dice.limits import MAX_POST_DICE, MAX_POST_ROLLS
+from pbp.markup.limits import MAX_LENGTH, MAX_MARKS, MAX_PASSAGES, MAX_TAGS
+from pbp.reading.transcript import PAGE
+
+chance = random.Random(0)
+
+
+def ordinary() -> str:
+    return f"{prose(chance, 40)} [[1d20]]"
+
+
+def hardest(secret: bool = False) -> str:
+    """As many rolls, dice, tags and characters as a post may have, and nearly as many marks."""
+    parts = [
+        f"[[{MAX_POST_DICE // MAX_POST_ROLLS}d20kh{number % 19 + 1}+{number}]]" for number in range(MAX_POST_ROLLS)
+    ]
+    parts += ["[b]hey[/b]"] * (MAX_TAGS // 2 - MAX_PASSAGES)
+    parts += (
+        [f"[private={name}]hush[/private]" for name in ("Wren", "Odo", "Ilse", "Sable")] * secret * (MAX_PASSAGES // 4)
+    )
+    parts += ["*a **b** c* `d` [e](https://example.com)"] * ((MAX_MARKS - 1500) // 12)
+    chance.shuffle(parts)
+    text = "".join(
+        f"{part} {prose(chance, 6)}" + ("\n\n" if number % 5 == 0 else " ") for number, part in enumerate(parts)
+    )
+    return (text + prose(chance, MAX_LENGTH // 4))[:MAX_LENGTH]
+
+
+def _form(secret: bool, table: Played, **fields: str) -> Request:
+    text = hardest(secret)
+
+    def send() -> None:
+        response = table.player.send(f"/s/{table.scene}/posts", text=text, character=table.player.character, **fields)
+        assert response.status_code < 400, response.text
+
+    return send
+
+
+def _page(secret: bool, path: str, scenes: dict[object, str], table: Played) -> Request:
+    if (table, secret) not in scenes:
+        scenes[table, secret] = table.open_scene("Heavy going")
+        for _ in range(PAGE):
+            table.player.post(scenes[table, secret], hardest(secret))
+    address = path.format(scene=scenes[table, secret], id=table.id)
+    return (
+        partial(table.player.api, "GET", address[4:])
+        if address.startswith("/api")
+        else partial(table.player.page, address)
+    )
+
+
+def _deed(deed: str, text: Callable[[], str], posts: int, table: Played) -> Request:
+    scene, other = table.open_scene("Here"), table.open_scene("There")
+    first = last = table.player.post(scene, text())["id"]
+    for _ in range(posts - 1):
+        last = table.player.post(scene, text(), reply_to=first)["id"]
+    fields = {"move": {"scene": other}, "strike": {"through": last}, "reveal": {"passage": 0}}.get(deed, {})
+    return partial(table.gm.api, "POST", f"/posts/{first}/{deed}", reason="Because", **fields)
+
+
+def _lock_longest(table: Played) -> Request:
+    deed = "unlock" if "locked" in table.gm.api("GET", f"/posts/{table.root}")["flags"] else "lock"
+    return partial(table.gm.api, "POST", f"/posts/{table.root}/{deed}")
+
+
+def _edit(table: Played) -> Request:
+    post = table.player.post(table.scene, hardest(secret=True))
+    return partial(table.player.api, "PATCH", f"/posts/{post['id']}", text=post["text"].replace("hush", "hark"))
+
+
+def _history(words: int, table: Played) -> Request:
+    text = prose(chance, words)
+    post = table.player.post(table.scene, text)["id"]
+    for number in range(MOST_REVISIONS - 1):
+        table.player.api("PATCH", f"/posts/{post}", text=f"{number} {text} {number}")
+    return partial(table.player.page, f"/p/{post}/history")
+
+
+def jobs() -> Iterator[Job]:
+    scenes: dict[object, str] = {}
+    for secret, kind in ((False, "hardest post"), (True, f"hardest post with {MAX_PASSAGES} secrets")):
+        yield f"preview the {kind}", partial(_form, secret, preview="1")
+        yield f"send the {kind}", partial(_form, secret)
+    yield "edit it", _edit
+    for deed in ("hide", "erase", "reveal", "move"):
+        yield f"{deed} it", partial(_deed, deed, partial(hardest, secret=True), 1)
+    for deed in ("strike", "move", "lock"):
+        yield f"{deed} {MOST_AT_ONCE} posts", partial(_deed, deed, ordinary, MOST_AT_ONCE)
+    yield "lock the longest thread", _lock_longest
+    yield f"history of {MOST_REVISIONS} versions of 1,000 words", partial(_history, 1000)
+    for secret in (False, True):
+        for path in ("/s/{scene}", "/api/scenes/{scene}/posts", "/c/{id}/search?q=hey"):
+            yield f"{PAGE} hardest posts{' with secrets' * secret}: {path}", partial(_page, secret, path, scenes)

@@ -1,0 +1,129 @@
+"""Every route in the table that the access tests keep whole, the requests that history bears on, and the commands."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+
+from bench.stopwatch import Job, Request
+from bench.years import WORDS, Played
+from pbp.delivery.draining import drain
+from tests.access.rows import Row, World, fill, makers, rows
+
+# As in tests/access/routes. The second player has read nothing, and `root` has a hundredth of all posts as replies.
+HISTORY = f"""
+GET  /s/{{scene}}?after=
+GET  /s/{{scene}}?at={{middle}}
+GET  /s/{{scene}}?as={{second}}
+GET  /p/{{middle}}
+GET  /p/{{root}}/thread
+GET  /p/{{root}}/menu
+GET  /c/{{campaign}}/log?before={{middle}}
+GET  /c/{{campaign}}/rolls?member={{watcher}}
+GET  /c/{{campaign}}/rolls?character={{npc}}
+GET  /c/{{campaign}}/rolls?scene={{scene}}
+GET  /c/{{campaign}}/rolls?scene={{approval_scene}}
+GET  /c/{{campaign}}/rolls?from=2999-01-01
+GET  /c/{{campaign}}/rolls?to=2001-01-01
+GET  /c/{{campaign}}/rolls?die=d7
+GET  /c/{{campaign}}/rolls?outcome=Natural+20
+GET  /c/{{campaign}}/rolls?outcome=Unheard
+GET  /c/{{campaign}}/rolls?state=voided
+GET  /c/{{campaign}}/rolls?state=amended
+GET  /c/{{campaign}}/rolls?state=added
+GET  /c/{{campaign}}/search?q={WORDS[400]}+{WORDS[500]}
+GET  /c/{{campaign}}/search?q=%22lantern+the+door+she%22
+GET  /c/{{campaign}}/search?q=lantern&before={{middle}}
+POST /api/v1/scenes/{{scene}}/posts  'text=@Odo [[1d20]] [private=Odo]Hush[/private]' reply_to={{root}}
+PUT  /api/v1/posts/{{root}}/reactions/agree
+"""
+# These stream all of a campaign, so they are timed only when they are asked for by name: --only whole
+WHOLE = ("/export", "/book", "/ledger", ".csv")
+
+
+def crowd(table: Played) -> None:
+    """What else years add: 200 scenes, of which most are closed, 30 members, 200 characters and 50 sessions."""
+    gm = table.gm
+    for number in range(200):
+        scene = table.open_scene(f"Scene {number}")
+        gm.post(scene, "The road goes on.")
+        gm.api("PATCH", f"/scenes/{scene}", closed=number < 190)
+        gm.api("POST", f"{table.path}/characters", name=f"Extra {number}")
+        if number % 4 == 0:
+            gm.api("POST", f"{table.path}/chapters", title=f"Session {number}", recap="They **went** on. " * 40)
+    for number in range(30):
+        table.join(f"Passer-by {number}", role="spectator")
+
+
+def _request(worlds: dict[Played, World], row: Row, role: str, table: Played) -> Request:
+    world = worlds[table]
+    for name in [name for name in world if name in makers() and not hasattr(makers()[name], "lasting")]:
+        del world[name]
+    for template in (row.address, *row.fields.values()):
+        fill(template, world.__getitem__)
+    with table.app.app_context():
+        drain()
+
+    def send() -> None:
+        person = world.person(role)
+        response = row.send(table.app, person, world.__getitem__)
+        if response.status_code >= 400 and response.status_code != row.statuses[role]:
+            print(f"{row} as {role}: {response.status_code}", file=sys.stderr)
+        # What the request left for the background is part of its cost.
+        with table.app.app_context():
+            drain()
+        for name in row.afterwards if response.status_code < 400 else ():
+            makers()[name](world, person)
+
+    return send
+
+
+def _api(method: str, path: str, table: Played, **body: object) -> Request:
+    return partial(table.gm.api, method, path.format_map(vars(table)), **body)
+
+
+def _hand_over(table: Played) -> Request:
+    path = f"/characters/{table.player.character}"
+    has = table.gm.api("GET", path)["member"]
+    heir = table.second if has == table.player.member else table.player
+    return partial(table.gm.api, "POST", f"{path}/hand-over", member=heir.member, secrets_follow=True)
+
+
+def _delete_another(table: Played) -> Request:
+    campaign = table.gm.api("POST", "/campaigns", name="Brief")["id"]
+    scene = table.gm.api("POST", f"/campaigns/{campaign}/scenes", title="One")["id"]
+    for number in range(5):
+        character = table.gm.api("POST", f"/campaigns/{campaign}/characters", name=f"Moth {number}")["id"]
+        table.gm.post(scene, "[[1d6]]", character=character)
+    return partial(table.gm.api, "POST", f"/campaigns/{campaign}/delete", name="Brief")
+
+
+def _command(line: str, table: Played) -> Request:
+    def run() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            words = line.format(id=table.id, folder=folder).split()
+            env = os.environ | {"DATABASE_URL": table.app.config["PBP"].database_url}
+            subprocess.run([sys.executable, "-m", "pbp", *words], env=env, check=True, capture_output=True)
+
+    return run
+
+
+def jobs(small: Played, large: Played) -> Iterator[Job]:
+    crowd(large)
+    worlds = {table: World(table) for table in (small, large)}
+    for table, world in worlds.items():
+        world.update(root=table.root, middle=table.middle, second=table.second.member, watcher=table.spectator.member)
+    for row in [*rows(), *(Row.parse(f"{'200 ' * 6}{line}") for line in HISTORY.strip().splitlines())]:
+        allowed = [role for role in ("gm", "player") if row.statuses[role] < 400]
+        whole = "whole: " if row.address.partition("?")[0].endswith(WHOLE) else ""
+        for role in allowed[:1] if not row.reads or whole or "as=" in row.address else allowed:
+            yield f"{whole}{row}, {role}", partial(_request, worlds, row, role)
+    yield "hand over a character with its secrets", _hand_over
+    yield "delete another, small campaign", _delete_another
+    for line in ("user token Keeper", "rekey {id}"):
+        yield f"pbp {line}", partial(_command, line)
+    for line in ("export {id} {folder}/a.zip", "book {id} {folder}/a.html", "backup {folder}/a"):
+        yield f"whole: pbp {line}", partial(_command, line)
+    yield "whole: delete the campaign", partial(_api, "POST", "{path}/delete", name="The Lantern Road")

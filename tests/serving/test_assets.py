@@ -1,0 +1,19 @@
+import brotli
+import pytest
+
+from pbp.app import STATIC
+
+
+@pytest.mark.parametrize("name", ["js/scene.js", "css/base.css"])
+def test_a_static_file_arrives_whole_with_few_headers_whatever_the_browser_can_unpack(app, name):
+    address, whole = f"{app.static_url_path}/{name}", (STATIC / name).read_bytes()
+    packed = app.test_client().get(address, headers={"Accept-Encoding": "gzip, br, zstd"}, buffered=True)
+    assert (packed.content_encoding, brotli.decompress(packed.data)) == ("br", whole)
+    assert "Accept-Encoding" in packed.vary
+    assert len(str(packed.headers)) < 300
+    assert app.test_client().get(address, headers={"Accept-Encoding": "identity"}, buffered=True).data == whole
+
+
+def test_an_icon_could_be_opened_as_a_document_so_it_keeps_the_guarding_headers(app):
+    icon = app.test_client().get(f"{app.static_url_path}/vendor/lucide/x.svg", buffered=True)
+    assert "default-src 'none'" in icon.headers["Content-Security-Policy"]
