@@ -550,7 +550,9 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("character_id IS NOT NULL"),
     )
-    op.create_index("ix_posts_member_id", "posts", ["member_id"], unique=False)
+    op.create_index(
+        "ix_posts_member_id_scene_id_position", "posts", ["member_id", "scene_id", "position"], unique=False
+    )
     op.create_index(
         "ix_posts_reply_to", "posts", ["reply_to"], unique=False, sqlite_where=sa.text("reply_to IS NOT NULL")
     )

@@ -11,7 +11,7 @@ class Post(Base):
         Index(None, "scene_id", "position", unique=True),
         Index(None, "reply_to", sqlite_where=text("reply_to IS NOT NULL")),
         Index(None, "scene_id", "pinned_at", sqlite_where=text("pinned_at IS NOT NULL")),
-        Index(None, "member_id"),
+        Index(None, "member_id", "scene_id", "position"),
         Index(None, "character_id", "scene_id", sqlite_where=text("character_id IS NOT NULL")),
         Index(None, "campaign_id", sqlite_where=text("withdrawn = 1"), postgresql_where=text("withdrawn")),
     )
