@@ -18,8 +18,11 @@ from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
 from pbp.reading import body, drafts, history, preview
 from pbp.reading.drafts import Draft, Submission
 from pbp.reading.filter import all_rolls, document_of, noticing
+from pbp.reading.pacing import give_way
 
 MOST_REVISIONS = 200
+# Laying this much out can take long enough to keep other requests waiting.
+LONG_TEXT = 10_000
 
 _USED = select(Revision.post_id, Revision.fingerprint).where(
     Revision.member_id == bindparam("member"), Revision.nonce == bindparam("nonce")
@@ -191,6 +194,8 @@ def _ensure_room(post: Post, base: str) -> None:
 def _renderable(draft: Draft) -> Draft:
     """Nothing may fail once dice are signed. The result is cached, so the lock is not held for Markdown either."""
     markup.render(draft.document, lambda _: "", draft.speaker)
+    if len(draft.text) > LONG_TEXT:
+        give_way()
     return draft
 
 

@@ -7,7 +7,8 @@ from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from sqlalchemy import ColumnElement, bindparam, func, literal_column, select
+from sqlalchemy import ColumnElement, bindparam, exists, func, literal_column, select, true
+from sqlalchemy.orm import aliased
 
 from pbp.access import Reader, visible
 from pbp.database import AnyRow, fetch
@@ -19,6 +20,7 @@ from pbp.reading.rolls import LINES, SHOWN, RollLine
 PAGE = 50
 # Outcomes are offered from this many of the newest rolls. Any other can be typed.
 SAMPLE = 500
+LONG_SCENE = 5000
 FILTERS = ("member", "character", "scene", "from", "to", "die", "outcome", "state")
 NATURALS = {"Natural 20": 20, "Natural 1": 1}
 
@@ -26,7 +28,17 @@ Conditions = Sequence[ColumnElement[bool]]
 
 
 def _in_posts(*conditions: ColumnElement[bool] | Any) -> ColumnElement[bool]:
-    return Roll.post_id.in_(select(Post.id).where(*conditions).correlate(None))
+    """For a few posts. Going by their rolls' numbers, the database need not try every roll."""
+    theirs, posts = aliased(Roll), select(Post.id).where(*conditions).correlate(None)
+    return Roll.seq.in_(select(theirs.seq).where(theirs.post_id.in_(posts)))
+
+
+def _in_scene(scene: str) -> ColumnElement[bool]:
+    """In a long scene, trying the newest rolls fills a page sooner than listing its posts would."""
+    there = (Post.scene_id == scene, visible(Post, bindparam("in_scene", scene)))
+    if fetch(select(Post.position).where(Post.scene_id == scene).offset(LONG_SCENE).limit(1)):
+        return exists().where(Post.id == Roll.post_id, *there).correlate_except(Post)
+    return _in_posts(Post.campaign_id == bindparam("campaign"), *there)
 
 
 STATES: dict[str, tuple[str, ColumnElement[bool]]] = {
@@ -63,7 +75,7 @@ def _condition(name: str, value: str, zone: tzinfo) -> ColumnElement[bool]:
         case "character":
             return Roll.character_id == value
         case "scene":
-            return _in_posts(Post.scene_id == value, visible(Post, bindparam("in_scene", value)))
+            return _in_scene(value)
         case "from":
             return Roll.created_at >= datetime.combine(_day(value, name), time.min, zone)
         case "to":
@@ -115,7 +127,8 @@ def nearest(
     reader: Reader, where: Conditions, most: int, *, before: int | None = None, after: int | None = None
 ) -> list[RollLine]:
     """Going away from that number, or back from the newest roll."""
-    beyond = Roll.seq < (before or 2**31 - 1) if after is None else Roll.seq > after
+    # With no range to walk, SQLite goes straight to the numbers that a filter lists.
+    beyond = Roll.seq > after if after is not None else Roll.seq < before if before else true()
     order = Roll.seq.desc() if after is None else Roll.seq.asc()
     # The numbers first, so that members and posts are joined to one page and not to every roll that is tried.
     numbers = select(Roll.seq).where(Roll.campaign_id == bindparam("campaign"), beyond, *where, SHOWN)
