@@ -65,8 +65,9 @@ def test_a_draft_that_was_deleted_offline_stays_deleted(table, wren):
         wren.box.fill("")
     wren.page.goto("about:blank")
     wren.context.set_offline(False)
-    with saving(wren):
-        wren.go(f"/s/{table.scene}")
+    wren.go(f"/s/{table.scene}")
+    # The note of the deletion goes once the server agrees, whether it heard as the page closed or as it opened.
+    wren.page.wait_for_function("() => !Object.keys(localStorage).some((key) => key.endsWith(' deleted'))")
     expect(wren.box).to_have_value("")
     assert table.player.api("GET", f"/scenes/{table.scene}/draft")["text"] == ""
 
