@@ -136,7 +136,7 @@ def main():
     ]
     met += timed({f"throw {token}": partial(post, token) for token in worst}, 250)
     hashes = best(lambda: list(map(partial(signed_draw, count()), [1000] * dice.MAX_POST_DRAWS))) * 1000
-    print(f"  {hashes:7.1f} ms  of each of the last three is the hashing of the {dice.MAX_POST_DRAWS:,} draws that a post may average")
+    print(f"  {hashes:7.1f} ms  of each of the last three is the hashing of {dice.MAX_POST_DRAWS:,} draws")
     return all(met)
 
 

@@ -170,9 +170,9 @@ def insert(*rows: Base) -> None:
     connection = db.session.connection()
     for row in rows:
         values = {name: value for name, value in vars(row).items() if not name.startswith("_")}
-        stored = connection.execute(_insertion(type(row)), values).last_inserted_params()
+        stored: Any = connection.execute(_insertion(type(row)), values).last_inserted_params()
         # Fills in the defaults and the nulls, which would otherwise be read back one row at a time.
-        vars(row).update(dict.fromkeys(row.__table__.c.keys()), **dict(stored))
+        vars(row).update(dict.fromkeys(row.__table__.c.keys()), **stored)
         make_transient_to_detached(row)
     db.session.add_all(rows)
 

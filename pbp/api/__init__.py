@@ -3,22 +3,7 @@
 from flask import Flask, g, request
 from flask_smorest import Api
 
-from pbp.api import (
-    campaigns,
-    characters,
-    library,
-    moderation,
-    moving,
-    notices,
-    play,
-    posts,
-    reading,
-    rolls,
-    safety,
-    scenes,
-    waits,
-)
-from pbp.doors.context import is_api
+from pbp.doors.context import blueprints, is_api
 from pbp.doors.problems import Failure
 from pbp.reading import accounts
 
@@ -35,22 +20,8 @@ def install(app: Flask) -> None:
     )
     api = Api(app)
     api.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})
-    for module in (
-        campaigns,
-        characters,
-        scenes,
-        posts,
-        rolls,
-        play,
-        waits,
-        notices,
-        moderation,
-        moving,
-        reading,
-        library,
-        safety,
-    ):
-        api.register_blueprint(module.routes, url_prefix=PREFIX)
+    for routes in blueprints(__name__):
+        api.register_blueprint(routes, url_prefix=PREFIX)
     app.before_request(_gate)
 
 

@@ -1,9 +1,11 @@
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from ipaddress import ip_address
+from pkgutil import iter_modules
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from flask import current_app, g, request
+from flask import Blueprint, current_app, g, request
 
 from pbp.config import Settings
 from pbp.reading.accounts import Visitor
@@ -50,6 +52,13 @@ def is_local(url: str) -> bool:
         return not ip_address(host).is_global
     except ValueError:
         return "." not in host or host.endswith((".localhost", ".local", ".lan", ".home.arpa", ".internal"))
+
+
+def blueprints(package: str) -> list[Blueprint]:
+    """The `routes` of each module in a door."""
+    names = (module.name for module in iter_modules(import_module(package).__path__))
+    modules = (import_module(f"{package}.{name}") for name in names)
+    return [module.routes for module in modules if hasattr(module, "routes")]
 
 
 def one_of(name: str, choices: Iterable[str]) -> str:

@@ -2,70 +2,15 @@
 
 from flask import Flask
 
-from pbp.web import (
-    accounts,
-    admin,
-    audit,
-    campaigns,
-    characters,
-    composer,
-    desk,
-    gate,
-    installing,
-    manual,
-    members,
-    moderation,
-    moving,
-    notes,
-    notices,
-    pages,
-    pictures,
-    play,
-    posts,
-    reactions,
-    rolls,
-    safety,
-    saved,
-    scenes,
-    search,
-    sheets,
-    waits,
-)
+from pbp.doors.context import blueprints
+from pbp.web import gate, pages
 from pbp.web.pages import problem_page
 
 __all__ = ["install", "problem_page"]
-
-AREAS = (
-    installing,
-    notices,
-    waits,
-    accounts,
-    admin,
-    audit,
-    campaigns,
-    characters,
-    composer,
-    desk,
-    manual,
-    members,
-    moderation,
-    moving,
-    notes,
-    pictures,
-    play,
-    posts,
-    reactions,
-    rolls,
-    safety,
-    saved,
-    scenes,
-    search,
-    sheets,
-)
 
 
 def install(app: Flask) -> None:
     gate.install(app)
     pages.install(app)
-    for module in AREAS:
-        app.register_blueprint(module.routes)
+    for routes in blueprints(__name__):
+        app.register_blueprint(routes)

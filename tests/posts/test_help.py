@@ -17,7 +17,9 @@ def test_every_example_on_the_help_page_does_what_it_says(table):
                 continue
             rolls = response.json["rolls"]
             assert [roll["expression"] for roll in rolls] == [roll.expression for roll in example.rolls]
-            assert bool(rolls) == (bool(re.search(r"(?<!clue=)\dd", example.text)) and "only text" not in example.meaning)
+            assert bool(rolls) == (
+                bool(re.search(r"(?<!clue=)\dd", example.text)) and "only text" not in example.meaning
+            )
             for roll, told in zip(rolls, example.rolls, strict=True):
                 assert told.odds.min <= roll["total"] <= (told.odds.max or roll["total"])
             seen = table.spectator.call("GET", f"/posts/{response.json['id']}").json.get("text")
