@@ -4,7 +4,8 @@
 
 Three posts in ten have a roll. Requests go through the whole application, in this process and one at a time, to the
 two sizes in turn. A time is the median: of processor time on SQLite, and by the clock on PostgreSQL. A million posts
-need 3 GB of disk. See bench/years.py for how they are made; the copied ledger is not signed.
+need 4 GB of disk. See bench/years.py for how they are made; the copied ledger is not signed. "Held" is the longest
+that a request to the large campaign would have kept a worker from its other requests.
 
 With DATABASE_URL, each size gets a schema of its own in that database, which is dropped at the end.
 """

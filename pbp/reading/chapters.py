@@ -1,6 +1,7 @@
 """Session markers, each with its recap and the scenes in it that the reader can see."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sqlalchemy import select
 
@@ -21,6 +22,7 @@ class Contents:
     scenes: list[SceneLine]
 
 
+@lru_cache(maxsize=256)
 def recap(text: str) -> markup.Document:
     """The whole table reads a recap, so it can hold neither secrets nor new rolls."""
     document = markup.parse(text, author="", cast=tuple)

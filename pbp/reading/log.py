@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import and_, bindparam, exists, or_, select
+from sqlalchemy import and_, bindparam, or_, select
 
 from pbp.access import ROLL_VISIBLE, Reader, hears, horizon, visible
 from pbp.database import AnyRow, fetch
@@ -10,7 +10,8 @@ from pbp.models import LogLine, Member, Post, Roll, Scene
 
 PAGE = 50
 
-_roll_visible = exists().where(Roll.campaign_id == LogLine.campaign_id, Roll.seq == LogLine.roll, ROLL_VISIBLE)
+# Not EXISTS, which PostgreSQL may answer by hashing every roll on the server.
+_roll = select(Roll.seq).where(Roll.campaign_id == LogLine.campaign_id, Roll.seq == LogLine.roll, ROLL_VISIBLE)
 _LINES = (
     select(LogLine.id, LogLine.act, LogLine.reason, LogLine.created_at, LogLine.roll, Member.name.label("actor"))
     .add_columns(Post.id.label("post_id"), Post.speaker, Post.excerpt, Scene.id.label("scene_id"), Scene.title)
@@ -22,7 +23,7 @@ _LINES = (
         hears(LogLine.audience),
         or_(LogLine.post_id.is_(None), Post.id.is_not(None)),
         or_(LogLine.scene_id.is_(None), Scene.id.is_not(None)),
-        or_(LogLine.roll.is_(None), _roll_visible),
+        or_(LogLine.roll.is_(None), _roll.scalar_subquery().is_not(None)),
     )
     .order_by(LogLine.clock.desc())
     .limit(PAGE + 1)
