@@ -65,7 +65,9 @@ def horizon(scene_id: SQLColumnExpression[Any]) -> ColumnElement[Any]:
 
 def visible(post: type[Post], scene_id: SQLColumnExpression[Any] | None = None) -> ColumnElement[bool]:
     """Naming the scene lets the database work out the horizon once, and not for each post."""
-    return and_(hears(post.audience), post.position >= horizon(post.scene_id if scene_id is None else scene_id))
+    # With the bare column, SQLite starts reading at the horizon and not at the position that a page asks for.
+    position = post.position + literal_column("0")
+    return and_(hears(post.audience), position >= horizon(post.scene_id if scene_id is None else scene_id))
 
 
 ROLL_VISIBLE = and_(hears(Roll.audience), Roll.position >= horizon(Roll.scene_id))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Boolean, Select, SQLColumnExpression, and_, bindparam, case, exists, or_, select
+from sqlalchemy import Boolean, Select, SQLColumnExpression, and_, bindparam, case, func, or_, select
 from sqlalchemy.orm import aliased
 
 from pbp import markup
@@ -89,6 +89,8 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
     parent = aliased(Post)
     knows = or_(bindparam("gm", type_=Boolean), Post.member_id == bindparam("member"))
     on_demand = or_(bindparam("whole", type_=Boolean), hears(Post.insiders))
+    # Not EXISTS, which PostgreSQL may answer by hashing every roll on the server.
+    any_roll = select(func.count()).where(Roll.post_id == Post.id)
     revision_id = case((on_demand, case((knows, Post.latest_id), else_=Post.approved_id)))
     return (
         select(
@@ -124,7 +126,7 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
             Post.html,
             Post.reactions,
             Revision.document,
-            case((on_demand, exists().where(Roll.post_id == Post.id))),
+            case((on_demand, any_roll.scalar_subquery())),
         )
         .join(Member, Member.id == Post.member_id)
         .outerjoin(Character, Character.id == Post.character_id)
