@@ -50,10 +50,13 @@ def family(pid: int) -> list[int]:
     return [pid, *machine.children(pid)]
 
 
-def mebibytes(pid: int, measure: str) -> float:
-    """Of a process and its children. `Rss` counts a page that they share once for each, and `Pss` once."""
-    maps = "".join(Path(f"/proc/{each}/smaps_rollup").read_text() for each in family(pid))
-    return sum(map(int, re.findall(rf"^{measure}: +(\d+) kB", maps, re.MULTILINE))) / 1024
+def mebibytes(pid: int) -> tuple[float, float]:
+    """Of a process and its children: with what they share counted once, and as `ps` adds it up."""
+    maps = [Path(f"/proc/{each}/smaps_rollup").read_text() for each in family(pid)]
+    sizes = [{name: int(size) / 1024 for name, size in re.findall(r"(\w+): +(\d+) kB", each)} for each in maps]
+    # Pss alone would leave out the part of each library that unrelated processes share.
+    libraries = max(each["Rss"] - each["Anonymous"] for each in sizes)
+    return libraries + sum(each["Pss_Anon"] for each in sizes), sum(each["Rss"] for each in sizes)
 
 
 def cpu_seconds(pid: int) -> float:

@@ -156,14 +156,14 @@ async def run(servers: list[Server], crowd: Audience, table: Audience, count: in
             opened.append(measure(pages, seconds).rate)
             wake_ups += [await time_wake_up(servers[0], crowd, streams) for _ in range(POSTS // 2)]
             sightings += await time_table(servers, table)
-            memory.append([cluster.mebibytes(servers[0].process.pid, kind) for kind in ("Rss", "Pss")])
+            memory.append(cluster.mebibytes(servers[0].process.pid))
 
     for name, times in ((f"A wake-up reaches all {count:,}", wake_ups), ("A table of six sees a post", sightings)):
         print(f"{name:30}{median(times) * 1000:5.0f} ms  (median of {len(times)}; slowest {max(times) * 1000:.0f} ms)")
     with_streams, without = median(opened), median(closed)
     print(f"{'Pages keep':30}{with_streams / without * 100:5.0f} %   ({with_streams:.0f} of {without:.0f} a second)")
-    resident, proportional = max(memory)
-    print(f"{'One server’s processes hold':30}{resident:5.0f} MiB ({proportional:.0f} with shared pages counted once)")
+    held, resident = max(memory)
+    print(f"{'One server’s processes hold':30}{held:5.0f} MiB ({resident:.0f} if what they share counts for each)")
 
 
 @click.command(help=__doc__)

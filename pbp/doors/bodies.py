@@ -1,8 +1,11 @@
 """Receiving a request's body: whole or not at all, and before it can hold a database connection."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO
 
 from flask import request
 from gevent import Timeout
@@ -15,8 +18,20 @@ GRACE_SECONDS = 30
 # Slower than a phone with one bar.
 BYTES_A_SECOND = 5_000
 MOST_FROM_ADDRESS = 50
+LARGE = 2**20
 
 _arriving: Counter[str] = Counter()
+
+
+@dataclass
+class _Paced:
+    """gevent turns to other requests only when a read must wait, and with a fast sender none ever does."""
+
+    stream: IO[bytes]
+
+    def read(self, size: int) -> bytes:
+        time.sleep(0.001)
+        return self.stream.read(size)
 
 
 def receive(address: str | None) -> None:
@@ -25,6 +40,8 @@ def receive(address: str | None) -> None:
     if size is not None:
         # gunicorn ends a body that was cut short as if it were whole. Without its word, Werkzeug counts the bytes.
         request.environ.pop("wsgi.input_terminated", None)
+    if (size or 0) > LARGE or "Transfer-Encoding" in request.headers:
+        request.environ["wsgi.input"] = _Paced(request.environ["wsgi.input"])
     try:
         with _counted(address), Timeout(GRACE_SECONDS + min(size or 0, 10**9) / BYTES_A_SECOND, ClientDisconnected()):
             body = request.get_data(parse_form_data=request.mimetype == "multipart/form-data")

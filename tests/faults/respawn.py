@@ -6,6 +6,7 @@ Importing takes most of a start, so it is done once, here. This process never op
 import os
 import sys
 import time
+import warnings
 from importlib import import_module
 
 from gevent import monkey
@@ -13,6 +14,7 @@ from gevent import monkey
 if __name__ == "__main__":
     # As a worker does before it imports the application. Forks and signals are gunicorn's business.
     monkey.patch_all(os=False, subprocess=False, signal=False)
+    warnings.simplefilter("ignore", monkey.MonkeyPatchWarning)
     for module in ("pbp.app", "pbp.delivery.courier", "psycopg"):
         import_module(module)
     gunicorn = import_module("gunicorn.app.wsgiapp")

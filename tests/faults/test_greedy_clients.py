@@ -10,7 +10,7 @@ from functools import partial
 
 import pytest
 
-from tests.faults.rig import FORM, FULL, Game, ask, begin, head, hear, meanwhile, serving, until
+from tests.faults.rig import FORM, FULL, Game, ask, begin, head, hear, in_full, meanwhile, serving, until
 from tests.support.cast import nonce
 
 # Another address of the loopback interface.
@@ -110,6 +110,17 @@ def test_an_oversized_body_is_refused_whether_or_not_it_gives_its_size(server, g
     assert huge().status == 413
     with meanwhile([huge] * (20 if FULL else 2)):
         print(f"Oversized bodies: {plays_on(server, game)}")
+
+
+@in_full
+def test_large_uploads_starve_nobody(server, game):
+    upload = b'--b\r\nContent-Disposition: form-data; name="f"; filename="f"\r\n\r\n%b\r\n--b--\r\n' % bytes(19_000_000)
+    send = partial(
+        ask, server, "POST", "/login", upload, {"Content-Type": "multipart/form-data; boundary=b"}, ELSEWHERE
+    )
+    assert "Sign in" in send().text
+    with meanwhile([send] * 20):
+        print(f"Uploads of 19 MB on 20 connections: {plays_on(server, game)}")
 
 
 def test_one_account_s_streams_starve_nobody(server, game):

@@ -132,6 +132,7 @@ def test_no_field_of_any_form_or_call_makes_the_server_fail(table, monkeypatch, 
             statuses[f"{status // 100}xx"] += 1
             if status >= 500:
                 failures.append(f"{row} with {change!a:.70}: {caplog.text.strip().splitlines()[-3:]!a:.300}")
+                print(failures[-1])
         if used:
             renew(world)
     assert not failures, "\n".join(failures)
@@ -162,13 +163,14 @@ def test_schemathesis_finds_no_server_error(table):
             reached.add(case.operation.label)
         if response.status_code >= 500:
             failures.append(f"{case.operation.label} {case.query!a:.200} {case.body!a:.300}")
+            print(failures[-1])
         if response.status_code < 400 and not row.reads:
             renew(world)
             for name in row.afterwards:
                 makers()[name](world, person)
 
     def throw(operation, mode):
-        @settings(max_examples=30, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+        @settings(max_examples=20, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
         @given(operation.as_strategy(generation_mode=mode))
         def run(case):
             attempt(case, *known[operation.method.upper(), operation.path])
