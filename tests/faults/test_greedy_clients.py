@@ -151,5 +151,6 @@ def test_one_person_s_flood_starves_nobody(server, game, kind):
     with meanwhile([lambda: statuses.append(flood().status)] * crowd):
         until(lambda: len(statuses) >= 10)
         report = plays_on(server, game)
-    assert set(statuses) <= {200, 303, 422, 429}
+    # The flood may tire of waiting in its own line.
+    assert set(statuses) <= {0, 200, 303, 422, 429}
     print(f"{kind.capitalize()} on {crowd} connections {dict(Counter(statuses))}: {report}")
