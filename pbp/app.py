@@ -1,6 +1,7 @@
 """The application factory."""
 
 import hashlib
+from contextlib import suppress
 from datetime import timedelta
 
 from flask import Flask
@@ -51,7 +52,8 @@ def setup_notice(app: Flask, origin: str) -> str | None:
 
 
 def _fail(error: Exception) -> ResponseReturnValue:
-    db.session.rollback()
+    with suppress(SQLAlchemyError):
+        db.session.rollback()
     problem = problems.explain(error)
     if wants_json():
         return problems.as_json(problem), problem.status
