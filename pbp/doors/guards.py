@@ -14,7 +14,7 @@ from werkzeug.routing import BaseConverter, IntegerConverter
 
 from pbp.access import ID
 from pbp.config import Settings
-from pbp.doors import assets, bodies, turns
+from pbp.doors import assets, bodies, problems, turns
 from pbp.doors.context import is_loopback, settings
 from pbp.errors import Forbidden, Missing
 
@@ -88,6 +88,7 @@ def install(app: Flask, config: Settings) -> None:
     Compress(app)
     app.before_request(_admit)
     app.after_request(_harden)
+    app.teardown_appcontext(problems.let_go)
 
 
 def limit_rates(app: Flask) -> None:

@@ -3,6 +3,7 @@
 import errno
 import logging
 import sqlite3
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -11,6 +12,7 @@ from sqlalchemy.exc import OperationalError, TimeoutError
 from werkzeug.exceptions import HTTPException
 
 from pbp.errors import Conflict, Missing, Problem, Refusal
+from pbp.models import db
 
 MESSAGES = {
     404: Missing().message,
@@ -28,6 +30,12 @@ class Failure(Problem):
         super().__init__(message)
         self.status = status
         self.code = code
+
+
+def let_go(_error: BaseException | None) -> None:
+    """A connection that has died since it was last used must not spoil an answer that is ready."""
+    with suppress(OperationalError):
+        db.session.close()
 
 
 def explain(error: Exception) -> Problem:

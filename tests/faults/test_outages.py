@@ -8,8 +8,11 @@ from contextlib import ExitStack, contextmanager
 
 import psycopg
 import pytest
+from sqlalchemy import text
 
 from pbp import config
+from pbp.app import create_app
+from pbp.models import db
 from tests.faults.posting import Posting
 from tests.faults.rig import FORM, FULL, Game, ask, begin, head, hear, hear_end, in_full, serving, until
 from tests.support import machine
@@ -163,3 +166,16 @@ def test_nothing_is_lost_when_postgresql_has_no_room_for_its_log(tmp_path):
                     cluster.start()
                 posting.gains()
             print(f"PostgreSQL {'had to be started again' if stopped else 'came back by itself'}: {posting.check()}")
+
+
+def test_an_answer_that_is_ready_outlives_its_connection(postgres):
+    app = create_app(config.load({"DATABASE_URL": (url := postgres.new_database())}))
+
+    @app.after_request
+    def cut_off(response):
+        backend = db.session.scalar(text("SELECT pg_backend_pid()"))
+        with psycopg.connect(url) as other:
+            other.execute("SELECT pg_terminate_backend(%s, 5000)", [backend])
+        return response
+
+    assert app.test_client().get("/healthz").text == "ok\n"

@@ -9,8 +9,11 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis.errors import Unsatisfiable
+from sqlalchemy import update
 from werkzeug.datastructures import ImmutableMultiDict
 
+from pbp.database import transaction
+from pbp.models import Post, db
 from tests.access.rows import ROLES, World, _json, fill, makers, rows
 from tests.faults.rig import FORM, FULL, in_full
 from tests.support.cast import field
@@ -90,6 +93,9 @@ def send(world, row, query=(), body=()):
 def renew(world):
     for name in [name for name in world if not hasattr(makers()[name], "lasting")]:
         del world[name]
+    # A scene holds only so many pins.
+    with world.app.app_context(), transaction():
+        db.session.execute(update(Post).where(Post.pinned_at.is_not(None)).values(pinned_at=None))
 
 
 def described(rule):
