@@ -49,7 +49,7 @@ def survive_restarts(game, front, servers):
 
 
 @in_full
-def test_caddy_passes_streams_on_and_holds_posts_while_the_server_restarts(tmp_path, new_database):
+def test_caddy_passes_streams_on_and_no_post_is_lost_while_the_server_restarts(tmp_path, new_database):
     game = Game(new_database())
     with (
         serving(tmp_path, game.database_url, PBP_RATE_LIMITS="off") as server,
