@@ -209,7 +209,7 @@ export function startComposer({ catchUp, posted }) {
     speakAs(fields.character.value);
     changed();
   });
-  on("click", "button[name=insert]", (event, button) => {
+  on("click", "button.pill[name=insert]", (event, button) => {
     event.preventDefault();
     addToken(...button.value.split(/ (.*)/s));
   });
