@@ -36,7 +36,9 @@ def tick(campaign: Campaign, quiet: bool = False) -> int:
     need not each read everything again.
     """
     known = campaign.clock
-    clock, shifted = fetch(_TICK, {"campaign": campaign.id, "quiet": quiet})[0]
+    if not (rows := fetch(_TICK, {"campaign": campaign.id, "quiet": quiet})):
+        raise Missing
+    clock, shifted = rows[0]
     if clock != known + 1 and shifted > known:
         # Somebody wrote since we read, so every check from here on must see the rows afresh.
         db.session.expire_all()

@@ -1,6 +1,5 @@
 """What a GM can do about a roll. Each deed is a new entry; none changes an old one."""
 
-
 from pbp import access, proof, text
 from pbp.access import Reader
 from pbp.actions import answers, posts, spending

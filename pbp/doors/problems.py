@@ -9,6 +9,7 @@ from typing import Any
 
 from flask import request
 from sqlalchemy.exc import OperationalError, TimeoutError
+from sqlalchemy.orm.exc import ObjectDeletedError
 from werkzeug.exceptions import HTTPException
 
 from pbp.errors import Conflict, Missing, Problem, Refusal
@@ -41,6 +42,9 @@ def let_go(_error: BaseException | None) -> None:
 def explain(error: Exception) -> Problem:
     if isinstance(error, Problem):
         return error
+    if isinstance(error, ObjectDeletedError):
+        # The campaign was deleted while this request was reading it.
+        return Missing()
     # The database's own error, without the statement around it.
     cause = getattr(error, "orig", error)
     if _is_disk_full(cause):
