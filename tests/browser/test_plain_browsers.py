@@ -25,7 +25,7 @@ def test_reading_previewing_rolling_and_replying_work_without_javascript(table, 
     wren.send.click()
     expect(wren.post("Who rang?")).to_contain_text("replying to")
     wren.page.locator("a.roll").click()
-    wren.page.get_by_text("The proof").click()
+    wren.page.get_by_text("The proof", exact=True).click()
     expect(wren.page.get_by_text("The server picked the nonce")).to_be_visible()
     wren.button("Scenes and menu").click()
     expect(wren.link("Characters")).to_be_visible()

@@ -8,7 +8,7 @@ from tests.support.browser import PHONE
 
 
 def verified_entries(seat):
-    seat.page.get_by_label("Campaign", exact=True).get_by_role("link", name="Rolls").click()
+    seat.page.get_by_label("Campaign", exact=True).get_by_role("link", name="Roll audit").click()
     with seat.page.expect_download() as download:
         seat.link("Download the ledger").click()
     path = download.value.path()
