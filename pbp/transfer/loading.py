@@ -13,7 +13,7 @@ from pbp.actions import keys, places, transfers
 from pbp.actions.base import off_loop, record, tick
 from pbp.database import add
 from pbp.errors import Conflict, Problem, Refusal
-from pbp.models import Base, Campaign, Member, Post, Scene, User, db
+from pbp.models import Base, Campaign, Member, Post, Scene, SearchEntry, User, db
 from pbp.models.base import Json
 from pbp.models.campaigns import Transfer
 from pbp.reading.pacing import batches, breathe, paced
@@ -28,6 +28,8 @@ FAULT = "The server hit a fault of its own, and its log says more. Nothing was k
 POST_WEIGHT, ENTRY_WEIGHT = 6, 4
 
 _AMEND = update(Post).where(Post.id == bindparam("post"))
+# RETURNING makes a batch one statement, and SQLite writes out its word index after each statement.
+_INDEX = insert(SearchEntry).returning(SearchEntry.id)
 
 
 @dataclass(frozen=True)
@@ -138,7 +140,8 @@ class _Loader:
         numbers = sorted(range(len(self.times)), key=self.times.__getitem__)
         entries = (setting.search_entry(self.plan, self.plan.row("posts", number)) for number in paced(numbers))
         for rows in batches(entries, BATCH_ROWS):
-            self._insert(Base.metadata.tables["search_entries"], "Indexing the posts", rows, ENTRY_WEIGHT)
+            with self._batch("Indexing the posts", ENTRY_WEIGHT * len(rows)):
+                db.session.connection().execute(_INDEX, rows).close()
 
     def _publish(self, choices: Choices, user_id: str) -> None:
         private_key, summary = off_loop(proof.new_key), self.plan.summary(choices.name, choices.private)
