@@ -81,6 +81,8 @@ def _turn_to_write() -> Iterator[None]:
                 time.sleep(0.0002)
             yield
         finally:
+            # gevent puts off closing until this request ends, and the lock would be held all that while.
+            fcntl.flock(folder, fcntl.LOCK_UN)
             os.close(folder)
 
 
