@@ -1,6 +1,6 @@
 """Keeps the search index in step with posts, inside the transaction that changes them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sqlalchemy import delete, insert, select, update
@@ -16,6 +16,9 @@ from pbp.reading.filter import all_rolls, document_of, insiders, sift, sift_as
 MOST_TERMS = 100_000
 
 _ADD = insert(SearchEntry)
+
+# Gives a revision's text, by its id.
+Read = Callable[[str], markup.Document]
 
 
 def add(post: Post, document: markup.Document, rolls: Sequence[Roll]) -> None:
@@ -34,15 +37,15 @@ def refresh(post: Post) -> None:
         connection.execute(_ADD, new)
 
 
-def entry(post: Post, document: markup.Document, rolls: Sequence[Roll]) -> dict[str, Any]:
-    found = [] if post.erased or post.hidden_reason is not None else _terms(post, document, rolls)
+def entry(post: Post, document: markup.Document, rolls: Sequence[Roll], read: Read = document_of) -> dict[str, Any]:
+    found = [] if post.erased or post.hidden_reason is not None else _terms(post, document, rolls, read)
     return {"post_id": post.id, "campaign_id": post.campaign_id, "posted_at": post.created_at, "terms": " ".join(found)}
 
 
-def _terms(post: Post, latest: markup.Document, rolls: Sequence[Roll]) -> list[str]:
+def _terms(post: Post, latest: markup.Document, rolls: Sequence[Roll], read: Read) -> list[str]:
     """What everyone reads goes under the campaign. What anybody reads besides goes under their own scope."""
     settled = post.approved_id == post.latest_id and not post.withdrawn
-    approved = latest if settled else None if post.withdrawn or not post.approved_id else document_of(post.approved_id)
+    approved = latest if settled else None if post.withdrawn or not post.approved_id else read(post.approved_id)
     common = terms.keys_of(sift_as(None, approved, rolls)) if approved else set()
     common |= {terms.scene_key(post.scene_id), *terms.speaker_keys(post.speaker)}
     if settled and latest.whisper is None and not latest.has_secrets and all(r.audience == EVERYONE for r in rolls):

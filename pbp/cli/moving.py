@@ -1,3 +1,4 @@
+import gc
 import json
 import shutil
 import sys
@@ -14,6 +15,8 @@ from rich.progress import Progress as Bar
 from pbp import access
 from pbp.actions import transfers
 from pbp.cli.database import opened
+from pbp.database import on_sqlite
+from pbp.models import db
 from pbp.models.accounts import name_key
 from pbp.models.base import Json
 from pbp.reading.accounts import named
@@ -51,6 +54,7 @@ def import_(
     """Import a pbp archive, or JSON from DiscordChatExporter or Rolegate."""
     with opened(), ExitStack() as stack:
         user_id = named(gm).id
+        _take_room()
         paths = [each for path in files for each in (sorted(path.rglob("*.json")) if path.is_dir() else [path])]
         sources = [Source(path.name, stack.enter_context(_seekable(path))) for path in paths]
         with _bar() as progress:
@@ -71,6 +75,14 @@ def import_(
         click.echo(json.dumps(summary | ({"campaign": None} if dry_run else {})))
     elif not dry_run:
         click.echo(f"Imported. {gm} can hand each place to a player at /c/{summary['campaign']}/members")
+
+
+def _take_room() -> None:
+    """This process does nothing else, so it can spend some memory on speed."""
+    gc.set_threshold(50_000)
+    if on_sqlite():
+        for pragma in ("cache_size=-32000", "wal_autocheckpoint=20000"):
+            db.session.connection().exec_driver_sql(f"PRAGMA {pragma}")
 
 
 @contextmanager

@@ -97,7 +97,7 @@ def code_of(span: Span) -> str:
 
 def has_tags(text: str) -> bool:
     """A quick test that is never wrong when it says no."""
-    return any(sign in text for sign in _TAG_SIGNS)
+    return any(map(text.__contains__, _TAG_SIGNS))
 
 
 def is_all_ooc(text: str) -> bool:

@@ -72,4 +72,4 @@ def gm_scope(campaign_id: str) -> str:
 
 def terms(scope: str, keys: Iterable[str]) -> list[str]:
     seed = crc32(f"{scope} ".encode())
-    return [f"{crc32(key.encode(), seed):x}" for key in keys]
+    return [hex(crc32(key.encode(), seed))[2:] for key in keys]

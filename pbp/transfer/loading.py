@@ -25,7 +25,7 @@ from pbp.transfer.survey import already_here, ensure_new
 
 FAULT = "The server hit a fault of its own, and its log says more. Nothing was kept."
 # For the progress bar: how many plain rows take as long to write.
-POST_WEIGHT, ENTRY_WEIGHT = 6, 4
+POST_WEIGHT, ENTRY_WEIGHT = 8, 2
 
 _AMEND = update(Post).where(Post.id == bindparam("post"))
 # RETURNING makes a batch one statement, and SQLite writes out its word index after each statement.
@@ -125,7 +125,9 @@ class _Loader:
             seen.update(row["id"] for row in rows)
             for row in paced(rows):
                 self.times.append(row["created_at"].timestamp())
-                row.update(setting.common_view(self.plan, row))
+                columns, entry = setting.derive(self.plan, row)
+                row.update(columns)
+                self.plan.add("search_entries", entry)
                 if row["reply_to"] and row["reply_to"] not in seen:
                     # A post that was moved comes after its replies.
                     late.append({"post": row["id"], "reply_to": row["reply_to"]})
@@ -138,7 +140,7 @@ class _Loader:
     def _index(self) -> None:
         """Search gives its newest entries first, so they are made in order of time."""
         numbers = sorted(range(len(self.times)), key=self.times.__getitem__)
-        entries = (setting.search_entry(self.plan, self.plan.row("posts", number)) for number in paced(numbers))
+        entries = (self.plan.row("search_entries", number) for number in paced(numbers))
         for rows in batches(entries, BATCH_ROWS):
             with self._batch("Indexing the posts", ENTRY_WEIGHT * len(rows)):
                 db.session.connection().execute(_INDEX, rows).close()

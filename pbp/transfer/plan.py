@@ -17,7 +17,7 @@ MOST_MEMBERS = 2_000
 MOST_SCENES = 5_000
 MOST_FILES = 500
 # What one transaction writes, at most.
-BATCH_ROWS, BATCH_BYTES = 500, 2_000_000
+BATCH_ROWS, BATCH_BYTES = 1000, 2_000_000
 
 
 @dataclass

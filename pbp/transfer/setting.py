@@ -1,6 +1,7 @@
 """What is derived from an imported post, from its documents and rolls alone, by the code that posting uses."""
 
 import logging
+from functools import partial
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -21,21 +22,17 @@ _BLANK: dict[str, Any] = {
 log = logging.getLogger(__name__)
 
 
-def common_view(plan: Plan, row: Json) -> Json:
-    """The row, with every column filled in."""
-    post = _post(row)
+def derive(plan: Plan, row: Json) -> tuple[Json, Json]:
+    """The row with every column filled in, and its search entry."""
+    post, read = _post(row), partial(_document, plan)
     try:
-        body.store_common_view(post, _document(plan, post.approved_id or post.latest_id), _rolls(plan, post))
+        latest, rolls = read(post.latest_id), _rolls(plan, post)
+        shown = read(post.approved_id) if post.approved_id and post.approved_id != post.latest_id else latest
+        body.store_common_view(post, shown, rolls)
+        return vars(post), indexing.entry(post, latest, rolls, read)
     except MALFORMED as error:
         log.warning("Post %s of an import cannot be rendered", post.id, exc_info=error)
         raise Refusal(f"Post {post.id} is malformed, and cannot be shown.") from None
-    return vars(post)
-
-
-def search_entry(plan: Plan, row: Json) -> Json:
-    """Once the revisions are in the database."""
-    post = _post(row)
-    return indexing.entry(post, _document(plan, post.latest_id), _rolls(plan, post))
 
 
 def _post(row: Json) -> Post:
