@@ -1,6 +1,6 @@
 """Times the post language: an ordinary post, the slowest posts that it accepts, and its refusals.
 
-    python bench/markup.py [POST.md]
+    python -m bench.markup [POST.md]
 
 Exits with 1 if an accepted post takes more than 250 ms to parse and render, or a refusal more than 50 ms.
 """
