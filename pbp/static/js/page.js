@@ -7,7 +7,8 @@ import "./pictures.js";
 import "./reactions.js";
 import { localise } from "./times.js";
 
-if ($("nav.side, [data-roll]")) import("./witness/screen.js");
+// If the signal drops first, rolls stay unticked, and the next page checks them.
+if ($("nav.side, [data-roll]")) import("./witness/screen.js").catch(console.warn);
 
 localise(document);
 // "07:12" becomes "yesterday 07:12" in a tab that was left open.
