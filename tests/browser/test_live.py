@@ -169,3 +169,19 @@ def test_times_are_in_the_readers_zone(table, sit):
     for post in (loaded, table.gm.post(table.scene, "Dawn.")):
         local = datetime.fromisoformat(post["created_at"]).astimezone(ZoneInfo("Asia/Kathmandu"))
         expect(wren.post(post).locator("time")).to_contain_text(f"{local:%H:%M}")
+
+
+def test_a_slow_answer_does_not_reopen_a_panel_that_was_closed(table, sit):
+    table.player.post(table.scene, "Wren knocks. [[1d20]]")
+    gm, held = sit(table.gm), []
+    gm.page.route("**/amend", lambda route: held.append(route))
+    gm.page.locator("a.roll").click()
+    gm.button("It had advantage").click()
+    gm.page.keyboard.press("Escape")
+    expect(gm.panel).to_be_hidden()
+    while not held:
+        gm.page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(gm.page.locator("#toast")).not_to_be_empty()
+    expect(gm.post("Wren knocks.")).to_contain_text("amended")
+    expect(gm.panel).to_be_hidden()

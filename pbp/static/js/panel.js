@@ -53,11 +53,13 @@ on("submit", "#panel form[method=post]", async (event, form) => {
     return;
   }
   const unhandled = announce("pbp:changed");
-  if (show(answer.page)) {
+  // Whoever closed the panel while its form was on its way has moved on, perhaps to another panel.
+  const waiting = dialog.open && form.isConnected;
+  if (waiting && show(answer.page)) {
     if (unhandled) dialog.addEventListener("close", () => location.reload(), { once: true });
     return;
   }
-  dialog.close();
+  if (waiting) dialog.close();
   if (unhandled) location.assign(answer.url);
   else toast($("[data-flash]", answer.page)?.textContent ?? "Done.");
 });
