@@ -1,3 +1,4 @@
+import gc
 import json
 import shutil
 import sqlite3
@@ -80,6 +81,8 @@ def test_nothing_is_overwritten_without_being_told_to(tmp_path):
     file.write_bytes(Person(app, "Admin", is_admin=True).send("/admin/backup", password=PASSWORD).data)
     table.player.post(table.scene, "Newer than the backup")
     closed(app)
+    # A connection that only awaits collection would count as a running server.
+    gc.collect()
     (tmp_path / "short").write_bytes(file.read_bytes()[:20_000])
     (tmp_path / "text").write_text("Dear diary")
 
