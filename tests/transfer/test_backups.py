@@ -21,6 +21,8 @@ from tests.transfer.chats import discord, encoded
 
 
 def pbp(*arguments, **settings):
+    # Commands share this process, and a connection that an earlier one left would count as a running server.
+    gc.collect()
     unset = dict.fromkeys(machine.SETTINGS)
     result = CliRunner().invoke(main, map(str, arguments), env=unset | {k: str(v) for k, v in settings.items()})
     assert isinstance(result.exception, SystemExit | None), result.exc_info
@@ -81,8 +83,6 @@ def test_nothing_is_overwritten_without_being_told_to(tmp_path):
     file.write_bytes(Person(app, "Admin", is_admin=True).send("/admin/backup", password=PASSWORD).data)
     table.player.post(table.scene, "Newer than the backup")
     closed(app)
-    # A connection that only awaits collection would count as a running server.
-    gc.collect()
     (tmp_path / "short").write_bytes(file.read_bytes()[:20_000])
     (tmp_path / "text").write_text("Dear diary")
 
