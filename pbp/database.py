@@ -135,16 +135,25 @@ def sqlite_path() -> Path:
     return Path(db.engine.url.database or "")
 
 
-def copy_sqlite(source: Path, target: Path) -> None:
-    """A consistent copy of a database that may be in use. It is one file, its owner's alone, and whole or absent."""
+@contextmanager
+def private_file(target: Path) -> Iterator[Path]:
+    """Gives a file to fill, which becomes `target` if all goes well. So that is its owner's alone, and never short."""
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".pbp-") as folder:
-        part = Path(folder) / "copy"
+        part = Path(folder) / "part"
         part.touch(mode=0o600)
-        reading = sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", uri=True, timeout=20)
-        with closing(reading), closing(sqlite3.connect(part)) as writing:
-            reading.backup(writing)
-            writing.execute("PRAGMA journal_mode=DELETE")
+        yield part
         part.replace(target)
+
+
+def copy_sqlite(source: Path, target: Path) -> None:
+    """A consistent copy, in one file, of a database that may be in use."""
+    with (
+        private_file(target) as part,
+        closing(sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", uri=True, timeout=20)) as reading,
+        closing(sqlite3.connect(part)) as writing,
+    ):
+        reading.backup(writing)
+        writing.execute("PRAGMA journal_mode=DELETE")
 
 
 @contextmanager

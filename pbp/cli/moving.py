@@ -15,7 +15,7 @@ from rich.progress import Progress as Bar
 from pbp import access
 from pbp.actions import transfers
 from pbp.cli.database import opened
-from pbp.database import on_sqlite
+from pbp.database import on_sqlite, private_file
 from pbp.models import db
 from pbp.models.accounts import name_key
 from pbp.models.base import Json
@@ -138,15 +138,11 @@ def _lines(summary: Json) -> Iterator[str]:
 
 @contextmanager
 def _new(file: Path) -> Iterator[IO[bytes]]:
-    """A file that is its owner's alone, and whole or absent."""
     if file.exists():
         raise click.ClickException(f"{file} exists. Name another file.")
     try:
-        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".pbp-") as folder:
-            (part := Path(folder) / "part").touch(mode=0o600)
-            with part.open("wb") as opened_file:
-                yield opened_file
-            part.replace(file)
+        with private_file(file) as part, part.open("wb") as target:
+            yield target
     except OSError as error:
         raise click.ClickException(f"Cannot write {file}: {error.strerror}.") from None
 
