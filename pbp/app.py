@@ -14,7 +14,6 @@ from pbp.doors import guards, problems
 from pbp.doors.context import wants_json
 from pbp.models import db
 from pbp.reading.accounts import setup_code
-from pbp.transfer import jobs
 
 STATIC = config.PACKAGE / "static"
 
@@ -29,8 +28,8 @@ def create_app(settings: config.Settings | None = None) -> Flask:
         database.migrate()
         app.secret_key = accounts.prepare_server()
         app.extensions["switchboard"] = live.Switchboard(db.engine)
-        jobs.tidy_later(app)
         # A server that loads the application and then forks must not share this connection.
+        db.session.close()
         db.engine.dispose()
 
     guards.install(app, settings)

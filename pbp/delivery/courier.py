@@ -7,9 +7,11 @@ import time
 
 from flask import Flask
 
+from pbp.actions import transfers
 from pbp.actions.outbox import bell
 from pbp.delivery import draining
 from pbp.models import db
+from pbp.reading.transfers import SILENCE
 
 # How late a deadline, a retry, or the work of a process that died can be.
 LOOK_SECONDS = 3
@@ -42,6 +44,16 @@ class Courier:
                 self.busy.add(channel)
                 threading.Thread(target=self._work, args=(channel,), daemon=True).start()
 
+    def tidy(self) -> None:
+        """Removes what a crash left of an import or a deletion, once it is certain that nobody is at work on it."""
+        time.sleep(SILENCE.total_seconds() + 1)
+        try:
+            with self.app.app_context():
+                if not self.stopped:
+                    transfers.sweep()
+        except Exception as error:
+            log.warning("Cannot clear up after unfinished imports: %s", error)
+
     def _work(self, channel: str) -> None:
         try:
             with self.app.app_context():
@@ -67,7 +79,8 @@ def start(app: Flask) -> None:
 
 def _begin(app: Flask) -> None:
     courier = app.extensions["courier"] = Courier(app)
-    threading.Thread(target=courier.watch, daemon=True).start()
+    for work in (courier.watch, courier.tidy):
+        threading.Thread(target=work, daemon=True).start()
 
 
 def _begin_again(app: Flask) -> None:

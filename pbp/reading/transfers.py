@@ -43,7 +43,3 @@ def status(user_id: str, transfer_id: str) -> Status:
 def running(user_id: str) -> str | None:
     mine = (Transfer.user_id == user_id, Transfer.state.in_(RUNNING), Transfer.alive_at > now() - SILENCE)
     return db.session.scalar(select(Transfer.id).where(*mine).limit(1))
-
-
-def any_unfinished() -> bool:
-    return db.session.scalar(select(Transfer.id).where(Transfer.unfinished.is_not(None)).limit(1)) is not None

@@ -7,7 +7,7 @@ it or cancel it, through its row in the database.
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from flask import Flask
@@ -31,7 +31,12 @@ log = logging.getLogger(__name__)
 def start(app: Flask, user_id: str, sources: Sequence[Source]) -> str:
     """Takes the files over, and closes them when it is done."""
     transfer_id = transfers.begin(user_id)
-    _in_background(app, _Job(user_id, transfer_id, sources).run)
+
+    def run() -> None:
+        with app.app_context():
+            _Job(user_id, transfer_id, sources).run()
+
+    threading.Thread(target=run, daemon=True).start()
     return transfer_id
 
 
@@ -44,25 +49,6 @@ def confirm(user_id: str, transfer_id: str, choices: Choices) -> None:
 
 def cancel(user_id: str, transfer_id: str) -> None:
     transfers.cancel(state.status(user_id, transfer_id).id)
-
-
-def tidy_later(app: Flask) -> None:
-    """As a process starts: what a crash left is removed, once it is certain that nobody is at work on it."""
-
-    def tidy() -> None:
-        time.sleep(state.SILENCE.total_seconds() + 1)
-        transfers.sweep()
-
-    if state.any_unfinished():
-        _in_background(app, tidy)
-
-
-def _in_background(app: Flask, work: Callable[[], None]) -> None:
-    def run() -> None:
-        with app.app_context():
-            work()
-
-    threading.Thread(target=run, daemon=True).start()
 
 
 class _Job:

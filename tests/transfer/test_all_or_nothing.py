@@ -7,6 +7,7 @@ from sqlalchemy import func, select, update
 
 from pbp.actions import transfers
 from pbp.database import transaction
+from pbp.delivery import courier
 from pbp.models import Base, Post, db, now
 from pbp.models.campaigns import Transfer
 from pbp.transfer import export, loading, plan
@@ -82,8 +83,8 @@ def test_what_a_crash_left_is_removed_and_does_not_stand_in_the_way(table, host,
         with transaction():
             db.session.execute(update(Transfer).values(alive_at=now() - timedelta(minutes=2)))
     assert "The server stopped" in settled(host, host.api("GET", f"/imports/{status['id']}"))["message"]
-    with app.app_context():
-        transfers.sweep()
+    monkeypatch.setattr(courier, "SILENCE", timedelta(seconds=-1))
+    courier.Courier(app).tidy()
     assert rows(app) == before
 
     crash(file)

@@ -1,4 +1,3 @@
-import gc
 import json
 import shutil
 import sqlite3
@@ -21,8 +20,6 @@ from tests.transfer.chats import discord, encoded
 
 
 def pbp(*arguments, **settings):
-    # Commands share this process, and a connection that an earlier one left would count as a running server.
-    gc.collect()
     unset = dict.fromkeys(machine.SETTINGS)
     result = CliRunner().invoke(main, map(str, arguments), env=unset | {k: str(v) for k, v in settings.items()})
     assert isinstance(result.exception, SystemExit | None), result.exc_info
