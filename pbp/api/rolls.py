@@ -45,6 +45,7 @@ class Older(Filters):  # type: ignore[misc,valid-type]
 
 class Amendment(Reasoned):
     token = fields.String(required=True)
+    seen = fields.Integer(data_key="version", metadata={"description": "The one that you read: 409 if it is old."})
 
 
 class Outcome(Schema):

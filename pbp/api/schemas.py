@@ -55,6 +55,7 @@ class RollSchema(Schema):
     total = fields.Integer()
     outcome = fields.String(attribute="result.outcome", allow_none=True)
     amended = fields.Boolean()
+    version = fields.Function(lambda roll: len(roll.results), metadata={"type": "integer"})
     added_later = fields.Boolean()
     voided = fields.Boolean()
     void_reason = fields.String(allow_none=True)

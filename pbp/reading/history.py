@@ -106,6 +106,15 @@ def editable(reader: Reader, post: Post) -> markup.Document:
     return sift_for(reader, document, dice_of(reader, [post.id])[post.id]).document
 
 
+def base(reader: Reader, post: Post) -> str | None:
+    """The version that an edit would replace. To anybody who cannot edit it, that could betray a secret change."""
+    try:
+        editable(reader, post)
+    except Forbidden:
+        return None
+    return post.latest_id
+
+
 def quotation(post: Post) -> str:
     """Only what the whole scene can read."""
     if post.audience != EVERYONE or post.approved_id is None or post.withdrawn:

@@ -4,7 +4,8 @@ from tests.support.cast import field
 
 def test_an_amendment_uses_every_die_that_ever_fell_and_verifies_for_every_reader(table):
     [roll] = table.player.post(table.scene, "[[1d20+5 vs DC 15]]")["rolls"]
-    first = rule(table, roll, "amend", token="2d20kh1+5", reason="Advantage").json
+    first = rule(table, roll, "amend", token="2d20kh1+5", reason="Advantage", version=roll["version"]).json
+    assert rule(table, roll, "amend", token="1d20", reason="Late", version=roll["version"]).status_code == 409
     assert first["draws"][:1] == roll["draws"]
     assert first["total"] == max(face for _, face in first["draws"]) + 5
     assert first["outcome"] == ("Success" if first["total"] >= 15 else "Failure")
