@@ -1,16 +1,13 @@
-from dataclasses import replace
 from typing import Any
 
 from flask_smorest import Blueprint
 from marshmallow import Schema, fields, validate
 
 from pbp import access
-from pbp.access import Reader
 from pbp.actions import posts
 from pbp.actions.posts import Nonce
 from pbp.api.schemas import PostSchema, PreviewSchema, listing
 from pbp.doors.context import visitor
-from pbp.models import Post
 from pbp.reading import drafts, history, transcript
 from pbp.reading.posts import PostView, one
 from pbp.reading.preview import Preview, preview
@@ -34,11 +31,7 @@ class NewPost(Draft):
 class Edit(Schema):
     text = fields.String(required=True)
     nonce = fields.String(load_default=None)
-    version = fields.String(load_default=None, metadata={"description": "The one that you edited: 409 if it is old."})
-
-
-class EditablePostSchema(PostSchema):
-    version = fields.String(allow_none=True, metadata={"description": "Null unless you can edit it."})
+    version = fields.String(metadata={"description": "The id of the version that you edited: 409 if it is old."})
 
 
 class Paging(Schema):
@@ -53,12 +46,6 @@ class VersionSchema(Schema):
     editor = fields.String()
     created_at = fields.DateTime()
     text = fields.String()
-
-
-def _with_version(reader: Reader, post: Post) -> PostView:
-    # The version is read first: if an edit comes between, it is older than the text, which is safe.
-    version = history.base(reader, post)
-    return replace(one(reader, post.id, whole=True), version=version)
 
 
 @routes.post("/scenes/<id:scene_id>/preview")
@@ -89,20 +76,21 @@ def index(query: dict[str, Any], scene_id: str) -> transcript.Page:
 
 
 @routes.get("/posts/<id:post_id>")
-@routes.response(200, EditablePostSchema)
+@routes.response(200, PostSchema)
 def show(post_id: str) -> PostView:
     """One post"""
-    return _with_version(*access.post(visitor().id, post_id))
+    return one(access.post(visitor().id, post_id)[0], post_id, whole=True)
 
 
 @routes.patch("/posts/<id:post_id>")
 @routes.arguments(Edit)
-@routes.response(200, EditablePostSchema)
+@routes.response(200, PostSchema)
 def edit(body: dict[str, Any], post_id: str) -> PostView:
     """Edit a post. Its rolls stand as `[[#41]]`; a new token rolls anew"""
     reader, post = access.post(visitor().id, post_id)
-    posts.edit(reader, post, body["text"], Nonce.of(body["nonce"]), body["version"])
-    return _with_version(reader, post)
+    base = history.revision_of(reader, post, body["version"]) if "version" in body else None
+    posts.edit(reader, post, body["text"], Nonce.of(body["nonce"]), base)
+    return one(reader, post_id, whole=True)
 
 
 @routes.delete("/posts/<id:post_id>")

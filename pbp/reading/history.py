@@ -67,6 +67,12 @@ def versions(reader: Reader, post: Post) -> list[Version]:
     return found
 
 
+def revision_of(reader: Reader, post: Post, version_id: str) -> str:
+    """The newest version stands for the latest revision, since the reader is not told of those that look the same."""
+    latest = post.latest_id
+    return latest if [each.id for each in versions(reader, post)[-1:]] == [version_id] else version_id
+
+
 def html(reader: Reader, post: Post, version: Version) -> str:
     standing = {ref.number for ref in version.sight.document.refs}
     sight = Sight(version.sight.document, [r for r in version.sight.rolls if r.seq in standing], version.sight.blind)
@@ -104,15 +110,6 @@ def editable(reader: Reader, post: Post) -> markup.Document:
     if sift_for(reader, document, []).document.source != document.source:
         raise Forbidden("Only somebody who can read all of a post can edit it. Ask a GM.")
     return sift_for(reader, document, dice_of(reader, [post.id])[post.id]).document
-
-
-def base(reader: Reader, post: Post) -> str | None:
-    """The version that an edit would replace. To anybody who cannot edit it, that could betray a secret change."""
-    try:
-        editable(reader, post)
-    except Forbidden:
-        return None
-    return post.latest_id
 
 
 def quotation(post: Post) -> str:

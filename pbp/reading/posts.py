@@ -61,8 +61,6 @@ class PostView:
     reactions: Sequence[Tally] = ()
     # For a hit of a search.
     snippet: str = ""
-    # For a program that is about to edit it.
-    version: str | None = None
     # The values of the fields above, when the database gave all of them.
     row: tuple[Any, ...] | None = None
 

@@ -44,8 +44,7 @@ def test_a_new_token_rolls_anew_once_and_is_marked(table, post):
 
 
 def test_saving_the_same_text_is_no_edit(table, post):
-    before = table.player.api("GET", f"/posts/{post['id']}")
-    assert edit(table, post, post["text"]) == before
+    assert edit(table, post, post["text"]) == post
 
 
 def test_history_compares_versions_and_a_roll_links_to_the_words_it_fell_under(table, post):
@@ -59,10 +58,11 @@ def test_history_compares_versions_and_a_roll_links_to_the_words_it_fell_under(t
 
 def test_two_editors_do_not_overwrite_each_other_unawares(table, post):
     path = f"/p/{post['id']}/edit"
-    base, address = field(table.player.page(path), "base"), f"/posts/{post['id']}"
-    assert [each.api("GET", address)["version"] for each in (table.player, table.second)] == [base, None]
-    assert table.gm.api("PATCH", address, text="The GM’s words. [[#2]]", version=base)["version"] != base
-    assert table.player.call("PATCH", address, text="My words. [[#2]]", version=base).json["code"] == "stale"
+    base = field(table.player.page(path), "base")
+    address = f"/posts/{post['id']}"
+    version = table.player.api("GET", f"{address}/versions")["versions"][-1]["id"]
+    table.gm.api("PATCH", address, text="The GM’s words. [[#2]]", version=version)
+    assert table.player.call("PATCH", address, text="My words. [[#2]]", version=version).json["code"] == "stale"
     late = table.player.send(path, text="My words. [[#2]] [[1d6]]", base=base)
     assert late.status_code == 409
     assert "My words. [[#2]] [[1d6]]</textarea>" in late.text
