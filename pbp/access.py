@@ -12,9 +12,11 @@ from sqlalchemy import (
     ColumnElement,
     Select,
     SQLColumnExpression,
+    Text,
     and_,
     bindparam,
     case,
+    cast,
     literal_column,
     or_,
     select,
@@ -51,7 +53,8 @@ class Reader:
 
 
 def hears(audience: SQLColumnExpression[Any]) -> ColumnElement[bool]:
-    return or_(audience == literal_column(f"'{EVERYONE}'"), audience.like(bindparam("pattern")))
+    # Given a bare parameter after LIKE, SQLite compiles the whole statement again each time that it runs.
+    return or_(audience == literal_column(f"'{EVERYONE}'"), audience.like(cast(bindparam("pattern"), Text)))
 
 
 def horizon(scene_id: SQLColumnExpression[Any]) -> ColumnElement[Any]:
