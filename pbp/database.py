@@ -18,6 +18,7 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from flask import Flask
+from gevent.monkey import get_original
 from sqlalchemy import Executable, Row, Select, bindparam, event, inspect, select, text
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import make_transient_to_detached
@@ -32,6 +33,9 @@ AnyRow = Row[*tuple[Any, ...]]
 # SQLite waits for its write lock without yielding, so a process must never wait there for one of its own requests.
 _sqlite_writer = threading.Lock()
 PATIENCE = 10
+# Seconds. No longer than a page takes, so a wait this short may hold up the whole process.
+ONE_WRITE = 0.005
+_blocking_sleep = get_original("time", "sleep")
 _SERVER_LOCK = text("SELECT pg_advisory_xact_lock(7365232)")
 
 
@@ -76,9 +80,10 @@ def _turn_to_write() -> Iterator[None]:
     with _sqlite_writer:
         folder = os.open(sqlite_path().parent, os.O_RDONLY)
         try:
-            deadline = time.monotonic() + PATIENCE
-            while not _lock_folder(folder) and time.monotonic() < deadline:
-                time.sleep(0.0002)
+            began = time.monotonic()
+            while not _lock_folder(folder) and (waited := time.monotonic() - began) < PATIENCE:
+                # gevent sleeps for a millisecond at least, which would leave the lock idle for half of a post's time.
+                (_blocking_sleep if waited < ONE_WRITE else time.sleep)(0.00005)
             yield
         finally:
             # gevent puts off closing until this request ends, and the lock would be held all that while.
