@@ -37,6 +37,13 @@ class SceneLine:
 
 
 @dataclass(slots=True)
+class Sidebar:
+    scenes: list[SceneLine]
+    # How many things are on a GM's desk.
+    waiting: int
+
+
+@dataclass(slots=True)
 class Part:
     id: str
     name: str
@@ -120,10 +127,16 @@ _PINS = (
     .order_by(Post.pinned_at)
 )
 _WAITING = select(func.count()).where(DeskItem.campaign_id == bindparam("campaign"), DeskItem.outcome.is_(None))
+_SIDEBAR = _SCENES.add_columns(case((bindparam("gm", type_=Boolean), _WAITING.scalar_subquery()), else_=0))
 
 
-def scenes(reader: Reader, open_scene: str = "") -> list[SceneLine]:
-    return [SceneLine(*row) for row in fetch(_SCENES, reader.bound(open=open_scene))]
+def sidebar(reader: Reader, open_scene: str = "") -> Sidebar:
+    rows = fetch(_SIDEBAR, reader.bound(open=open_scene))
+    return Sidebar([SceneLine(*row[:-1]) for row in rows], rows[0][-1] if rows else 0)
+
+
+def scenes(reader: Reader) -> list[SceneLine]:
+    return sidebar(reader).scenes
 
 
 def cast(reader: Reader) -> Cast:

@@ -126,6 +126,7 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
             Post.html,
             Post.reactions,
             Revision.document,
+            hears(Post.insiders),
             case((on_demand, any_roll.scalar_subquery())),
         )
         .join(Member, Member.id == Post.member_id)
@@ -140,14 +141,14 @@ def load(reader: Reader, statement: Select[*tuple[Any, ...]], whole: bool = Fals
     rows = fetch(statement, reader.bound(whole=whole, **values))
     views, private, rolled = [], [], []
     for row in rows:
-        shown, (reactions, document, has_rolls) = row[:-3], row[-3:]
+        shown, (reactions, document, is_insider, has_rolls) = row[:-4], row[-4:]
         view = PostView(*shown)
         view.row = None if reactions or document else shown
         views.append(view)
         if reactions and view.state not in ("withdrawn", "erased", "hidden"):
             view.reactions = tallies(reader, reactions)
         if document:
-            private.append((view, document))
+            private.append((view, document, is_insider))
         if has_rolls:
             rolled.append(view.id)
     if private:
@@ -155,19 +156,21 @@ def load(reader: Reader, statement: Select[*tuple[Any, ...]], whole: bool = Fals
     return views
 
 
-def _render_on_demand(reader: Reader, posts: list[tuple[PostView, Json]], dice: Mapping[str, Dice]) -> None:
+def _render_on_demand(reader: Reader, posts: list[tuple[PostView, Json, bool]], dice: Mapping[str, Dice]) -> None:
     sights = []
-    for view, stored in paced(posts):
+    for view, stored, _ in paced(posts):
         document = markup.Document.from_json(stored)
         view.to = body.whisper_label(document, view.speaker, view.author_role == "gm") or view.to
         wordless = view.withdrawn or (view.hidden_reason is not None and not reader.is_gm)
         sights.append(sift_for(reader, NOTHING if wordless else document, dice[view.id]))
     cited = body.cited_rolls(reader, set().union(*map(body.citations, sights)))
-    for (view, _), sight in paced(zip(posts, sights, strict=True)):
-        view.html, view.text, view.rolls = body.render(sight, view.speaker, cited), sight.document.source, sight.rolls
-    if asking := {view.id: sight for (view, _), sight in zip(posts, sights, strict=True) if view.has_calls}:
+    for (view, _, is_insider), sight in paced(zip(posts, sights, strict=True)):
+        view.text, view.rolls = sight.document.source, sight.rolls
+        if is_insider:
+            view.html = body.render(sight, view.speaker, cited)
+    if asking := {view.id: sight for (view, *_), sight in zip(posts, sights, strict=True) if view.has_calls}:
         found = cards(reader, asking)
-        for view, _ in posts:
+        for view, *_ in posts:
             view.calls = found[view.id]
 
 

@@ -62,9 +62,8 @@ def page(template: str, **values: Any) -> ResponseReturnValue:
 def campaign_page(template: str, reader: Reader, **values: Any) -> ResponseReturnValue:
     """A page with the campaign's sidebar."""
     scene = values.get("scene")
-    scenes = values.pop("scenes", None) or campaigns.scenes(reader, scene.id if scene else "")
-    waiting = campaigns.waiting(reader)
-    return page(template, reader=reader, campaign=reader.campaign, scenes=scenes, waiting=waiting, **values)
+    side = values.pop("sidebar", None) or campaigns.sidebar(reader, scene.id if scene else "")
+    return page(template, reader=reader, campaign=reader.campaign, scenes=side.scenes, waiting=side.waiting, **values)
 
 
 def problem_page(problem: Problem) -> ResponseReturnValue:

@@ -31,16 +31,16 @@ def _looking(scene_id: str) -> tuple[Reader, Scene, str]:
 def show(scene_id: str) -> ResponseReturnValue:
     reader, scene, showing = _looking(scene_id)
     paging: dict[str, Any] = {name: request.args.get(name) for name in ("before", "after", "at")}
-    lines = campaigns.scenes(reader, scene.id)
+    sidebar = campaigns.sidebar(reader, scene.id)
     if not request.args:
-        paging["read_to"] = next((line.read_to for line in lines if line.id == scene.id), None)
+        paging["read_to"] = next((line.read_to for line in sidebar.scenes if line.id == scene.id), None)
     page = transcript.page(reader, scene, show=showing, **paging)
     cast = campaigns.cast(reader)
     return campaign_page(
         "scenes/show.html",
         reader,
         scene=scene,
-        scenes=lines,
+        sidebar=sidebar,
         page=page,
         groups=transcript.grouped(scene, page.posts),
         show=showing,

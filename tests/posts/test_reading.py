@@ -1,7 +1,10 @@
 import re
+import sqlite3
 from contextlib import contextmanager
 from html import unescape
+from itertools import product
 
+import pytest
 from sqlalchemy import event
 
 from pbp.models import db
@@ -119,8 +122,22 @@ def test_a_scene_page_takes_at_most_eight_queries_and_writes_nothing(table):
     for n in range(30):
         text = f"[[1d20]] [private=Wren]{n} [[1d6]][/private]"
         parent = table.gm.post(table.scene, text, reply_to=parent)["id"]
-    for person in (table.player, table.second, table.gm):
+    for person, query in product((table.player, table.second, table.gm), ("", f"?before={parent}")):
         with statements(table.app) as seen:
-            person.page(f"/s/{table.scene}")
+            person.page(f"/s/{table.scene}{query}")
         assert len(seen) <= 8
         assert all(statement.startswith("SELECT") for statement in seen)
+
+
+@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+def test_sqlite_compiles_a_scene_page_s_statements_only_once(table):
+    with table.app.app_context():
+        # The pool hands out this connection next. SQLite consults an authorizer only while it compiles.
+        connection, compiled = db.session.connection().connection.driver_connection, []
+    table.gm.post(table.scene, "[private=Wren][[1d6]][/private]")
+    connection.set_authorizer(lambda *action: compiled.append(action) or sqlite3.SQLITE_OK)
+    table.player.page(f"/s/{table.scene}")
+    first = len(compiled)
+    table.player.page(f"/s/{table.scene}")
+    connection.set_authorizer(None)
+    assert len(compiled) == first > 0
