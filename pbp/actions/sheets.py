@@ -13,7 +13,7 @@ from pbp.errors import Refusal
 from pbp.models import Character, SheetVersion, db
 from pbp.models.audience import EVERYONE, GMS
 from pbp.reading import sheets
-from pbp.rules import SYSTEMS, Record, Sheet, Step
+from pbp.rules import SYSTEMS, Sheet, Step
 from pbp.rules.merging import merged
 
 LARGEST_SHEET = 50_000
@@ -56,7 +56,7 @@ def save_step(reader: Reader, character: Character, step: Step, typed: dict[str,
     """`version` is that of the sheet that the form showed."""
     with writing(reader):
         access.ensure_plays(reader, character)
-        given = Record("", step.title, fields=step.fields).check(typed)
+        given = step.check(typed)
         now = sheets.whole(reader, character)
         opened = sheets.whole(reader, character, sheets.at_version(character, version) or None)
         sheet = now | {name: merged(opened[name], value, now[name]) for name, value in given.items()}

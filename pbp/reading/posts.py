@@ -15,7 +15,7 @@ from pbp.errors import Missing
 from pbp.models import Character, Member, Post, Revision, Roll
 from pbp.models.base import Json
 from pbp.reading import body
-from pbp.reading.calls import Card, cards
+from pbp.reading.cards import Card, cards
 from pbp.reading.filter import NOTHING, Dice, dice_of, sift_for
 from pbp.reading.pacing import paced
 from pbp.reading.reactions import Tally, tallies

@@ -1,7 +1,7 @@
 """Rule systems: what a sheet holds, and how a token and a sheet become plain dice."""
 
 from pbp.rules import awry, fairyland, freeform
-from pbp.rules.groups import Record, Step
+from pbp.rules.groups import Step, record
 from pbp.rules.shapes import Actor, Attempt, Band, Button, Contest, Context, Counter, Options, Part, Sheet, Toggle
 from pbp.rules.system import System
 
@@ -23,9 +23,9 @@ __all__ = [
     "Counter",
     "Options",
     "Part",
-    "Record",
     "Sheet",
     "Step",
     "System",
     "Toggle",
+    "record",
 ]

@@ -188,7 +188,7 @@ class Freeform(System):
         found += [Button(name, self.check(name, context.options), "Numbers") for name in sheet.get("numbers", {})]
         return tuple(replace(button, favourite=place < FAVOURITES) for place, button in enumerate(found))
 
-    def callable(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
+    def calls(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
         each = [self.buttons(Context(Actor(None, "", sheet), options)) for sheet in sheets]
         shared = [{key(button.token) for button in buttons} for buttons in each]
         found = {key(button.token): button for buttons in each for button in buttons}

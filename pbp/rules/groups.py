@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from pbp.errors import Refusal
-from pbp.rules.fields import Choice, Field, Form, Number, Text
+from pbp.rules.fields import Choice, Field, Flag, Form, Number, Text
 from pbp.rules.names import either, key, like
 
 
@@ -42,6 +42,11 @@ class Record(Field):
             yield from each.changes((old or {}).get(each.key), (new or {}).get(each.key), name)
 
 
+def record(fields: Sequence[Field], label: str = "") -> Record:
+    """For checking, reading or comparing several fields at once."""
+    return Record("", label, fields=fields)
+
+
 @dataclass(frozen=True)
 class Gauge(Record):
     """A counter. Either number stands in for the other when that is left out."""
@@ -71,9 +76,10 @@ class Gauge(Record):
         return f"{value['current']}/{value['max']}"
 
     def changes(self, old: Any, new: Any, label: str = "") -> Iterator[str]:
-        yield from Field.changes(self, old, new, label) if not old or self.say(old) != self.say(new) else ()
+        if not old or self.say(old) != self.say(new):
+            yield from Field.changes(self, old, new, label)
         if old:
-            yield from Record("", "", fields=self.fields[2:]).changes(old, new, label)
+            yield from record(self.fields[2:]).changes(old, new, label)
 
 
 @dataclass(frozen=True)
@@ -94,8 +100,8 @@ class Rows(Field):
             raise self.refuse("a list", path)
         if len(value or ()) > self.most:
             raise self.refuse(f"a list of at most {self.most}", path)
-        record, seen = Record("", self.label, fields=self.fields), set()
-        rows = [record.check(row, within(path, place)) for place, row in enumerate(value or ())]
+        one, seen = record(self.fields, self.label), set()
+        rows = [one.check(row, within(path, place)) for place, row in enumerate(value or ())]
         for place, row in enumerate(rows):
             if self.unique and key(row["name"]) in seen:
                 raise Refusal(f"{self.label}: “{row['name']}” is there twice.", field=f"{path}.{place}.name")
@@ -108,7 +114,7 @@ class Rows(Field):
         kept = (within(path, place) for place in places if f"{path}.{place}.remove" not in form)
         rows = (self.read_row(form, each) for each in kept)
         # A menu always has a value, so it cannot show that a row is in use.
-        written = [each.key for each in self.fields if not isinstance(each, Choice) and each.kind != "flag"]
+        written = [each.key for each in self.fields if not isinstance(each, Choice | Flag)]
         return Typed(row for row in rows if any(row[name] not in (None, "") for name in written))
 
     def changes(self, old: Any, new: Any, label: str) -> Iterator[str]:
@@ -121,13 +127,13 @@ class Rows(Field):
                 yield from self.row_changes(before[name], after[name])
 
     def read_row(self, form: Form, path: str) -> dict[str, Any]:
-        return Record("", "", fields=self.fields).read(form, path)
+        return record(self.fields).read(form, path)
 
     def brief(self, row: dict[str, Any]) -> str:
         return str(row["name"])
 
     def row_changes(self, old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
-        return Record("", "", fields=self.fields).changes(old, new, new["name"])
+        return record(self.fields).changes(old, new, new["name"])
 
 
 class Typed(list[Any]):
@@ -205,6 +211,12 @@ class Step:
     title: str
     intro: str
     fields: Sequence[Field]
+
+    def read(self, form: Form) -> dict[str, Any]:
+        return record(self.fields).read(form)
+
+    def check(self, typed: dict[str, Any]) -> dict[str, Any]:
+        return record(self.fields, self.title).check(typed)
 
 
 NAME = Text("name", "Name", required=True)

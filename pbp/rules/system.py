@@ -9,7 +9,7 @@ from pbp.dice.characters import UNPRINTABLE, fold
 from pbp.errors import Fix, Refusal
 from pbp.rules import bars, names, plain
 from pbp.rules.fields import Field, Names, Prose
-from pbp.rules.groups import Record, Step
+from pbp.rules.groups import Record, Step, record
 from pbp.rules.shapes import Actor, Attempt, Band, Button, Contest, Context, Counter, Options, Sheet, Toggle
 
 OPPOSED = re.compile(r"[ ,]*\bopposed +by\b *([^#:]*?) *(?:#(.*))?$")
@@ -41,14 +41,14 @@ class System:
         return ()
 
     def check_options(self, options: Options) -> Options:
-        return Record("", "Options", fields=self.settings()).check(options)
+        return record(self.settings(), "Options").check(options)
 
     def steps(self, sheet: Sheet, name: str, options: Options) -> tuple[Step, ...]:
         """The form for a stored sheet. Its fields are all that a sheet may hold."""
         return (LAST_STEP,)
 
     def layout(self, sheet: Sheet, name: str, options: Options) -> Record:
-        return Record("", "Sheet", fields=[each for step in self.steps(sheet, name, options) for each in step.fields])
+        return record([each for step in self.steps(sheet, name, options) for each in step.fields], "Sheet")
 
     def check_sheet(self, sheet: Sheet, name: str, options: Options, before: Sheet | None = None) -> Sheet:
         """The sheet with every field filled in. What `before` holds stays allowed, whatever the GM has changed."""
@@ -179,7 +179,7 @@ class System:
     def buttons(self, context: Context) -> tuple[Button, ...]:
         return ()
 
-    def callable(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
+    def calls(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
         return ()
 
     # Targets and clues

@@ -1,16 +1,16 @@
-"""The form for a sheet, its counters and history, and the options of a campaign's rules."""
+"""A sheet: its form, its counters, its history, and its buttons in a scene."""
 
 from flask import Blueprint, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from pbp import access
 from pbp.access import Reader
-from pbp.actions import campaigns, characters, sheets
+from pbp.actions import characters, sheets
 from pbp.doors.context import visitor
 from pbp.errors import Missing
 from pbp.models import Character
-from pbp.reading.sheets import at_version, history, version, whole
-from pbp.rules import SYSTEMS, Record, Step
+from pbp.reading.sheets import at_version, context, history, version, whole
+from pbp.rules import SYSTEMS, Step
 from pbp.rules.fields import Number
 from pbp.web.characters import show
 from pbp.web.pages import campaign_page, or_show, ticked, typed
@@ -43,7 +43,7 @@ def edit(character_id: str) -> ResponseReturnValue:
     access.ensure_plays(reader, character)
     steps, step = _steps(reader, character)
     if "problem" in g:
-        values, shown = Record("", "", fields=step.fields).read(_form()), typed("version")
+        values, shown = step.read(_form()), typed("version")
     else:
         number = version(character)
         values, shown = whole(reader, character, at_version(character, number) or None), str(number)
@@ -57,7 +57,7 @@ def save(character_id: str) -> ResponseReturnValue:
     reader, character = access.character(visitor().id, character_id)
     steps, step = _steps(reader, character)
     shown = request.form.get("version", version(character), int)
-    sheets.save_step(reader, character, step, Record("", "", fields=step.fields).read(_form()), shown)
+    sheets.save_step(reader, character, step, step.read(_form()), shown)
     go = step.key if typed("go") == "here" else typed("go")
     if any(each.key == go for each in steps):
         return redirect(url_for(".edit", character_id=character_id, step=go), 303)
@@ -105,20 +105,10 @@ def changes(character_id: str) -> ResponseReturnValue:
     return campaign_page("sheets/history.html", reader, character=character, changes=found, older=older)
 
 
-@routes.get("/c/<id:campaign_id>/rules")
-def options(campaign_id: str) -> ResponseReturnValue:
-    reader = access.campaign(visitor().id, campaign_id)
-    access.ensure_gm(reader)
-    system = SYSTEMS[reader.campaign.rules]
-    form = Record("", "", fields=system.settings())
-    values = form.read(_form()) if "problem" in g else system.check_options(reader.campaign.options)
-    return campaign_page("sheets/options.html", reader, system=system, values=values)
-
-
-@routes.post("/c/<id:campaign_id>/rules")
-@or_show(options)
-def set_options(campaign_id: str) -> ResponseReturnValue:
-    reader = access.campaign(visitor().id, campaign_id)
-    campaigns.set_options(reader, Record("", "", fields=SYSTEMS[reader.campaign.rules].settings()).read(_form()))
-    flash("Saved. Rolls that are already made keep their outcomes.")
-    return redirect(url_for(".options", campaign_id=campaign_id), 303)
+@routes.get("/s/<id:scene_id>/sheet/<id:character_id>")
+def beside(scene_id: str, character_id: str) -> ResponseReturnValue:
+    reader, scene = access.scene(visitor().id, scene_id)
+    character = access.character_in(reader, character_id)
+    access.ensure_plays(reader, character)
+    buttons = SYSTEMS[reader.campaign.rules].buttons(context(reader, character))
+    return campaign_page("play/sheet.html", reader, scene=scene, character=character, buttons=buttons)

@@ -48,7 +48,7 @@ def test_a_checked_sheet_is_plain_and_checks_to_itself(game):
 
 def test_every_token_that_a_system_writes_is_one_that_it_reads(game):
     system, context = game.system, game.context
-    buttons = (*system.buttons(context), *system.defences(context), *system.callable(game.options, [game.sheet]))
+    buttons = (*system.buttons(context), *system.defences(context), *system.calls(game.options, [game.sheet]))
     tokens = [each.token for each in buttons] + [system.initiative(context), system.standing_defence(context, True)]
     assert [token for token in tokens if token and not system.accepts(token, context)] == []
 

@@ -77,7 +77,7 @@ class MagicGoesAwry(System):
         )
         return tuple(found)
 
-    def callable(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
+    def calls(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
         found = (each for sheet in ({}, *sheets) for each in self.buttons(Context(Actor(None, "", sheet), options)))
         first = {"awareness", "physical defense", "mental defense"}
         return tuple(

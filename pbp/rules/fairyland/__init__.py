@@ -102,7 +102,7 @@ class Fairyland(System):
             Button("Initiative", "initiative", "Turn"),
         )
 
-    def callable(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
+    def calls(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
         return _essays({}, options)
 
     def initiative(self, context: Context) -> str:

@@ -1,0 +1,30 @@
+"""Session markers, and the story so far."""
+
+from flask import Blueprint, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from pbp import access
+from pbp.actions import chapters
+from pbp.doors.context import visitor
+from pbp.reading.chapters import contents
+from pbp.web.pages import campaign_page, or_show, ticked, typed
+
+routes = Blueprint("chapters", __name__)
+
+
+@routes.get("/c/<id:campaign_id>/chapters")
+def story(campaign_id: str) -> ResponseReturnValue:
+    reader = access.campaign(visitor().id, campaign_id)
+    return campaign_page("play/chapters.html", reader, contents=contents(reader))
+
+
+@routes.post("/c/<id:campaign_id>/chapters")
+@routes.post("/c/<id:campaign_id>/chapters/<id:chapter_id>")
+@or_show(story)
+def mark(campaign_id: str, chapter_id: str | None = None) -> ResponseReturnValue:
+    reader = access.campaign(visitor().id, campaign_id)
+    if chapter_id and ticked("remove"):
+        chapters.unmark(reader, chapter_id)
+    else:
+        chapters.mark(reader, typed("title"), typed("text"), request.form.getlist("scenes"), chapter_id)
+    return redirect(url_for(".story", campaign_id=campaign_id), 303)
