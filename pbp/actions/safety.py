@@ -1,6 +1,6 @@
 """The safety tools. Who asks for a pause, a line or a veil is checked to be a member, and then forgotten."""
 
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 
 from pbp import access, live, text
 from pbp.access import Reader
@@ -8,7 +8,7 @@ from pbp.actions import notices
 from pbp.actions.base import moderating, record, writing
 from pbp.database import add, transaction
 from pbp.errors import Conflict, Missing, Refusal
-from pbp.models import Boundary, Notice, Scene, db, now
+from pbp.models import Boundary, Notice, Scene, Wait, db, now
 from pbp.reading import campaigns
 from pbp.reading.safety import KINDS, boundaries
 
@@ -23,6 +23,8 @@ def pause(reader: Reader, scene: Scene) -> None:
             raise Conflict("This scene is closed, so there is nothing to pause.")
         if not scene.paused:
             scene.paused = True
+            # Not left to the background, whose note of the work would say who asked.
+            db.session.execute(update(Wait).where(Wait.scene_id == scene.id, ~Wait.over).values(halted=True))
             # Only the day is kept: the minute would show who was about. A GM who asked is told like the rest.
             today = now().replace(hour=0, minute=0, second=0, microsecond=0)
             for gm in (member for member in campaigns.members(reader) if member.role == "gm"):

@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from pbp.models import now
 from tests.delivery.outside import headlines, moves
 from tests.support.browser import sqlite_only
@@ -106,11 +108,13 @@ def test_an_absence_cannot_be_dated_back_to_undo_a_missed_deadline(table, clock)
 
 
 @sqlite_only
-def test_no_deadline_runs_while_a_scene_is_paused(table, clock):
+@pytest.mark.parametrize("hours", [2, 200])
+def test_no_deadline_runs_while_a_scene_is_paused(table, clock, hours):
     table.gm.api("PATCH", f"{table.path}/pace", auto_skip=True)
     name(table, table.player)
+    clock.passes(hours=45)
     assert table.second.send(f"/s/{table.scene}/pause").status_code == 303
-    clock.passes(days=9)
+    clock.passes(hours=hours)
     assert moves(table.gm) == headlines(table.gm) == ["Somebody paused the scene"]
     assert table.gm.send(f"/s/{table.scene}/resume").status_code == 303
     clock.passes(hours=23)
