@@ -7,6 +7,7 @@ from sqlalchemy import make_url
 from pbp import config
 from pbp.actions import keys
 from pbp.cli.database import opened, refusals
+from pbp.reading import accounts
 from pbp.transfer import backup as whole
 
 
@@ -19,8 +20,12 @@ def backup(file: Path, force: bool) -> None:
         live = whole.live_file()
         if str(file.resolve()) in (f"{live}{ending}" for ending in ("", "-wal", "-shm")):
             raise click.ClickException(f"{file} is the database itself. Name another file.")
-        if file.exists() and file.stat().st_size and not force:
-            raise click.ClickException(f"{file} exists. Name another file, or add --force to replace it.")
+        if file.exists() and file.stat().st_size:
+            if not force:
+                raise click.ClickException(f"{file} exists. Name another file, or add --force to replace it.")
+            # After a lost disk or with the wrong PBP_DATA, a nightly job would wipe out the good backups in turn.
+            if not accounts.users():
+                raise click.ClickException(f"{live} has no accounts, so {file} was not replaced. Check PBP_DATA.")
         whole.copy(live, file)
         click.echo(
             f"Backed up {live} to {file}. Campaigns: {len(keys.keyed())}. It holds every secret, so keep it safe."
