@@ -17,7 +17,6 @@ from pbp.actions import transfers
 from pbp.cli.database import opened
 from pbp.database import on_sqlite, private_file
 from pbp.models import db
-from pbp.models.accounts import name_key
 from pbp.models.base import Json
 from pbp.reading.accounts import named
 from pbp.rules import SYSTEMS
@@ -26,6 +25,7 @@ from pbp.transfer import export as archive
 from pbp.transfer.loading import Choices, load
 from pbp.transfer.pace import Progress
 from pbp.transfer.plan import Source
+from pbp.transfer.sources import discord
 from pbp.transfer.survey import survey
 
 MOST_SHOWN = 40
@@ -106,10 +106,7 @@ def _bar() -> Iterator[Progress]:
 
 def _scenes(scenes: list[Json], title: str) -> list[str]:
     """A channel, with its threads."""
-    wanted = name_key(title).removeprefix("#")
-    found = [
-        each["id"] for each in scenes if wanted in (name_key(each["title"]), *name_key(each["title"]).split(" › "))
-    ]
+    found = [each["id"] for each in scenes if discord.is_within(each["title"], title)]
     if not found:
         raise click.UsageError(f"No channel in these files is called “{title}”. --dry-run lists them.")
     return found

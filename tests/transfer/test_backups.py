@@ -16,7 +16,7 @@ from pbp.cli import main
 from pbp.models import db
 from tests.support import machine
 from tests.support.cast import PASSWORD, Person, Table
-from tests.transfer.chats import discord, encoded
+from tests.transfer.chats import CELLAR, channel, discord, encoded
 
 
 def pbp(*arguments, **settings):
@@ -97,6 +97,7 @@ def test_nothing_is_overwritten_without_being_told_to(tmp_path):
     ]:
         result = pbp(*arguments, **here)
         assert (result.exit_code, cause in result.output) == (1, True), result.output
+    assert "no accounts" in pbp("backup", file, "--force", PBP_DATA=tmp_path / "mistyped").output
     assert (posts(live), posts(file)) == (1, 0)
 
     assert pbp("restore", file, "--force", **here).exit_code == 0
@@ -146,15 +147,18 @@ def test_the_commands_import_export_and_print(tmp_path):
     here = {"PBP_DATA": tmp_path / "data"}
     gm = Person(opened(**here), "Keeper")
     (tmp_path / "chat").mkdir()
-    for number, file in enumerate(discord()):
+    long = "what-the-players-must-never-ever-find-out-about"
+    for number, file in enumerate([*discord()[:1], channel(CELLAR, "2", "plans", "GuildPublicThread", long)]):
         (tmp_path / f"chat/{number}.json").write_bytes(encoded(file))
 
-    summary = pbp("import", tmp_path / "chat", "--gm", "keeper", "--private", "#the-road", "--dry-run", **here).output
-    assert ("9 the-road (private)" in summary, gm.api("GET", "/campaigns")["campaigns"]) == (True, [])
+    private = ("--private", "#the-road", "--private", long)
+    summary = pbp("import", tmp_path / "chat", "--gm", "keeper", *private, "--dry-run", **here).output
+    assert "9 the-road (private)" in summary
+    assert "plans (private)" in summary
+    assert gm.api("GET", "/campaigns")["campaigns"] == []
     assert "Nobody here is called" in pbp("import", tmp_path / "chat", "--gm", "nobody", **here).output
-    campaign = json.loads(pbp("import", *tmp_path.glob("chat/*"), "--gm", "Keeper", "--json", **here).stdout)[
-        "campaign"
-    ]
+    printed = pbp("import", *tmp_path.glob("chat/*"), "--gm", "Keeper", "--json", **here).stdout
+    campaign = json.loads(printed)["campaign"]
     for command in ("export", "book"):
         assert pbp(command, campaign, tmp_path / command, "--as", "Keeper", **here).exit_code == 0
     assert "Tam follows." in (tmp_path / "book").read_text(encoding="utf-8")

@@ -50,6 +50,17 @@ def test_a_discord_game_keeps_its_speakers_times_replies_and_rolls(host):
     assert entries(game) == 1
 
 
+def test_a_forwarded_message_is_kept_as_a_quotation(host):
+    original = {
+        "content": "Meet at\n__dusk__",
+        "attachments": [{"fileName": "map.png"}],
+        "embeds": [{"title": "Ferry"}],
+    }
+    forward = said(2, ANA, "", reference={"type": "Forward", "messageId": "1001"}, forwardedMessage=original)
+    post = host.posts(Game(host, channel([ROAD[0], forward])).scenes["the-road"])[1]
+    assert (post["text"], post["reply_to"]) == ("> Meet at\n> [u]dusk[/u]\n\n> **Ferry**\n\nAttached: map.png", None)
+
+
 def test_a_name_opens_no_secret_until_the_gm_hands_its_place_over(host, app):
     game = Game(host, *discord())
     wren = game.admit(Person(app, "Wren"))

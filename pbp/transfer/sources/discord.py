@@ -13,6 +13,8 @@ from pbp.transfer.sources.chat import Channel, Chat, Message, Speaker
 from pbp.transfer.sources.stream import Stream, imported_roll, label, moment, record, several, words
 
 NAME = "Discord"
+# A thread's scene is named after so much of its channel's name, and then its own.
+PARENT_LETTERS, THEN = 40, " › "
 # Any other kind of channel is taken for private.
 OPEN = {
     f"guild{kind}" for kind in ("textchat", "voicechat", "news", "newsthread", "publicthread", "stagevoice", "forum")
@@ -48,7 +50,8 @@ def read(stream: Stream, chat: Chat) -> None:
         raise Refusal("it is JSON, but neither DiscordChatExporter’s nor Rolegate’s: it has no list of messages")
     channel = record(root.get("channel"))
     kind, name = _keyword(words(channel.get("type"))), label(channel, 100) or "Channel"
-    title = " › ".join(filter(None, (label(channel.get("category"), 40) if "thread" in kind else "", name)))[:120]
+    parent = label(channel.get("category"), PARENT_LETTERS) if "thread" in kind else ""
+    title = THEN.join(filter(None, (parent, name)))[:120]
     key = words(channel.get("id")) or f"{kind} {title}"
     topic = words(channel.get("topic"))
     chat.assign(part, Channel(key, title, kind not in OPEN, bool(_OOC.search(title)), topic=topic))
@@ -56,6 +59,13 @@ def read(stream: Stream, chat: Chat) -> None:
         chat.names.add(label(root.get("guild"), 100))
     if kind not in OPEN | PRIVATE:
         chat.notes.add(f"The file of {title} does not name a known kind of channel, so its scene is private.")
+
+
+def is_within(title: str, channel: str) -> bool:
+    """Whether a scene was made from the channel or thread of that name, or from one of that channel's threads."""
+    channel, title = channel.strip().removeprefix("#"), name_key(title)
+    parent = name_key(label(channel, PARENT_LETTERS))
+    return name_key(channel) in (title, *title.split(THEN)) or title.startswith(parent + THEN)
 
 
 @lru_cache(maxsize=64)
@@ -77,13 +87,15 @@ def _message(given: Json, part: int, chat: Chat) -> None:
     speaker = Speaker(f"{words(author.get('id'))} {words(author.get('name'))}", name, name if voiced else None)
 
     blocks = [_markdown(words(given.get("content")), given), *_embeds(given)]
+    if forwarded := record(given.get("forwardedMessage")):
+        blocks += filter(None, (_markdown(words(forwarded.get("content")), given), *_embeds(forwarded)))
     rolls = 0
     if is_bot and any("=" in block or "**Total" in block for block in blocks):
         for place, block in enumerate(blocks):
             blocks[place], found = _with_rolls(block)
             rolls += found
     blocks[1:] = ["\n".join(f"> {line}" for line in block.split("\n")) for block in blocks[1:]]
-    blocks += _files(given, chat)
+    blocks += *_files(given, chat), *_files(forwarded, chat)
     if given.get("reactions"):
         chat.left_out["messages’ reactions"] += 1
     message = Message(
@@ -91,7 +103,7 @@ def _message(given: Json, part: int, chat: Chat) -> None:
         at=moment(given.get("timestamp")),
         speaker=speaker,
         text="\n\n".join(filter(None, (block.strip() for block in blocks))),
-        reply_to=words(record(given.get("reference")).get("messageId")),
+        reply_to="" if forwarded else words(record(given.get("reference")).get("messageId")),
         edited_at=moment(given.get("timestampEdited")),
         pinned=given.get("isPinned") is True,
         rolls=rolls,
