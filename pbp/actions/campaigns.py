@@ -9,18 +9,24 @@ from pbp.reading.accounts import Visitor
 from pbp.rules import SYSTEMS, Options
 
 
-def _details(name: str, description: str) -> tuple[str, str]:
-    return text.line(name, "name", 100, "Give the campaign a name."), text.prose(
-        description, "description", 5000
-    ).strip()
+def checked_name(name: str) -> str:
+    return text.line(name, "name", 100, "Give the campaign a name.")
+
+
+def checked_rules(rules: str) -> str:
+    if rules not in SYSTEMS:
+        raise Refusal(f"The rules must be one of {', '.join(SYSTEMS)}.", field="rules")
+    return rules
+
+
+def _description(description: str) -> str:
+    return text.prose(description, "description", 5000).strip()
 
 
 def create(
     visitor: Visitor, name: str, rules: str = "freeform", description: str = "", options: Options | None = None
 ) -> Reader:
-    name, description = _details(name, description)
-    if rules not in SYSTEMS:
-        raise Refusal(f"The rules must be one of {', '.join(SYSTEMS)}.", field="rules")
+    name, description, rules = checked_name(name), _description(description), checked_rules(rules)
     options = SYSTEMS[rules].check_options(options or {})
     private_key = off_loop(proof.new_key)
     with transaction():
@@ -33,7 +39,7 @@ def create(
 
 def describe(reader: Reader, name: str, description: str) -> None:
     with moderating(reader):
-        reader.campaign.name, reader.campaign.description = _details(name, description)
+        reader.campaign.name, reader.campaign.description = checked_name(name), _description(description)
 
 
 def set_options(reader: Reader, options: Options) -> None:

@@ -66,11 +66,13 @@ def _ensure_mail() -> None:
         raise Conflict("This server sends no e-mail. Its admin can set that up.")
 
 
-def _may_write_to(mailbox: Mailbox) -> bool:
+def _count_letter(mailbox: Mailbox) -> bool:
+    """Returns False, and counts nothing, once today's allowance is used up."""
     recent = [each for each in mailbox.asked_at if datetime.fromisoformat(each) > now() - timedelta(days=1)]
-    if len(recent) < MOST_LETTERS_A_DAY:
-        mailbox.asked_at = [*recent, now().isoformat()]
-    return len(recent) < MOST_LETTERS_A_DAY
+    if len(recent) >= MOST_LETTERS_A_DAY:
+        return False
+    mailbox.asked_at = [*recent, now().isoformat()]
+    return True
 
 
 def set_address(visitor: Visitor, typed: str, password: str, client: str | None) -> None:
@@ -81,7 +83,7 @@ def set_address(visitor: Visitor, typed: str, password: str, client: str | None)
     with transaction():
         lock_server()
         mailbox = channels.mailbox(visitor.id)
-        if not _may_write_to(mailbox):
+        if not _count_letter(mailbox):
             raise Throttled(f"{MOST_LETTERS_A_DAY} links have been sent for you today. Try again tomorrow.")
         mailbox.unconfirmed, mailbox.confirm_code, mailbox.confirm_by = address, new_code(), now() + CONFIRM_WITHIN
         add(mailbox)
@@ -115,7 +117,7 @@ def ask_for_reset(typed: str) -> None:
     with transaction():
         lock_server()
         for mailbox in db.session.scalars(select(Mailbox).join(User).where(either, Mailbox.address.is_not(None))).all():
-            if _may_write_to(mailbox):
+            if _count_letter(mailbox):
                 outbox.queue("email", {"letter": "reset"}, user_id=mailbox.user_id)
 
 

@@ -2,7 +2,7 @@ from sqlalchemy import delete, func, select
 
 from pbp import access, text
 from pbp.access import Reader
-from pbp.actions import outbox, portraits, secrets, sheets
+from pbp.actions import outbox, secrets, sheets, webp
 from pbp.actions.base import moderating, off_loop, record, writing
 from pbp.database import add
 from pbp.errors import Conflict, Refusal
@@ -85,7 +85,7 @@ def hand_over(reader: Reader, character: Character, member_id: str | None, secre
 
 
 def _square(portrait: bytes | None) -> bytes | None:
-    result = off_loop(portraits.square, portrait) if portrait else None
+    result = off_loop(webp.square, portrait) if portrait else None
     if isinstance(result, Refusal):
         raise result
     return result

@@ -4,7 +4,7 @@ from sqlalchemy import delete, exists, select
 
 from pbp import access, markup, text
 from pbp.access import Reader
-from pbp.actions import portraits
+from pbp.actions import webp
 from pbp.actions.base import off_loop, writing
 from pbp.database import add
 from pbp.errors import Refusal
@@ -20,7 +20,7 @@ def upload(reader: Reader, file: bytes, alt: str) -> markup.Picture:
     alt = text.line(alt, "alt", 300, missing)
     if not any(map(str.isalnum, alt)):
         raise Refusal(missing, field="alt")
-    encoded = off_loop(portraits.fitted, file)
+    encoded = off_loop(webp.fitted, file)
     if isinstance(encoded, Refusal):
         raise encoded
     with writing(reader):

@@ -4,7 +4,8 @@ from pbp.actions.base import writing
 from pbp.errors import Conflict, Refusal
 from pbp.models import Post
 from pbp.models.audience import EVERYONE, both, only
-from pbp.reading.reactions import REACTIONS, takes_reactions
+from pbp.reading.notices import stands
+from pbp.reading.reactions import REACTIONS
 
 
 def react(reader: Reader, post: Post, name: str, on: bool = True) -> None:
@@ -22,7 +23,7 @@ def react(reader: Reader, post: Post, name: str, on: bool = True) -> None:
             audience, post.reactions = mine["audience"], [each for each in stored if each is not mine] or None
         else:
             access.ensure_may_write(reader, access.scene_in(reader, post.scene_id), post)
-            if not takes_reactions(post):
+            if not stands(post):
                 raise Conflict("This post has been taken down.")
             # The readers of a private post may each know a different secret, and not know of each other.
             openly = post.audience == EVERYONE or reader.is_gm or post.member_id == me

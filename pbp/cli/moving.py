@@ -23,8 +23,7 @@ from pbp.rules import SYSTEMS
 from pbp.transfer import book as typesetting
 from pbp.transfer import export as archive
 from pbp.transfer.loading import Choices, load
-from pbp.transfer.pace import Progress
-from pbp.transfer.plan import Source
+from pbp.transfer.plan import Progress, Source
 from pbp.transfer.sources import discord
 from pbp.transfer.survey import survey
 

@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from flask import current_app
 from py_vapid import Vapid02
+from sqlalchemy import delete
 
 from pbp.database import transaction
 from pbp.delivery import network
@@ -91,7 +92,7 @@ def send(row: Outgoing) -> None:
     answer = network.post(device.endpoint, data=sealed, headers=headers)
     if answer.status in (404, 410):
         with transaction():
-            db.session.query(Device).filter_by(id=device.id).delete()
+            db.session.execute(delete(Device).filter_by(id=device.id))
     elif answer.status in (408, 429) or answer.status >= 500:
         raise Later(f"status {answer.status}", answer.seconds("Retry-After"))
     elif answer.status >= 300:

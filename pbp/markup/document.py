@@ -39,11 +39,6 @@ class Document:
         return self.address.names if self.address else ()
 
     @property
-    def emote(self) -> bool:
-        command = COMMAND.match(self.body.text)
-        return bool(command and command["me"])
-
-    @property
     def ooc(self) -> bool:
         """Passages have no say in this, or the answer would give them away."""
         text = self.body.text
@@ -141,12 +136,8 @@ class Document:
             if not isinstance(part, Passage) or part.call != call:
                 return [part]
             old = part.address
-            return [
-                replace(
-                    part,
-                    address=replace(old, characters=old.characters | {character}, audience=old.audience | {member}),
-                )
-            ]
+            address = replace(old, characters=old.characters | {character}, audience=old.audience | {member})
+            return [replace(part, address=address)]
 
         return self._rewritten(opened)
 

@@ -8,10 +8,8 @@ from pbp.markup import prose
 from pbp.markup.colours import palette_colour
 from pbp.markup.nesting import BLOCK, settle
 from pbp.markup.spans import Span, code_of, dequoted, placing, read_spans
-from pbp.markup.syntax import BOX, CHIP, COMMAND, MARKERS, PIECE, PIECE_END, SPEAKER
+from pbp.markup.syntax import BOX, CHIP, COMMAND, HELD, MARKER, PIECE, PIECE_END, SPEAKER
 
-_PIECE = re.compile(rf"{PIECE}(\d+){PIECE_END}")
-_MARKER = re.compile(f"[{MARKERS}]")
 _CHIP_IN_LINK = re.compile(rf"<a (?:[^<{CHIP}]++|<(?!/a>))*+{CHIP}")
 _STYLES = {"b": "strong", "i": "em", "u": "u", "s": "s"}
 
@@ -61,7 +59,7 @@ class _Layout:
         return f"{PIECE}{len(self.pieces) - 1}{PIECE_END}"
 
     def _filled(self, html: str) -> str:
-        return _PIECE.sub(lambda marker: self.pieces[int(marker[1])], html) if self.pieces else html
+        return HELD.sub(lambda marker: self.pieces[int(marker[1])], html) if self.pieces else html
 
     def _nodes(self, nodes: list[str | Span], alone: bool, quoted: int) -> str:
         text = "".join([node if isinstance(node, str) else self._held(self._span(node, quoted)) for node in nodes])
@@ -80,7 +78,7 @@ class _Layout:
         alone, marks = placing(at.string, *at.span())
         html = self.shape(box.content, alone, max(quoted, marks)) if box.content else ""
         tag = "div" if alone or BLOCK.search(html) else "span"
-        label = f'<{tag} class="private-label">{escape(_MARKER.sub("", box.label))}</{tag}>'
+        label = f'<{tag} class="private-label">{escape(MARKER.sub("", box.label))}</{tag}>'
         return (
             f'<{tag} class="{box.classes}">{label}{_as_blocks(html) if tag == "div" else html and " " + html}</{tag}>'
         )
@@ -102,7 +100,7 @@ class _Layout:
             return f'<span class="imported">{html} <span class="unverified">imported, not verified</span></span>'
         if span.kind == "url" and span.opening and (url := _url(span.value)):
             return f'<a href="{escape(url)}">{html or escape(url)}</a>'
-        if span.kind == "color" and not _MARKER.search(span.value):
+        if span.kind == "color" and not MARKER.search(span.value):
             colour = palette_colour(span.value)
             return f'<span class="color-{colour}">{html}</span>' if colour else html
         if span.kind in ("spoiler", "bars", "quote", "ooc"):

@@ -1,6 +1,5 @@
 """A post as HTML: laid out, sanitised, and only then given its chips."""
 
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from html import escape
@@ -11,9 +10,8 @@ from pbp.markup.colours import PALETTE
 from pbp.markup.document import Document
 from pbp.markup.layout import Box, Shape, lay_out
 from pbp.markup.parts import Body, Passage, Ref, Token, Trace
-from pbp.markup.syntax import BOX, CHIP, MARKERS, SLOT, SPEAKER
+from pbp.markup.syntax import BOX, CHIP, MARKER, SLOT, SPEAKER
 
-_MARKER = re.compile(f"[{MARKERS}]")
 _BOXES = {"private", "private-label", "note", "passed", "revealed", "ooc", "quote-source"}
 _ALIGNED = {"align-left", "align-center", "align-right"}
 _CLEANER = nh3.Cleaner(
@@ -51,7 +49,7 @@ def _sanitised(shape: Shape) -> tuple[str, ...]:
 
 def _shape(body: Body, runs: list[list[Token | Ref]]) -> Shape:
     """Rolls that stand side by side share one marker, so a token has the same shape as the rolls that it makes."""
-    text = body.text if body.text.isascii() else _MARKER.sub("\ufffd", body.text)
+    text = body.text if body.text.isascii() else MARKER.sub("\ufffd", body.text)
     pieces = text.split(SLOT)
     out: list[str] = []
     boxes: list[Box] = []

@@ -11,7 +11,7 @@ from pbp.markup.prose import LINK
 from pbp.markup.rolls import scan_rolls, start_of
 from pbp.markup.seams import rewrite
 from pbp.markup.spans import Span, code_of, has_tags, read_spans
-from pbp.markup.syntax import COMMAND, MARKERS, PIECE, PIECE_END, SLOT
+from pbp.markup.syntax import COMMAND, HELD, MARKER, PIECE, PIECE_END, SLOT
 
 _LINE_MARKS = re.compile(
     r"^(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)]|#{1,6})[ \t]))++|^[-*_=|: \t]{3,}+$|^[ \t]*+\|(?P<cells>.*)", re.MULTILINE
@@ -19,8 +19,6 @@ _LINE_MARKS = re.compile(
 _EMPHASIS = re.compile(r"(?=[*~_])(?<!\\)(\*{1,3}|~~|(?<!\w)_{1,3})(?=[^\s*_])(.{1,300}?)(?<![\s\\])\1(?!(?<=_)\w)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,30};")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-_MARKER = re.compile(f"[{MARKERS}]")
-_HELD = re.compile(rf"{PIECE}(\d+){PIECE_END}")
 _GAP = re.compile(r"(?: ?\0)+(?=[.,;:!?])")
 
 
@@ -52,11 +50,11 @@ def plain(document: Document, labels: Mapping[int, str], spoilers: bool = True) 
         text = _without_command(body.text) if body is document.body else body.text
         # Each part is read apart from the text around it, whose spoilers it cannot close.
         parts = iter(body.parts)
-        text = re.sub(SLOT, lambda _: f"{PIECE}{held(next(parts))}{PIECE_END}", _MARKER.sub("", text))
+        text = re.sub(SLOT, lambda _: f"{PIECE}{held(next(parts))}{PIECE_END}", MARKER.sub("", text))
         if has_tags(text) or any(sign in text for sign in ("`", "~~~", "[")):
             text = _words(read_spans(text), None if spoilers else "(spoiler)")
             text = LINK.sub(lambda link: link["label"], text)
-        return _HELD.sub(lambda marker: f"{SLOT}{pieces[int(marker[1])]}{SLOT}", text)
+        return HELD.sub(lambda marker: f"{SLOT}{pieces[int(marker[1])]}{SLOT}", text)
 
     def held(part: Part) -> int:
         pieces.append(said(part))

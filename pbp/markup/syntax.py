@@ -14,6 +14,8 @@ SLOT = "\0"
 
 # Noncharacters, which stand for things while Markdown is read. Not even an entity can spell them.
 CHIP, SPEAKER, BOX, PIECE, PIECE_END = MARKERS = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
+MARKER = re.compile(f"[{MARKERS}]")
+HELD = re.compile(rf"{PIECE}(\d+){PIECE_END}")
 
 QUOTES = "\"'“”‘’„‚«»‹›「」"
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from pbp.access import Reader
-from pbp.models import Member, Post, db
+from pbp.models import Member, db
 from pbp.models.base import Json
 
 REACTIONS = {
@@ -38,10 +38,6 @@ def tallies(reader: Reader, stored: list[Json] | None) -> list[Tally]:
         if reader.hears(each["audience"]):
             found.setdefault(each["name"], []).append(each["member"])
     return [Tally(name, *REACTIONS[name], members, reader.member.id in members) for name, members in found.items()]
-
-
-def takes_reactions(post: Post) -> bool:
-    return not (post.withdrawn or post.erased or post.hidden_reason is not None)
 
 
 def who(reader: Reader, shown: list[Tally]) -> list[tuple[Tally, list[str]]]:

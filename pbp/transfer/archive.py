@@ -3,7 +3,6 @@
 import json
 import re
 import zlib
-from collections import Counter
 from collections.abc import Callable, Iterator
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -14,18 +13,23 @@ from sqlalchemy import LargeBinary, Table
 from pbp import proof, text
 from pbp.errors import Refusal
 from pbp.models.base import Json
+from pbp.proof.lines import LONGEST_LINE
 from pbp.reading.pacing import paced
 from pbp.transfer import tables
 from pbp.transfer.meanings import Meanings
-from pbp.transfer.pace import Progress
-from pbp.transfer.plan import MOST_BYTES, MOST_MEMBERS, MOST_POSTS, MOST_SCENES, Plan, Source
+from pbp.transfer.plan import MOST_BYTES, MOST_PLACES, MOST_POSTS, MOST_SCENES, Plan, Progress, Source
 from pbp.transfer.rows import ID, Invalid, References, Shape, require
 from pbp.transfer.vouching import Voucher
 
-LONGEST_LINE = 8 * 2**20
 LARGEST_PICTURE, MOST_PIXELS = 20_000_000, 25_000_000
-MOST_ROWS = {"members": MOST_MEMBERS, "scenes": MOST_SCENES, "posts": MOST_POSTS, "campaigns": 1, "images": 20_000}
-MOST_ROWS["pictures"] = 50_000
+MOST_ROWS = {
+    "members": MOST_PLACES,
+    "scenes": MOST_SCENES,
+    "posts": MOST_POSTS,
+    "campaigns": 1,
+    "images": 20_000,
+    "pictures": 50_000,
+}
 MOST_OTHER_ROWS = 2 * MOST_POSTS
 # The list of a ZIP's files is read whole, and each takes under 100 bytes.
 LARGEST_LISTING = 10_000_000
@@ -94,7 +98,7 @@ class _Reader:
         meanings = Meanings(self.plan, self.references, voucher)
         for table in tables.exported():
             if table.name in counts:
-                self._table(table, campaign_id, meanings)
+                self._table(table, counts[table.name], campaign_id, meanings)
             whole = self.plan.counts[table.name] == counts.get(table.name, 0)
             require(whole, f"{tables.path(table.name)} does not have as many rows as its manifest says")
         require(self.plan.campaign.get("id") == campaign_id, "it does not hold the campaign that its manifest names")
@@ -108,7 +112,7 @@ class _Reader:
         with self.archive.open(self.folder + name) as file:
             return b"".join(iter(lambda: file.read(2**20), b""))
 
-    def _manifest(self) -> tuple[str, Counter[str]]:
+    def _manifest(self) -> tuple[str, dict[str, int]]:
         try:
             manifest = json.loads(self._bytes(tables.MANIFEST, 1_000_000))
         except (ValueError, RecursionError):
@@ -126,8 +130,7 @@ class _Reader:
         for name, count in counts.items():
             most = MOST_ROWS.get(name, MOST_OTHER_ROWS)
             require(type(count) is int and count <= most, f"it has more {name} than the limit of {most:,}")
-        self.counts = Counter(counts)
-        return campaign_id, self.counts
+        return campaign_id, counts
 
     def _lines(self, name: str, step: str) -> Iterator[bytes]:
         require(self.folder + name in self.names, f"{name} is missing")
@@ -136,14 +139,14 @@ class _Reader:
                 self.unpacked += len(line)
                 yield line
 
-    def _table(self, table: Table, campaign_id: str, meanings: Meanings) -> None:
+    def _table(self, table: Table, count: int, campaign_id: str, meanings: Meanings) -> None:
         shape, name = Shape(table, self.references, campaign_id), tables.path(table.name)
         pictures = [column.name for column in table.c if isinstance(column.type, LargeBinary)]
         for number, line in enumerate(self._lines(name, f"Checking the {table.name.replace('_', ' ')}"), 1):
             if line.isspace():
                 continue
             try:
-                require(self.plan.counts[table.name] < self.counts[table.name], "the manifest does not count it")
+                require(self.plan.counts[table.name] < count, "the manifest does not count it")
                 row = shape.read(_parsed(line))
                 for column in pictures:
                     row[column] = _picture(self._bytes(tables.picture_path(table.name, row["id"]), LARGEST_PICTURE))

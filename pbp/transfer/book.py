@@ -15,15 +15,17 @@ from pbp.access import Reader
 from pbp.config import PACKAGE
 from pbp.database import snapshot
 from pbp.errors import Missing
-from pbp.models import Member, now
+from pbp.models import now
 from pbp.reading import campaigns, chapters, whole
 from pbp.reading.campaigns import SceneLine
+from pbp.reading.notices import onlooker
 from pbp.reading.pacing import paced
 from pbp.reading.posts import PostView
 from pbp.transfer.gallery import Gallery
 from pbp.transfer.printing import data_uri, for_print
 
 CSS = PACKAGE / "static" / "css"
+_SHEETS = ("base", "prose", "rolls", "book")
 _FACE = re.compile(r"@font-face \{[^}]*?url\((?P<file>[^)]+)\)[^}]*?unicode-range: (?P<ranges>[^;]+);[^}]*\}")
 
 
@@ -65,8 +67,7 @@ def write(reader: Reader, edition: Edition, file: IO[bytes]) -> None:
     with snapshot(), tempfile.TemporaryFile() as story:
         if reader.member.left_at:
             raise Missing
-        onlooker = Reader(Member(id="nobody", name="", role="spectator"), reader.campaign)
-        book = _Book(reader if edition.secrets else onlooker, edition)
+        book = _Book(reader if edition.secrets else onlooker(reader.campaign), edition)
         letters: set[str] = set()
         for piece in book.story():
             story.write(piece.encode())
@@ -77,9 +78,6 @@ def write(reader: Reader, edition: Edition, file: IO[bytes]) -> None:
         story.seek(0)
         shutil.copyfileobj(story, file)
         file.write(b"</main>\n</body>\n</html>\n")
-
-
-_SHEETS = ("base", "prose", "rolls", "book")
 
 
 def _set(macro: str, *arguments: Any) -> str:
@@ -126,11 +124,8 @@ class _Book:
     def _posts(self, scene: SceneLine) -> Iterator[str]:
         voice = None
         for view in paced(whole.posts(self.reader, scene.id)):
-            if (
-                view.state not in ("published", "held", "returned")
-                or view.struck
-                or (view.ooc and not self.edition.ooc)
-            ):
+            in_story = view.state in ("published", "held", "returned") and not view.struck
+            if not in_story or (view.ooc and not self.edition.ooc):
                 continue
             if html := self._printed(view.html):
                 self._credit(view, scene)

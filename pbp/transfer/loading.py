@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from sqlalchemy import Table, bindparam, insert, update
 from sqlalchemy.exc import IntegrityError
 
-from pbp import proof, text
+from pbp import proof
 from pbp.access import Reader
-from pbp.actions import keys, places, transfers
+from pbp.actions import campaigns, keys, places, transfers
 from pbp.actions.base import off_loop, record, tick
 from pbp.database import add
 from pbp.errors import Conflict, Problem, Refusal
@@ -17,10 +17,8 @@ from pbp.models import Base, Campaign, Member, Post, Scene, SearchEntry, User, d
 from pbp.models.base import Json
 from pbp.models.campaigns import Transfer
 from pbp.reading.pacing import batches, breathe, paced
-from pbp.rules import SYSTEMS
-from pbp.transfer import setting, tables
-from pbp.transfer.pace import Progress
-from pbp.transfer.plan import BATCH_ROWS, Plan
+from pbp.transfer import deriving, tables
+from pbp.transfer.plan import BATCH_ROWS, Plan, Progress
 from pbp.transfer.survey import already_here, ensure_new
 
 FAULT = "The server hit a fault of its own, and its log says more. Nothing was kept."
@@ -42,14 +40,13 @@ class Choices:
     private: Collection[str] = ()
 
     def checked(self, summary: Json) -> "Choices":
-        if self.rules not in (None, *SYSTEMS):
-            raise Refusal(f"The rules must be one of {', '.join(SYSTEMS)}.", field="rules")
+        rules = None if self.rules is None else campaigns.checked_rules(self.rules)
         if summary["source"] == "pbp" and (self.rules or self.private):
             raise Refusal("An archive keeps its own rules and its own private scenes.")
         if not set(self.private) <= {scene["id"] for scene in summary["scenes"]}:
             raise Refusal("One of the scenes to make private is not in this import.", field="private")
-        name = None if self.name is None else text.line(self.name, "name", 100, "Give the campaign a name.")
-        return Choices(name, self.rules, list(self.private))
+        name = None if self.name is None else campaigns.checked_name(self.name)
+        return Choices(name, rules, list(self.private))
 
 
 def load(plan: Plan, choices: Choices, user_id: str, transfer_id: str, progress: Progress) -> None:
@@ -125,7 +122,7 @@ class _Loader:
             seen.update(row["id"] for row in rows)
             for row in paced(rows):
                 self.times.append(row["created_at"].timestamp())
-                columns, entry = setting.derive(self.plan, row)
+                columns, entry = deriving.derive(self.plan, row)
                 row.update(columns)
                 self.plan.add("search_entries", entry)
                 if row["reply_to"] and row["reply_to"] not in seen:

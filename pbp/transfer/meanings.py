@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from pbp import proof
 from pbp.errors import Refusal
-from pbp.markup import vetting
+from pbp.markup import Document, vetting
 from pbp.models import ROLES, Call, Roll, db, now
 from pbp.models.audience import named
 from pbp.models.base import Json
@@ -24,6 +24,8 @@ MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeE
 
 
 class Meanings:
+    """Each row goes to the method that is named after its table, if there is one."""
+
     def __init__(self, plan: Plan, references: References, voucher: Voucher) -> None:
         self.plan, self.references, self.voucher = plan, references, voucher
         self.members: dict[str, Json] = {}
@@ -100,16 +102,16 @@ class Meanings:
             for member in {reaction["member"], *named(reaction["audience"])}:
                 self.references.refer("members", member)
 
-    def _document(self, row: Json) -> None:
+    def _document(self, row: Json) -> Document:
         document = vetting.stored(row["document"])
         row["document"] = document.to_json()
         for member in document.audiences | (document.whisper or frozenset()):
             self.references.refer("members", member)
         self.clues.update(clue.call for clue in document.clues)
+        return document
 
     def _notes(self, row: Json) -> None:
-        self._document(row)
-        require(not vetting.stored(row["document"]).tokens, "a note cannot roll")
+        require(not self._document(row).tokens, "a note cannot roll")
 
     def _pictures(self, row: Json) -> None:
         require(0 < row["width"] < 10_000 and 0 < row["height"] < 10_000, "its size is malformed")

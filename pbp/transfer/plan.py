@@ -4,7 +4,7 @@ import pickle
 import tempfile
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import IO
@@ -13,11 +13,14 @@ from pbp.models.base import Json
 
 MOST_BYTES = 2 * 10**9
 MOST_POSTS = 1_000_000
-MOST_MEMBERS = 2_000
+MOST_PLACES = 2_000
 MOST_SCENES = 5_000
 MOST_FILES = 500
 # What one transaction writes, at most.
 BATCH_ROWS, BATCH_BYTES = 1000, 2_000_000
+
+# Told what is being done, and how much of it is done, from 0 to 1.
+Progress = Callable[[str, float], None]
 
 
 @dataclass

@@ -14,8 +14,7 @@ from pbp.models import Campaign, db
 from pbp.models.campaigns import Transfer
 from pbp.reading.pacing import give_way
 from pbp.transfer import archive
-from pbp.transfer.pace import Progress
-from pbp.transfer.plan import MOST_BYTES, MOST_FILES, Plan, Source
+from pbp.transfer.plan import MOST_BYTES, MOST_FILES, Plan, Progress, Source
 from pbp.transfer.sources import discord, rolegate
 from pbp.transfer.sources.casting import Casting
 from pbp.transfer.sources.chat import Chat

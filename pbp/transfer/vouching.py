@@ -11,6 +11,7 @@ from pbp.transfer.plan import Plan
 from pbp.transfer.rows import Invalid, require
 
 SIGNED = ("expression", "draws", "total", "outcome")
+_TEXTS = ("tone", "summary", "token", "by", "at")
 
 
 class Proven(NamedTuple):
@@ -106,6 +107,3 @@ def _show(stored: Json) -> None:
         require(sound and all(isinstance(word, str | None) for word in words), "a result’s bands are malformed")
     require(all(type(part) is dict for part in stored.get("parts", ())), "a result’s parts are malformed")
     require(all(type(cost) is int for cost in stored.get("spends", {}).values()), "a result’s costs are malformed")
-
-
-_TEXTS = ("tone", "summary", "token", "by", "at")

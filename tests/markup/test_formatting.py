@@ -106,7 +106,7 @@ def test_a_speakers_name_stays_text():
     ],
 )
 def test_a_post_knows_whether_it_is_out_of_character_or_an_emote(text, ooc, emote):
-    assert (parse(text).ooc, parse(text).emote) == (ooc, emote)
+    assert (parse(text).ooc, 'class="emote"' in html(text)) == (ooc, emote)
 
 
 @pytest.mark.parametrize(

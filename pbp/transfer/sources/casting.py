@@ -6,18 +6,17 @@ from datetime import datetime
 from pbp import markup
 from pbp.actions.members import MOST_MEMBERS
 from pbp.errors import Refusal
+from pbp.markup.foreign import Importer
 from pbp.markup.names import Cast
 from pbp.markup.parts import Body, Passage
 from pbp.markup.syntax import SLOT
-from pbp.markup.vetting import Importer
 from pbp.models import new_id, now
 from pbp.models.audience import EVERYONE, GMS, Audience, only
 from pbp.models.base import Json
 from pbp.reading import body
 from pbp.reading.campaigns import MOST_PINS
 from pbp.reading.pacing import paced
-from pbp.transfer.pace import Progress
-from pbp.transfer.plan import Plan
+from pbp.transfer.plan import Plan, Progress
 from pbp.transfer.sources.chat import Channel, Chat, Message
 
 MOST_LISTED = 200

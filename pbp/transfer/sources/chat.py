@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pbp.errors import Refusal
 from pbp.models import now
-from pbp.transfer.plan import MOST_MEMBERS, MOST_POSTS, MOST_SCENES
+from pbp.transfer.plan import MOST_PLACES, MOST_POSTS, MOST_SCENES
 
 
 class Speaker(NamedTuple):
@@ -87,8 +87,8 @@ class Chat:
         rank = (speaker.named, at, speaker.character or "", speaker.name)
         if rank > self._as_of.get(speaker.key, ()):
             self.speakers[speaker.key], self._as_of[speaker.key] = speaker, rank
-            if len(self.speakers) > MOST_MEMBERS:
-                raise Refusal(f"that makes more than {MOST_MEMBERS:,} speakers, which is the limit")
+            if len(self.speakers) > MOST_PLACES:
+                raise Refusal(f"that makes more than {MOST_PLACES:,} speakers, which is the limit")
         return speaker.key
 
     def add(self, part: int, message: Message) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from pbp.errors import Refusal
+from pbp.markup.foreign import literal
 from pbp.markup.syntax import CODE
-from pbp.markup.vetting import literal
 from pbp.models.accounts import name_key
 from pbp.models.base import Json
 from pbp.transfer.sources.chat import Channel, Chat, Message, Speaker

@@ -1,7 +1,7 @@
 """Rolegate's JSON export: the main line of a game, and each party that split from it."""
 
 from pbp.errors import Refusal
-from pbp.markup.vetting import literal
+from pbp.markup.foreign import literal
 from pbp.models.base import Json
 from pbp.transfer.sources.chat import Channel, Chat, Message, Speaker
 from pbp.transfer.sources.stream import Stream, imported_roll, label, moment, record, several, words
