@@ -27,7 +27,8 @@ def lacking(what):
 
 
 def chromium():
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    """The headless shell first, which opens a window in a quarter of the time."""
+    names = (os.environ.get("CHROMIUM", "chromium-headless-shell"), "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None) or lacking("Chromium")
 
 
