@@ -144,7 +144,13 @@ def _number(turns: Sequence[Turn]) -> None:
 def _advance(reader: Reader, scene: Scene, standing: Standing) -> None:
     following = add(Round(scene_id=scene.id, number=standing.round.number + 1, order=standing.round.order))
     staying = [place for place in standing.places if not place.character.retired]
-    _number([_fresh_turn(reader, following, place.character, place.turn.initiative) for place in staying])
+    turns = [_fresh_turn(reader, following, place.character, place.turn.initiative) for place in staying]
+    # Nobody waits on the unconscious, unless that would leave nobody to act.
+    condition = SYSTEMS[reader.campaign.rules].condition
+    out = [turn for turn, place in zip(turns, staying, strict=True) if condition(place.character.sheet)]
+    for turn in out if len(out) < len(turns) else ():
+        turn.done, turn.actions_left = True, turn.actions_left and 0
+    _number(turns)
     scene.round_id = following.id if staying else None
 
 

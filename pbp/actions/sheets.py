@@ -5,13 +5,13 @@ from typing import Any
 
 from sqlalchemy import select
 
-from pbp import access
+from pbp import access, live
 from pbp.access import Reader
 from pbp.actions.base import moderating, record, writing
 from pbp.database import add
 from pbp.errors import Refusal
-from pbp.models import Character, SheetVersion, db
-from pbp.models.audience import EVERYONE, GMS
+from pbp.models import Character, Scene, SheetVersion, Turn, db
+from pbp.models.audience import EVERYONE, GMS, Audience, only
 from pbp.reading import sheets
 from pbp.rules import SYSTEMS, Sheet, Step
 from pbp.rules.merging import merged
@@ -19,20 +19,33 @@ from pbp.rules.merging import merged
 LARGEST_SHEET = 50_000
 
 
-def _store(reader: Reader, character: Character, sheet: Sheet) -> None:
+def keepers(character: Character) -> Audience:
+    """Its player and the GMs."""
+    return only(filter(None, [character.member_id]))
+
+
+def _store(reader: Reader, character: Character, sheet: Sheet, scene_id: str | None = None) -> None:
     # Compared as text, because the order of a sheet's entries counts.
     if json.dumps(sheet) == json.dumps(character.sheet):
         return
-    character.sheet = sheet
-    if version := db.session.get(SheetVersion, (character.id, reader.campaign.clock)):
+    condition = SYSTEMS[reader.campaign.rules].condition
+    _wake(reader, character, scene_id, condition(sheet) != condition(character.sheet))
+    character.sheet, clock = sheet, reader.campaign.clock
+    if version := db.session.get(SheetVersion, (character.id, clock)):
         version.sheet = sheet
         db.session.flush()
     else:
-        add(
-            SheetVersion(
-                character_id=character.id, clock=reader.campaign.clock, member_id=reader.member.id, sheet=sheet
-            )
-        )
+        add(SheetVersion(character_id=character.id, clock=clock, member_id=reader.member.id, sheet=sheet))
+
+
+def _wake(reader: Reader, character: Character, scene_id: str | None, new_condition: bool) -> None:
+    """Every scene shows a sheet to those who keep it. A round shows everyone who is, say, unconscious."""
+    playing = select(Scene.id).where(Scene.campaign_id == reader.campaign.id, ~Scene.closed)
+    fighting = playing.join(Turn, Turn.round_id == Scene.round_id).where(Turn.character_id == character.id)
+    for each in [scene_id] if scene_id else db.session.scalars(playing).all():
+        live.announce(reader, each, audience=keepers(character))
+    for each in db.session.scalars(fighting).all() if new_condition else ():
+        live.announce(reader, each)
 
 
 def write(reader: Reader, character: Character, fields: Sheet) -> None:
@@ -44,11 +57,14 @@ def write(reader: Reader, character: Character, fields: Sheet) -> None:
     _store(reader, character, sheet)
 
 
-def adjust(reader: Reader, character: Character, counter: str, delta: int) -> int:
-    """Within a transaction, moves a counter as far as its bounds allow, and returns how far. Checks no access."""
+def adjust(reader: Reader, character: Character, counter: str, delta: int, scene_id: str | None = None) -> int:
+    """Within a transaction, moves a counter as far as its bounds allow, and returns how far. Checks no access.
+
+    A post names its scene, and wakes no other, so that its cost does not grow with the campaign.
+    """
     system, was = SYSTEMS[reader.campaign.rules], character.sheet or sheets.whole(reader, character)
     sheet = system.adjusted(was, counter, delta)
-    _store(reader, character, sheet)
+    _store(reader, character, sheet, scene_id)
     return sum(each.current for each in system.counters(sheet)) - sum(each.current for each in system.counters(was))
 
 

@@ -9,7 +9,7 @@ from pbp.access import Reader
 from pbp.actions import sheets
 from pbp.database import add
 from pbp.models import Character, Post, Roll, Round, Scene, Spend, Turn, db
-from pbp.models.audience import EVERYONE, Audience, only
+from pbp.models.audience import EVERYONE
 from pbp.reading import rounds
 from pbp.rules import SYSTEMS
 
@@ -18,8 +18,7 @@ def take(
     reader: Reader, post: Post, roll: int | None, character: Character, counter: str, amount: int, damage: bool = False
 ) -> None:
     """Records only what the counter really loses, since it stops at zero."""
-    if amount := -sheets.adjust(reader, character, counter, -amount):
-        live.announce(reader, post.scene_id, audience=_knowing(character))
+    amount = -sheets.adjust(reader, character, counter, -amount, post.scene_id)
     if amount or damage:
         cost = {"counter": counter, "amount": amount, "is_damage": damage}
         add(Spend(post_id=post.id, roll=roll, character_id=character.id, **cost))
@@ -34,7 +33,7 @@ def use_actions(reader: Reader, scene: Scene, post: Post, roll: int | None, char
     # The last turn stays open, so that the round ends only when somebody means it to.
     place.turn.done = place.turn.actions_left == 0 and len(standing.waiting) > 1
     add(Spend(post_id=post.id, roll=roll, character_id=character.id, round_id=standing.round.id, amount=actions))
-    live.announce(reader, scene.id, audience=EVERYONE if place.turn.done else _knowing(character))
+    live.announce(reader, scene.id, audience=EVERYONE if place.turn.done else sheets.keepers(character))
 
 
 def undo_posts(reader: Reader, post_ids: Collection[str]) -> None:
@@ -64,7 +63,6 @@ def _give_back(reader: Reader, spend: Spend, amount: int) -> None:
         # The sheet may have lost the counter since.
         if any(each.name == spend.counter for each in SYSTEMS[reader.campaign.rules].counters(character.sheet)):
             sheets.adjust(reader, character, spend.counter, amount)
-        live.announce(reader, db.session.get_one(Post, spend.post_id).scene_id, audience=_knowing(character))
     elif (turn := db.session.get(Turn, (spend.round_id, character.id))) and turn.actions_left is not None:
         turn.done = turn.done and turn.actions_left > 0
         turn.actions_left += amount
@@ -73,7 +71,3 @@ def _give_back(reader: Reader, spend: Spend, amount: int) -> None:
     if not spend.amount:
         db.session.delete(spend)
     db.session.flush()
-
-
-def _knowing(character: Character) -> Audience:
-    return only(filter(None, [character.member_id]))

@@ -86,6 +86,7 @@ class System:
         return sheet
 
     def condition(self, sheet: Sheet) -> str | None:
+        """A word for a character who cannot take a turn."""
         return None
 
     # Tokens

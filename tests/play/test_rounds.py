@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.cast import words
-from tests.support.games import answer, card, counter, try_post
+from tests.support.games import answer, card, counter, try_post, watching
 from tests.support.remote import at_once
 
 
@@ -85,6 +85,20 @@ def test_the_gm_skips_reorders_removes_and_adds_and_the_last_turn_starts_a_round
     assert len(fairy.gm.api("GET", f"/scenes/{fairy.scene}/round")["turns"]) == 3
     assert fairy.gm.api("POST", f"/scenes/{fairy.scene}/round/finish") == {}
     assert try_post(fairy.second, fairy, "[[move 1]]" * 4).status_code == 201
+
+
+def test_the_table_is_told_who_falls_unconscious_and_later_rounds_do_not_wait_on_them(fairy, begin):
+    begin()
+    woken = watching(fairy.spectator, fairy.scene)
+    for delta, told in ((-1, False), (-9, True)):
+        fairy.gm.api("POST", f"/characters/{fairy.player.character}/counters", counter="health", delta=delta)
+        assert woken() is told
+    fairy.gm.api("POST", f"/scenes/{fairy.scene}/round/next")
+    assert standing(fairy) == (2, ["Tam"])
+    for character in (fairy.second.character, fairy.troll):
+        fairy.gm.api("POST", f"/characters/{character}/counters", counter="health", delta=-10)
+    fairy.gm.api("POST", f"/scenes/{fairy.scene}/round/next")
+    assert standing(fairy) == (3, ["Wren"])
 
 
 def test_striking_a_post_lists_what_it_spent_and_can_undo_it(fairy, begin):

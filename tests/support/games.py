@@ -1,5 +1,7 @@
 """Tables with their sheets filled in, for the two published games."""
 
+import re
+
 from tests.support.cast import Table
 
 
@@ -41,3 +43,9 @@ def answer(person, table, call, text, character=None):
 
 def try_post(person, table, text):
     return person.call("POST", f"/scenes/{table.scene}/posts", text=text, character=person.character)
+
+
+def watching(person, scene):
+    """Opens the scene. The result says whether that page has since been told to redraw its sidebar."""
+    cursor = re.search(r'data-cursor="([^"]*)"', person.page(f"/s/{scene}"))[1]
+    return lambda: person.get(f"/s/{scene}/changes", query_string={"cursor": cursor}).json["scene_changed"]
