@@ -1,4 +1,4 @@
-"""A GM asks for rolls, makes them for the party, and settles opposed ones."""
+"""A GM asks for rolls, makes them for the party, leaves clues, and settles opposed rolls."""
 
 from collections.abc import Sequence
 
@@ -62,6 +62,16 @@ def roll_for(
     return posts.submit(reader, scene, Submission("\n".join(tokens), rolling=tuple(each.id for each in asked)), nonce)
 
 
+def leave_clue(reader: Reader, scene: Scene, token: str, nonce: Nonce, target: str, clue: str, words: str) -> str:
+    """Writes the post that a GM could have typed."""
+    access.ensure_gm(reader)
+    token, bar = _token(token), _bar(reader, text.line(target, "target", 60, "Say what the roll must reach."))
+    if not clue.strip():
+        raise Refusal("Say what they find.", field="clue")
+    submission = Submission(f"{words.strip()}\n\n[clue={token} vs {bar}]{clue.strip()}[/clue]".lstrip())
+    return posts.submit(reader, scene, submission, nonce)
+
+
 def present(reader: Reader, scene: Scene) -> list[Part]:
     """The characters that a GM can ask of in a scene: the GMs' own, and those whose players can read it."""
     access.ensure_gm(reader)
@@ -81,14 +91,20 @@ def party(reader: Reader, scene: Scene, chosen: Sequence[str] | None) -> list[Ch
     return [access.character_in(reader, each) for each in chosen]
 
 
-def _call(reader: Reader, asked: Sequence[Character], token: str, target: str, hidden: bool) -> Call:
-    system = SYSTEMS[reader.campaign.rules]
-    token = text.token(text.line(token, "token", 400, "Say what to roll."))
-    call = Call(kind="call", token=token, bar=text.line(target, "target", 60) or None)
+def _token(typed: str) -> str:
+    return text.token(text.line(typed, "token", 400, "Say what to roll."))
+
+
+def _bar(reader: Reader, target: str) -> str | None:
     try:
-        call.bar = call.bar and system.check_bar(call.bar, sheets.context(reader, None))
+        return SYSTEMS[reader.campaign.rules].check_bar(target, sheets.context(reader, None)) if target else None
     except Refusal as refusal:
         raise Refusal(refusal.message, field="target") from None
+
+
+def _call(reader: Reader, asked: Sequence[Character], token: str, target: str, hidden: bool) -> Call:
+    system = SYSTEMS[reader.campaign.rules]
+    call = Call(kind="call", token=_token(token), bar=_bar(reader, text.line(target, "target", 60)))
     call.bar_open = bool(call.bar) and not hidden
     for character in asked:
         context = sheets.context(reader, character)
@@ -120,10 +136,8 @@ def close(reader: Reader, call: Call, reason: str = "") -> None:
 def apply_damage(reader: Reader, call: Call, reason: str = "") -> None:
     with moderating(reader):
         answer = db.session.scalar(select(Answer).where(Answer.call_id == call.id))
-        if (
-            not (call.roll and answer and answer.roll)
-            or (attack := access.roll(reader, call.roll)).secrecy == "opposed"
-        ):
+        attack = access.roll(reader, call.roll) if call.roll else None
+        if not (attack and answer and answer.roll) or attack.secrecy == "opposed":
             raise Conflict("There is no damage to apply until the defender has answered.")
         result = calls.contest(reader, attack, access.roll(reader, answer.roll))
         if not (result and result.damage and result.counter):

@@ -50,6 +50,8 @@ class Card:
     closed: bool
     manages: bool
     lines: list[Line] = field(default_factory=list)
+    # The result is told from the attacker's side.
+    attacker: str = ""
     contest: Contest | None = None
     applied: bool = False
 
@@ -76,7 +78,7 @@ def cards(reader: Reader, sights: Mapping[str, Sight]) -> dict[str, list[Card]]:
         lines = [_line(reader, call, character, roll, bool(answer.roll)) for answer, character, roll in made]
         card.lines = _clue_lines(reader, call, lines, made, players) if call.kind == "clue" else lines
         if attack and attack.secrecy != "opposed" and (defence := lines[0].roll):
-            card.contest = contest(reader, attack, defence)
+            card.attacker, card.contest = attack.speaker, contest(reader, attack, defence)
             card.applied = bool(card.contest and card.contest.damage) and damage_done(call)
         if card.lines:
             found[call.post_id].append(card)

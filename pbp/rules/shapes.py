@@ -78,6 +78,10 @@ class Counter:
     current: int
     maximum: int
 
+    @property
+    def title(self) -> str:
+        return self.name[0].upper() + self.name[1:]
+
 
 @dataclass(frozen=True)
 class Contest:

@@ -1,4 +1,4 @@
-"""A GM calls for rolls, and settles them."""
+"""A GM calls for rolls, leaves clues, and settles them."""
 
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
@@ -30,6 +30,8 @@ def call(scene_id: str) -> ResponseReturnValue:
     reader, scene = access.scene(visitor().id, scene_id)
     token, target, asked = typed("token") or typed("offer"), typed("target"), request.form.getlist("characters")
     nonce = Nonce.of(None, typed("server_nonce"))
+    if ticked("clue"):
+        return back_to(calls.leave_clue(reader, scene, token, nonce, target, typed("clue"), typed("text")))
     if ticked("for_them"):
         return back_to(calls.roll_for(reader, scene, token, nonce, characters=asked, target=target))
     terms = {"words": typed("text"), "target": target, "secrecy": typed("secrecy")}

@@ -9,6 +9,7 @@ from pbp.actions import characters, sheets
 from pbp.doors.context import visitor
 from pbp.errors import Missing
 from pbp.models import Character
+from pbp.reading.campaigns import cast
 from pbp.reading.sheets import at_version, context, history, version, whole
 from pbp.rules import SYSTEMS, Step
 from pbp.rules.fields import Number
@@ -71,6 +72,8 @@ def count(character_id: str) -> ResponseReturnValue:
     reader, character = access.character(visitor().id, character_id)
     amount = AMOUNT.check(AMOUNT.read(_form(), "amount"), "amount") or 0
     sheets.count(reader, character, typed("counter"), -amount if ticked("down") else amount)
+    if scene_id := typed("scene"):
+        return redirect(url_for(".beside", scene_id=scene_id, character_id=character_id), 303)
     return _to_sheet(character_id, "counters")
 
 
@@ -111,4 +114,5 @@ def beside(scene_id: str, character_id: str) -> ResponseReturnValue:
     character = access.character_in(reader, character_id)
     access.ensure_plays(reader, character)
     buttons = SYSTEMS[reader.campaign.rules].buttons(context(reader, character))
-    return campaign_page("play/sheet.html", reader, scene=scene, character=character, buttons=buttons)
+    others = [part for part in cast(reader).voices(reader) if part.id != character.id]
+    return campaign_page("play/sheet.html", reader, scene=scene, character=character, buttons=buttons, others=others)

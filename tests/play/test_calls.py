@@ -157,6 +157,16 @@ class TestClues:
         text = f"[clue={condition}]A print.[/clue]"
         assert awry.gm.call("POST", f"/scenes/{awry.scene}/posts", text=text).status_code == 422
 
+    def test_a_form_writes_one_and_refuses_words_that_would_close_it_early(self, awry):
+        path, form = f"/s/{awry.scene}/call", {"offer": "stealth", "target": "Full", "text": "Dust."}
+        assert "What they find" in awry.gm.page(f"{path}?clue")
+        refused = awry.gm.send(path, clue="A [/clue] print.", **form)
+        assert (refused.status_code, "A [/clue] print.</textarea>" in refused.text) == (422, True)
+        assert awry.player.send(path, clue="A print.", **form).status_code == 403
+        awry.gm.send(path, clue="A print.", **form)
+        assert awry.gm.texts(awry.scene) == ["Dust.\n\n[clue=stealth vs full]A print.[/clue]"]
+        assert "A print" not in self.everything(awry, awry.player)
+
     def test_a_player_cannot_write_one(self, awry):
         refused = awry.player.call("POST", f"/scenes/{awry.scene}/posts", text="[clue=stealth full]x[/clue]")
         assert "Only a GM" in refused.json["message"]

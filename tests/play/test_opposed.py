@@ -27,6 +27,7 @@ def test_a_higher_attack_does_the_difference_which_the_gm_applies_once(fairy, fa
     assert fairy.gm.call("POST", f"/calls/{call['id']}/damage").status_code == 409
     answer(fairy.second, fairy, call, "[[defend sinew]]")
     assert card(fairy.spectator, post)["result"] == "Hit for 2"
+    assert "Wren against Tam Underbough Hit for 2" in words(fairy.second.page(f"/s/{fairy.scene}"))
     assert "Take 2 health from Tam Underbough" in fairy.gm.page("/desk")
     assert [fairy.gm.send(f"/calls/{call['id']}/damage").status_code for _ in range(2)] == [303, 409]
     assert counter(fairy, fairy.second.character, "health") == 8

@@ -30,7 +30,9 @@ def test_the_preview_gives_the_chance_of_each_outcome(awry):
 
 def test_without_scripts_a_sheet_s_button_writes_a_token_and_a_toggle_changes_it(awry):
     path = f"/s/{awry.scene}/posts"
-    written = awry.player.send(path, text="She creeps.", insert=field(awry.player.page(f"/s/{awry.scene}"), "insert"))
+    stealth = f"{awry.player.character} stealth"
+    assert f'name="insert" value="{stealth}"' in awry.player.page(f"/s/{awry.scene}")
+    written = awry.player.send(path, text="She creeps.", insert=stealth)
     assert "She creeps. [[stealth]]</textarea>" in written.text
     toggled = awry.player.send(
         path, text="She creeps. [[stealth]]", character=awry.player.character, fix=field(written.text, "fix")

@@ -145,3 +145,15 @@ def test_a_rest_refills_mana_but_does_not_wake_the_unconscious():
     rested = wren.system.rested(wren.system.adjusted(wren.sheet, "Health", -99))
     assert [each.current for each in wren.system.counters(rested)] == [0, 5]
     assert [wren.system.condition(each) for each in (wren.sheet, rested)] == [None, "unconscious"]
+
+
+def test_buttons_set_any_difficulty_that_is_in_doubt_and_take_it_off_again():
+    def offered(token):
+        return {each.label: each.token for each in wren.system.opponents(token, ["Oriel"], wren.context)}
+
+    wren = Game("fairyland", {"vitals": {"muscle": 3}})
+    assert list(offered("essay muscle")) == ["vs 5", "vs 6", "vs 7", "vs 8", "vs 9", "Oriel"]
+    assert offered("essay muscle # heave")["vs 8"] == "essay muscle vs 8 # heave"
+    assert offered("essay muscle vs 30")["vs 30"] == "essay muscle"
+    for token in ("combat muscle", "1d6", "essay muscle # heave opposed by Oriel"):
+        assert list(offered(token)) == ["Oriel"]

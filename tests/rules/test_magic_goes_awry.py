@@ -178,3 +178,9 @@ def test_the_summary_says_who_the_character_is():
 def test_side_characters_defend_at_once_unless_their_sheet_says_to_ask(choice, tokens):
     wren = game(standing_defence=choice)
     assert [wren.system.standing_defence(wren.context, npc) for npc in (False, True)] == tokens
+
+
+def test_the_buttons_start_with_what_the_character_is_good_at():
+    wren = Game("magic-goes-awry", {"skills": ["Awareness"], "abilities": [{"name": "Fire Magic"}]})
+    buttons = [(each.label, each.favourite) for each in wren.system.buttons(wren.context)]
+    assert buttons[:3] == [("Fire Magic", True), ("Awareness", True), ("Unarmed Fighting", False)]

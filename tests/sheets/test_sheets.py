@@ -8,6 +8,7 @@ from pbp.actions.base import writing
 from pbp.models import Member, db
 from pbp.reading.sheets import context
 from tests.support.cast import Table, field, words
+from tests.support.games import watching
 
 
 @pytest.fixture
@@ -130,6 +131,15 @@ def test_counters_and_rests_go_into_the_history_in_words(fairyland):
         ("Player", ["Vitals, Will: 0 → 2", "Mana: 0/0 → 5/5"]),
         ("Player", ["Started the sheet"]),
     ]
+
+
+def test_a_counter_changed_beside_one_scene_wakes_every_scene_for_its_keepers_alone(fairyland):
+    table, elsewhere = fairyland, fairyland.open_scene("Elsewhere")
+    pages = [watching(person, elsewhere) for person in (table.player, table.gm, table.second)]
+    changed = table.player.send(f"{path(table)}/counters", counter="mana", down="1", scene=table.scene)
+    assert "Mana 4 of 5" in words(table.player.page(changed.location))
+    assert changed.location == f"/s/{table.scene}/sheet/{table.player.character}"
+    assert [woken() for woken in pages] == [True, True, False]
 
 
 def test_the_history_is_paged_without_a_gap(table, monkeypatch):

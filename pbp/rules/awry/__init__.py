@@ -1,6 +1,7 @@
 """Magic Goes Awry, by Fay Onyx: a small pool of d6, each a success when it falls below body or mind."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pbp.errors import Refusal
 from pbp.rules import bars
@@ -12,7 +13,14 @@ from pbp.rules.names import among, check_name, key
 from pbp.rules.shapes import Actor, Attempt, Button, Context, Options, Sheet
 from pbp.rules.system import System
 
-GROUPS = {"ability": "Abilities", "defense": "Defenses"}
+GROUPS = ("Abilities", "Trained skills", "Body skills", "Mind skills", "Defenses")
+OWN = GROUPS[:2]
+
+
+def _button(tried: sheets.Capability) -> Button:
+    skills = "Trained skills" if tried.trained else f"{tried.number.title()} skills"
+    group = {"ability": "Abilities", "defense": "Defenses"}.get(tried.kind, skills)
+    return Button(tried.name, tried.name.lower(), group, group in OWN)
 
 
 def _listed(options: Options) -> list[str]:
@@ -66,23 +74,15 @@ class MagicGoesAwry(System):
         return pool.attempt(token, context)
 
     def buttons(self, context: Context) -> tuple[Button, ...]:
-        found = (
-            Button(
-                each.name,
-                each.name.lower(),
-                GROUPS.get(each.kind, f"{each.number.title()} skills"),
-                each.trained and each.kind != "defense",
-            )
-            for each in dict.fromkeys(sheets.capabilities(context.actor.sheet, context.options).values())
-        )
-        return tuple(found)
+        known = dict.fromkeys(sheets.capabilities(context.actor.sheet, context.options).values())
+        return tuple(sorted(map(_button, known), key=lambda each: GROUPS.index(each.group)))
 
     def calls(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
-        found = (each for sheet in ({}, *sheets) for each in self.buttons(Context(Actor(None, "", sheet), options)))
-        first = {"awareness", "physical defense", "mental defense"}
-        return tuple(
-            {each.token: Button(each.label, each.token, each.group, each.token in first) for each in found}.values()
-        )
+        found: dict[str, Button] = {}
+        for sheet in ({}, *sheets):
+            for each in self.buttons(Context(Actor(None, "", sheet), options)):
+                found.setdefault(each.token, replace(each, favourite=each.token == "awareness"))
+        return tuple(found.values())
 
     def outcomes(self, options: Options) -> bars.Outcomes:
         return outcomes.BARS
@@ -93,7 +93,7 @@ class MagicGoesAwry(System):
 
     def defences(self, context: Context) -> tuple[Button, ...]:
         usable = (each for each in self.buttons(context) if self.accepts(each.token, context))
-        found = (Button(each.label, each.token, each.group, each.group == "Defenses") for each in usable)
+        found = (replace(each, favourite=each.group == "Defenses") for each in usable)
         return tuple(sorted(found, key=lambda each: not each.favourite))
 
 

@@ -92,9 +92,6 @@ def _toggles(claim: Claim, tried: Capability, limited: bool, context: Context) -
 
     yield Toggle("Prepared", claim.prepared is not None, replace(claim, prepared=flipped(claim.prepared)).token())
     yield Toggle("Penalty", claim.penalty is not None, replace(claim, penalty=flipped(claim.penalty)).token())
-    if tried.trained and not limited:
-        token = replace(claim, untrained=flipped(claim.untrained)).token()
-        yield Toggle("Untrained", claim.untrained is not None, token)
     party = {each.id: each for each in context.others() if not each.npc and each.id != context.actor.id}
     for other in (party | {each.id: each for each in claim.helpers}).values():
         rest = tuple(each for each in claim.helpers if each.id != other.id)
@@ -104,3 +101,6 @@ def _toggles(claim: Claim, tried: Capability, limited: bool, context: Context) -
         if name != tried.name:
             using = tuple(each for each in claim.using if each != name) if name in claim.using else (*claim.using, name)
             yield Toggle(name, name in claim.using, replace(claim, using=using).token(), "Using")
+    if tried.trained and not limited:
+        token = replace(claim, untrained=flipped(claim.untrained)).token()
+        yield Toggle("Untrained", claim.untrained is not None, token)

@@ -1,7 +1,8 @@
 """Fairyland, from the Fairyland wiki at vrt.co.za: a power die and a vital against a difficulty, with will to spend."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from pbp.dice.characters import fold
 from pbp.errors import Refusal
 from pbp.rules.fairyland import essays
 from pbp.rules.fairyland import sheet as sheets
@@ -9,8 +10,8 @@ from pbp.rules.fairyland.plans import RESERVED
 from pbp.rules.fields import Field
 from pbp.rules.groups import Step
 from pbp.rules.names import check_name
-from pbp.rules.shapes import Attempt, Button, Contest, Context, Counter, Options, Sheet
-from pbp.rules.system import System
+from pbp.rules.shapes import Attempt, Button, Contest, Context, Counter, Options, Sheet, Toggle
+from pbp.rules.system import OPPOSED, System
 
 SINEW_FOR_A_THIRD_ACTION = 6
 
@@ -92,13 +93,18 @@ class Fairyland(System):
     def attempt(self, token: str, context: Context) -> Attempt | None:
         return essays.attempt(token, context)
 
+    def opponents(self, token: str, names: Sequence[str], context: Context) -> Iterator[Toggle]:
+        if not OPPOSED.search(fold(token)):
+            yield from essays.difficulties(token, context)
+        yield from super().opponents(token, names, context)
+
     def buttons(self, context: Context) -> tuple[Button, ...]:
         sheet = context.actor.sheet
         speed = sheet.get("speed", sheets.SPEED)
         return (
             *_essays(sheet, context.options),
             Button(f"Move {speed}", f"move {speed}", "Turn", True),
-            Button("Act", "action: acts", "Turn"),
+            Button("Act", "action", "Turn"),
             Button("Initiative", "initiative", "Turn"),
         )
 

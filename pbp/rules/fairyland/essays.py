@@ -29,7 +29,7 @@ def attempt(token: str, context: Context) -> Attempt | None:
     if plan.kind == "move":
         _check_distance(plan, reader)
     sure = plan.kind in ("action", "move") and plan == Plan(plan.kind, distance=plan.distance, note=plan.note)
-    found = _sure_thing(plan, reader) if sure else _essay(plan, reader)
+    found = _sure_thing(plan) if sure else _essay(plan, reader)
     return replace(found, warnings=(f"{actor.name} is unconscious.",)) if unconscious(actor.sheet) else found
 
 
@@ -45,9 +45,7 @@ def _check_distance(plan: Plan, reader: PlanReader) -> None:
         raise Refusal(message, span=span, fixes=[Fix(f"Move {speed}", *span, str(speed))])
 
 
-def _sure_thing(plan: Plan, reader: PlanReader) -> Attempt:
-    if plan.kind == "action" and not plan.note:
-        raise Refusal("Say what the act is, as in “action: draws her sword”.", span=reader.span("kind"))
+def _sure_thing(plan: Plan) -> Attempt:
     moved = "" if plan.distance is None else f"{plan.distance} unit{'s' * (plan.distance != 1)}"
     summary = ", ".join(filter(None, (moved, plan.note)))
     return Attempt(None, plan.kind.title(), summary, actions=1, essence=lambda: plan)
@@ -143,3 +141,21 @@ def _toggles(plan: Plan, context: Context) -> Iterator[Toggle]:
         on = name in plan.knacks
         knacks = tuple(each for each in plan.knacks if each != name) if on else (*plan.knacks, name)
         yield Toggle(name, on, replace(plan, knacks=knacks).token(), knack["group"])
+
+
+def difficulties(token: str, context: Context) -> Iterator[Toggle]:
+    """A toggle for each difficulty that the roll could both reach and miss."""
+    try:
+        reader = PlanReader(token, context)
+        plan = reader.read()
+        if not plan or plan.opponent or plan.kind not in ("essay", "agility", "body"):
+            return
+        roll = _essay(plan, reader).roll
+    except Refusal:
+        # It holds plain dice.
+        return
+    assert roll
+    totals = [total for total, _ in dice.odds(roll).distribution or ()][1:]
+    for total in sorted({*totals, *([] if plan.difficulty is None else [plan.difficulty])}):
+        on = total == plan.difficulty
+        yield Toggle(f"vs {total}", on, replace(plan, difficulty=None if on else total).token(), "Against")

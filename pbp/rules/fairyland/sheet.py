@@ -13,7 +13,7 @@ VITALS = {
     "muscle": "Strength.",
     "sinew": "Agility. It adds to initiative.",
     "guts": "Toughness. It adds to health.",
-    "will": "The most mana that one roll can take.",
+    "will": "The most that mana can add to one roll.",
     "wisdom": "Wits. It adds to initiative.",
 }
 # How many dice, and their sides.
@@ -44,7 +44,8 @@ def vitals(sheet: Sheet, options: Options) -> dict[str, int]:
 
 def knacks(sheet: Sheet) -> dict[str, dict[str, Any]]:
     """Spells and feats, which differ only in name."""
-    return {row["name"]: {**row, "group": part.title()} for part in ("spells", "feats") for row in sheet.get(part, ())}
+    groups = {"spells": "Spell", "feats": "Feat"}
+    return {row["name"]: {**row, "group": group} for part, group in groups.items() for row in sheet.get(part, ())}
 
 
 def size_die(sheet: Sheet) -> str:
