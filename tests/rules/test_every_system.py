@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from pbp import dice
 from pbp.errors import Refusal
 from pbp.rules import SYSTEMS, Actor, Context
+from pbp.rules.merging import merged
 from tests.rules.games import Game
 
 ROOT = Path(__file__).parents[2]
@@ -25,6 +27,7 @@ OPENINGS = {
     "magic-goes-awry": ["stealth", "fire magic", "mental defense"],
     "fairyland": ["essay muscle", "move 2", "action", "body", "will", "defend sinew"],
 }
+CHARM = {"name": "Charm"}
 PIECES = (
     "prepared|prepared: a rope|penalty|help: Tam|help|using|untrained|and|Fire Magic|will 1|will|+1|-2|+1 (a)|vs|vs 2|"
     "vs Oriel|opposed by Tam|opposed by|adv|# note|,|:|(|[|İ|é|5|99999999999|STR|Troll"
@@ -91,11 +94,38 @@ def test_any_single_roll_can_be_opposed(game, rules):
         assert game.attempt(f"{token} Opposed by tam # a shove").opposes.id == "tam"
     for token in ("2#1d20 opposed by Tam", "1d20 vs 5 opposed by Tam", "1d20 opposed by Wren", "1d20 opposed by"):
         assert game.refusal(token).span
+    assert "Say who opposes" in game.refusal("1d20 opposed by").message
+
+
+def test_an_opponent_can_be_switched_but_not_in_answer_to_a_call(game):
+    toggles = game.system.opponents("1d6 opposed by Oriel", ["Oriel", "Brack"], game.context)
+    assert [(each.on, each.token) for each in toggles] == [(True, "1d6"), (False, "1d6 opposed by Brack")]
+    assert not game.answers("1d6 opposed by Oriel", "1d6 opposed by Brack")
+
+
+def test_a_token_has_a_longest_length(game, rules):
+    longest = f"{OPENINGS[rules][0]} # ".ljust(dice.MAX_TOKEN_LENGTH, " ")
+    assert [game.system.accepts(token, game.context) for token in (longest, f"{longest} ")] == [True, False]
 
 
 def test_a_shared_first_name_is_not_enough(game):
     game.cast.append(Actor("other", "Tam Lin", {}))
     assert game.fixes("1d6 opposed by Tam") == ["1d6 opposed by Tam Underbough", "1d6 opposed by Tam Lin"]
+    assert "Several characters" in game.refusal("1d6 opposed by Tam").message
+    game.cast.append(Actor("twin", "Oriel", {}))
+    assert "needs another name" in game.refusal("1d6 opposed by Oriel").message
+
+
+def test_a_name_means_neither_the_roller_nor_a_hidden_namesake(game):
+    assert "their own roll" in game.refusal("1d6 opposed by Wren").message
+    assert game.fixes("1d6 opposed by Wrenn") == []
+    game.cast += [Actor("double", "Wren", {}), Actor("spy", "Oriel", {}, npc=True, hidden=True)]
+    assert [game.attempt(f"1d6 opposed by {name}").opposes.id for name in ("Wren", "Oriel")] == ["double", "oriel"]
+
+
+@pytest.mark.parametrize("slip", ["Tom", "Tam Underbow"])
+def test_a_misspelt_character_gets_a_rewrite(game, slip):
+    assert game.fixes(f"1d6 opposed by {slip}") == ["1d6 opposed by Tam Underbough"]
 
 
 def test_a_hidden_character_can_be_named_but_is_never_given_away(game):
@@ -145,12 +175,54 @@ def test_a_clue_splits_into_its_roll_and_its_bar(clue, parts):
         ("fairyland", {"vitals": {"musle": 1}}, "vitals", "Did you mean muscle?"),
         ("fairyland", {"mana": {"current": 6, "max": 5}}, "mana.current", "above its maximum"),
         ("fairyland", {"feats": [{"name": "Guts"}]}, "feats.0.name", "already means"),
+        ("fairyland", {"feats": [{"name": "3 Wishes"}]}, "feats.0.name", "start with a letter"),
+        ("fairyland", {"feats": [{"name": "Leap"}, {"name": "leap"}]}, "feats.1.name", "there twice"),
+        ("fairyland", {"feats": [{"name": "Leap"}] * 61}, "feats", "at most 60"),
+        ("fairyland", {"vitals": {"muscle": 999, "will": 1000}}, "vitals.will", "from -999 to 999"),
+        ("fairyland", {"vitals": {"will": 1, "Will": 2}}, "vitals", "each thing once"),
+        ("freeform", {"numbers": {"12": 1}}, "numbers.0.name", "or a number"),
+        ("freeform", {"numbers": {"STR": None}}, "numbers.0.value", "a whole number"),
+        ("freeform", {"standing_defence": "2#1d20"}, "standing_defence", "a single roll"),
+        ("freeform", {"languages": ["Elvish"] * 101}, "languages", "at most 100"),
+        ("magic-goes-awry", {"abilities": [{"name": "Stealth"}]}, "abilities.0.name", "already means"),
+        ("magic-goes-awry", {"requires": {"Sailing": "boat"}}, "requires.0.name", "not one of"),
     ],
 )
 def test_a_faulty_sheet_is_refused_at_its_field(rules, sheet, field, reason):
     with pytest.raises(Refusal, match=re.escape(reason)) as caught:
         Game(rules, sheet)
     assert caught.value.field == field
+
+
+@pytest.mark.parametrize(
+    ("rules", "options", "field", "reason"),
+    [
+        *(("freeform", {"die": die}, "die", "only the dice") for die in ("2#d6", "d6 luck", "d6 vs 4", "d6+1")),
+        ("freeform", {"bands": [{"dice": "2d6", "name": "Hit"}] * 2}, "bands.1.up_to", "the same total"),
+        ("magic-goes-awry", {"floor": "no"}, "floor", "true or false"),
+        ("magic-goes-awry", {"abilities": [{"class": "Bard", "name": "Arcana"}]}, "abilities.0.name", "already means"),
+        ("fairyland", {"vitals": ["Speed"]}, "vitals", "already means"),
+    ],
+)
+def test_faulty_options_are_refused_at_their_field(rules, options, field, reason):
+    with pytest.raises(Refusal, match=reason) as caught:
+        Game(rules, options=options)
+    assert caught.value.field == field
+
+
+def test_a_spell_cannot_take_a_vitals_name_but_keeps_one_that_it_had_first():
+    later, sheet = Game("fairyland", options={"vitals": ["Charm"]}), Game("fairyland", {"spells": [CHARM]}).sheet
+    assert later.system.check_sheet(sheet, "Wren", later.options, sheet)["spells"] == sheet["spells"]
+    for spell, before in ((CHARM, None), ({"name": "Guts"}, sheet)):
+        with pytest.raises(Refusal, match="already means"):
+            later.system.check_sheet({"spells": [spell]}, "Wren", later.options, before)
+
+
+def test_a_form_saves_only_what_it_changed_over_a_sheet_that_changed_meanwhile():
+    opened = {"HP": {"current": 5, "max": 9}, "STR": 1, "DEX": 1}
+    typed = {"HP": {"current": 8, "max": 9}, "STR": 2, "DEX": 1, "CON": 3}
+    now = {"HP": {"current": 7, "max": 9}, "STR": 1, "CON": 4}
+    assert merged(opened, typed, now) == {"HP": {"current": 9, "max": 9}, "STR": 2, "CON": 3}
 
 
 def test_each_system_has_its_template_and_its_page_whose_sheet_and_tokens_work(rules):

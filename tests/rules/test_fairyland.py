@@ -1,10 +1,13 @@
+from dataclasses import astuple
 from itertools import product
 
 import pytest
 
+from pbp.rules import Actor, Context
 from tests.rules.games import Game, total
 
 BOLT = {"name": "Fire Bolt", "modifier": 2, "cost": 3}
+FULL = {"current": 12, "max": 12}
 
 
 def game(options=None, mana=5, size="medium", **vitals):
@@ -34,6 +37,14 @@ def test_will_is_capped_by_the_vital_and_by_the_mana_left():
     assert "has Will 2" in game().refusal("essay muscle will 3").message
     assert "costs 2 mana, and Wren has 1" in game(mana=1).refusal("essay muscle will 2").message
     assert game(mana=4).fixes("essay muscle fire bolt will 2") == ["essay muscle fire bolt will 1"]
+    assert game().fixes("essay muscle will 3") == ["essay muscle will 2"]
+    assert game(mana=3).fixes("essay muscle fire bolt will 2") == ["essay muscle fire bolt"]
+
+
+@pytest.mark.parametrize("will", [0, -1])
+def test_somebody_with_no_will_can_roll_but_spends_none(will):
+    assert game(will=will).attempt("essay muscle").spends == {}
+    assert game(will=will).fixes("essay muscle will 1") == ["essay muscle"]
 
 
 @pytest.mark.parametrize(
@@ -64,9 +75,66 @@ def test_two_moves_leave_no_action_for_an_essay_below_sinew_six():
     assert [each.system.actions_per_turn(each.sheet) for each in (wren, quick)] == [2, 3]
 
 
-@pytest.mark.parametrize(("name", "health"), [("Rat", 7), ("Rát!", 7), ("鼠", 4)])
+@pytest.mark.parametrize(("name", "health"), [("Rat", 7), ("Rát!", 7), ("鼠", 4), ("Az", 13)])
 def test_health_is_suggested_from_name_guts_and_size(name, health):
     assert game().checked({"vitals": {"guts": 2}, "size": "Tiny"}, name)["health"] == {"current": health, "max": health}
+
+
+def test_suggested_health_is_at_least_one():
+    assert game().checked({"vitals": {"guts": -20}})["health"] == {"current": 1, "max": 1}
+
+
+@pytest.mark.parametrize(("now", "guts", "current", "most"), [(5, 1, 5, 13), (11, -3, 9, 9)])
+def test_a_wound_stays_when_suggested_health_follows_guts(now, guts, current, most):
+    before = game().checked({"health": {"current": now, "max": 12}})
+    after = before | {"vitals": before["vitals"] | {"guts": guts}}
+    assert game().system.followed(before, after, "Wren")["health"] == {"current": current, "max": most}
+    assert game().system.followed(before, after | {"health": FULL}, "Wren")["health"] == FULL
+
+
+def test_each_size_has_its_die():
+    sizes = ("minuscule", "tiny", "small", "medium", "large", "huge", "gigantic", "colossal", "titanic")
+    dice = ["1d1", "1d2", "1d4", "1d6", "1d8", "1d10", "1d12", "1d20", "2d20"]
+    assert [game(size=size).attempt("body size").roll.expression for size in sizes] == dice
+
+
+def test_a_blank_sheet_has_speed_five_and_adds_nothing_even_for_a_vital_that_came_later():
+    blank = Game("fairyland")
+    later = Context(blank.context.actor, {"vitals": ["Charm"]})
+    assert blank.system.interpret("essay charm", later)[0].roll.expression == "1d6+0"
+    assert blank.fixes("move") == blank.fixes("move 6") == ["move 5"]
+
+
+def test_each_part_of_an_essay_is_explained():
+    attempt = game().attempt("combat muscle -1 (mud) +2 [a ledge (high)] fire bolt will 1 #the gate")
+    assert [astuple(part) for part in attempt.parts] == [
+        ("Power die", "1d6", "rules", ""),
+        ("Muscle", "+3", "sheet", ""),
+        ("Modifier", "-1", "typed", "mud"),
+        ("Modifier", "+2", "typed", "a ledge (high)"),
+        ("Fire Bolt", "+2", "sheet", "3 mana"),
+        ("Will spent", "+1", "typed", "1 mana"),
+    ]
+    assert (attempt.label, attempt.spends) == ("Combat (Muscle), the gate", {"mana": 4})
+    assert [game().attempt(token).label for token in ("muscle", "move 2 vs 6")] == ["Muscle", "Move 2"]
+    assert astuple(game().attempt("body size").parts[0]) == ("Size die", "1d6", "sheet", "")
+
+
+def test_an_essay_needs_a_character():
+    assert not game().system.accepts("essay muscle", Context(Actor(None, "Keeper", {}), {}))
+
+
+@pytest.mark.parametrize(
+    ("token", "reason"),
+    [
+        ("action", "Say what the act is"),
+        ("essay muscle vs", "After vs comes"),
+        ("essay muscle using", "“using” means nothing"),
+        ("combat muscle vs Tam opposed by Oriel", "one target or one opponent"),
+    ],
+)
+def test_a_token_that_says_too_little_or_too_much_is_refused(token, reason):
+    assert reason in game().refusal(token).message
 
 
 @pytest.mark.parametrize(
@@ -116,6 +184,8 @@ def test_a_sure_thing_has_no_roll():
         ("essay wisdom fire blot", "essay wisdom Fire Bolt"),
         ("combat muscle vs Orial", "combat muscle vs Oriel"),
         ("defend muscle vs 4", "defend muscle"),
+        ("defend muscle vs Tam", "defend muscle"),
+        ("initiative muscle", "initiative"),
     ],
 )
 def test_a_slip_is_refused_with_a_rewrite(token, fixed):
@@ -125,6 +195,12 @@ def test_a_slip_is_refused_with_a_rewrite(token, fixed):
 def test_toggles_stop_where_the_rules_do():
     assert game().toggles("essay muscle will 1 vs 8")["Will +1"].token == "essay muscle will 2 vs 8"
     assert set(game(mana=4).toggles("essay muscle will 2")) == {"Will -1", "+1", "-1"}
+    assert game().toggles("essay muscle will 1")["Will -1"].token == "essay muscle"
+
+
+def test_unticking_one_modifier_keeps_the_others():
+    toggle = game().toggles("essay muscle -1 (mud) +2 [a) ledge] +1 [(sun]")["-1 mud"]
+    assert toggle.token == "essay muscle +2 [a) ledge] +1 [(sun]"
 
 
 def test_a_call_is_answered_only_with_its_vital_and_difficulty():
@@ -145,6 +221,8 @@ def test_a_rest_refills_mana_but_does_not_wake_the_unconscious():
     rested = wren.system.rested(wren.system.adjusted(wren.sheet, "Health", -99))
     assert [each.current for each in wren.system.counters(rested)] == [0, 5]
     assert [wren.system.condition(each) for each in (wren.sheet, rested)] == [None, "unconscious"]
+    assert wren.system.condition(wren.system.adjusted(rested, "health", 1)) is None
+    assert wren.system.adjusted(rested, "mana", 1) == rested
 
 
 def test_buttons_set_any_difficulty_that_is_in_doubt_and_take_it_off_again():

@@ -1,6 +1,7 @@
 import pytest
 
 from pbp.errors import Refusal
+from pbp.rules import Actor, Context
 from tests.rules.games import Game
 
 SHEET = {
@@ -29,6 +30,7 @@ def test_a_misspelt_name_or_a_bare_number_gets_a_rewrite():
     assert game().fixes("longswrd opposed by Tam") == ["longsword opposed by Tam"]
     assert game().fixes("str vs 15") == ["STR: 1d20+STR vs 15"]
     assert game(direction="under", die="d%").fixes("str") == ["STR: 1d100 vs <=STR"]
+    assert game().attempt("STR + longsword").roll.dice == 1
 
 
 @pytest.mark.parametrize(("direction", "verdict"), [("", None), ("over", False), ("under", True)])
@@ -50,6 +52,37 @@ def test_bands_must_cover_every_total():
     with pytest.raises(Refusal) as caught:
         game(bands=BANDS[1:])
     assert caught.value.field == "bands.1.up_to"
+
+
+@pytest.mark.parametrize(("tone", "passing"), [("good", [True, True, False]), ("mixed", [False, True, True])])
+def test_an_outcome_is_reached_from_the_worse_end_of_its_bands(tone, passing):
+    ladder = ((5, "Low", tone), (50, "Middle", "mixed"), (None, "High", "mixed"))
+    wren = game(bands=[{"dice": "d%", "up_to": up_to, "name": name, "tone": each} for up_to, name, each in ladder])
+    assert [wren.system.passes(total, "middle", wren.context) for total in (5, 50, 51)] == passing
+
+
+@pytest.mark.parametrize(
+    ("direction", "defence", "verdict"),
+    [
+        ("", 9, (True, "Wins by 1")),
+        ("", 10, (False, "Tie: the defence holds")),
+        ("", 12, (False, "Loses by 2")),
+        ("under", 12, (True, "Wins by 2")),
+    ],
+)
+def test_a_contest_goes_the_campaigns_way_and_a_tie_to_the_defence(direction, defence, verdict):
+    contest = game().system.contest(10, defence, {"direction": direction})
+    assert (contest.hit, contest.text, contest.damage) == (*verdict, 0)
+
+
+def test_only_a_single_roll_is_offered_as_a_defence():
+    rolls = {"parry": "1d20", "flurry": "2#1d20", "volley": "(Arrows)d6"}
+    wren = Game("freeform", {"rolls": rolls, "counters": {"Arrows": 1}})
+    spent = Context(Actor("wren", "Wren", wren.system.adjusted(wren.sheet, "Arrows", -1)), wren.options)
+    assert [each.token for each in wren.system.defences(spent)] == ["parry", "1d20"]
+    assert len(wren.system.interpret("flurry", wren.context)) == 2
+    with pytest.raises(Refusal, match="It has Arrows"):
+        wren.system.adjusted(wren.sheet, "Bolts", -1)
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,10 @@ def test_the_odds_are_exact_for_each_pool_and_number(token, odds):
         ("stealth help", "Say who helps", "help"),
         ("stealth using: Wings", "no ability, trait or item", "Wings"),
         ("stealth vs 15", "1 to 4 successes", "vs 15"),
+        ("stealth vs 5", "1 to 4 successes", "vs 5"),
+        (f"stealth vs {10**30}", "1 to 4 successes", f"vs {10**30}"),
+        ("stealth vs 4 vs full", "one target", "vs full"),
+        ("stealth using", "Say which ability", "using"),
     ],
 )
 def test_a_refusal_names_its_cause_and_points_at_it(token, reason, at):
@@ -123,6 +127,7 @@ def test_no_dice_is_warned_of_unless_the_campaign_has_a_floor():
     empty, floored = (game({"floor": floor}).attempt("climbing penalty") for floor in (False, True))
     assert (empty.roll.expression, len(empty.warnings)) == ("0", 1)
     assert (floored.roll.expression, floored.warnings) == ("(1d6<=3)", ())
+    assert game({"floor": True}).attempt("stealth").roll.dice == 2
 
 
 def test_only_those_who_have_an_ability_are_offered_as_its_helpers():
@@ -178,6 +183,24 @@ def test_the_summary_says_who_the_character_is():
 def test_side_characters_defend_at_once_unless_their_sheet_says_to_ask(choice, tokens):
     wren = game(standing_defence=choice)
     assert [wren.system.standing_defence(wren.context, npc) for npc in (False, True)] == tokens
+
+
+def test_help_is_offered_from_the_rest_of_the_party_and_never_from_the_gms_characters():
+    party = ["Tam Underbough", "Oriel", "Brack"]
+    assert [each.label for each in game().attempt("stealth").toggles if each.group == "Help"] == party
+    assert [fix.label for fix in game().refusal("stealth help").fixes] == party
+
+
+def test_only_a_roll_that_has_a_training_die_can_give_it_up():
+    wren = game(equipment=[])
+    offered = ["Untrained" in wren.toggles(token) for token in ("stealth", "climbing", "physical defense")]
+    assert offered == [True, False, False]
+    assert [part.name for part in wren.attempt("climbing untrained").parts] == ["Effort"]
+
+
+def test_a_target_or_a_note_can_follow_a_list_of_helpers():
+    assert game().attempt("stealth help: Tam, vs 4").roll.target[:2] == (4, ">=")
+    assert game().attempt("stealth help: Tam, #the gate").label == "Stealth, the gate"
 
 
 def test_the_buttons_start_with_what_the_character_is_good_at():
