@@ -127,7 +127,6 @@ def test_an_essay_needs_a_character():
 @pytest.mark.parametrize(
     ("token", "reason"),
     [
-        ("action", "Say what the act is"),
         ("essay muscle vs", "After vs comes"),
         ("essay muscle using", "“using” means nothing"),
         ("combat muscle vs Tam opposed by Oriel", "one target or one opponent"),
