@@ -36,6 +36,11 @@ def test_the_test_agrees_with_scipy(sides):
         [400 * len(each) / sides for each in ranges],
     )
     assert result.chance == pytest.approx(stats.chisquare(seen, expected).pvalue)
+    assert len(ranges) == (sides if sides <= 20 else 10)
+
+
+def test_a_verdict_takes_fifty_dice():
+    assert [spread(2, {1: 25, 2: heads}).chance for heads in (24, 25)] == [None, 1]
 
 
 def test_fair_dice_are_rarely_called_uneven_however_many_charts_there_are():

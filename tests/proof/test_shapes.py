@@ -64,3 +64,9 @@ def test_a_body_is_one_strict_json_object(host):
     for wrong in ("", "[]", "null", body + body, body[:-1] + ', "x": NaN}', "\ufeff" + body, "[" * 100_000):
         host.bodies[3] = wrong
         assert host.is_caught(4, "not a JSON object")
+
+
+@pytest.mark.parametrize("number", [2**53 - 1, 1 - 2**53])
+def test_the_largest_integers_are_within_the_format(host, number):
+    host[2].update(total=number, draws=[[abs(number), 1]])
+    assert host.is_caught(2, "die 1 is recorded")

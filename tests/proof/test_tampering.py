@@ -97,6 +97,12 @@ def test_a_damaged_file_gets_a_verdict_and_never_another_history(start, length, 
         (changed((2, "text", "text"), json.loads(LINES[2])["text"]["text"].replace("\n", "\r")), 2, "written"),
         (changed((2, "text", "text"), "\ud800"), 2, "surrogate"),
         (changed((2, "body"), "\ud800"), 2, "surrogate"),
+        (changed((0, "note"), "Trust me"), None, "header before entry 1 is malformed"),
+        (changed((5, "head"), "0" * 64), 5, "field that the format does not"),
+        ([*LINES[:5], b'{"body": null}', *LINES[6:]], 5, '"digest" is missing'),
+        (changed((2, "text", "note"), "Trust me"), 2, "field that the format does not"),
+        (changed((13, "note"), "Trust me"), None, "checkpoint after entry 12 is malformed"),
+        (changed((13, "size"), -4), 1, "checkpoint counts -4"),
     ],
 )
 def test_nothing_can_be_added_around_the_signed_bodies(lines, entry, saying):
