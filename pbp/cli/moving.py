@@ -118,7 +118,8 @@ def _lines(summary: Json) -> Iterator[str]:
     yield f"{plain(summary['name'])}, from {summary['source']}"
     for key in ("posts", "verified_rolls", "imported_rolls", "whispers"):
         if summary[key]:
-            yield f"{summary[key]:>9,} {key.replace('_', ' ')}" + ", not verified" * (key == "imported_rolls")
+            what = key.replace("_", " ").removesuffix("s" if summary[key] == 1 else "")
+            yield f"{summary[key]:>9,} {what}" + ", not verified" * (key == "imported_rolls")
     for heading, key in (("Scenes", "scenes"), ("Places, all unclaimed", "speakers")):
         yield f"{heading}:"
         for each in summary[key][:MOST_SHOWN]:

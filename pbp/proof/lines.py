@@ -20,6 +20,8 @@ def objects(lines: Iterable[bytes]) -> Iterator[Fields]:
     """Each line's JSON object. A byte order mark, CRLF and blank lines are how editors save, and change nothing."""
     first = True
     for number, line in enumerate(lines, 1):
+        if first and line.startswith(b"PK\3\4"):
+            raise Unreadable("it is a ZIP file. If it is a campaign's archive, unpack it and check its ledger.jsonl")
         if len(line) > LONGEST_LINE:
             raise Unreadable(f"line {number} is over {LONGEST_LINE // 2**20} MiB long, and no ledger's line is")
         try:

@@ -119,17 +119,19 @@ class _Reader:
             manifest = None
         if not isinstance(manifest, dict) or manifest.get("format") != tables.FORMAT:
             raise Invalid("it is a ZIP file, but its manifest is not pbp’s")
-        newer = "a newer pbp made it. Upgrade this server first"
-        require(manifest.get("version") == tables.VERSION, newer)
+        malformed, newer = "its manifest is malformed", "a newer pbp made it. Upgrade this server first"
+        require(type(manifest.get("version")) is int, malformed)
+        require(manifest["version"] == tables.VERSION, newer)
         advice = "it is a player’s archive, which holds only what they could see. Ask a GM for the complete one"
         require(manifest.get("complete") is True, advice)
         campaign_id, counts = manifest.get("campaign"), manifest.get("rows")
         if not (isinstance(campaign_id, str) and ID.fullmatch(campaign_id) and isinstance(counts, dict)):
-            raise Invalid("its manifest is malformed")
+            raise Invalid(malformed)
         require(counts.keys() <= tables.EXPORTED.keys(), newer)
         for name, count in counts.items():
             most = MOST_ROWS.get(name, MOST_OTHER_ROWS)
-            require(type(count) is int and count <= most, f"it has more {name} than the limit of {most:,}")
+            require(type(count) is int, malformed)
+            require(count <= most, f"it has more {name} than the limit of {most:,}")
         return campaign_id, counts
 
     def _lines(self, name: str, step: str) -> Iterator[bytes]:

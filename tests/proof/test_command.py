@@ -101,6 +101,7 @@ def test_a_file_saved_by_an_editor_gets_the_same_verdict(saved):
         (FILE[:5000], "cut short"),
         (b"".join(FILE.splitlines(keepends=True)[:-1]), "cut short"),
         (FILE.decode().encode("utf-16"), "not UTF-8"),
+        (b"PK\3\4\xff", "unpack it"),
         (b"[" * 100_000, "line 1"),
         (b"x" * 9_000_000, "over 8 MiB"),
     ],

@@ -200,6 +200,8 @@ def test_a_changed_archive_is_refused_with_its_fault_and_leaves_nothing(table, h
         (edited(files, "characters", {"sheet": {"numbers": "many"}}), "characters.jsonl, line 1"),
         (files | {"tables/log_lines.jsonl": "", "tables/posts.jsonl": ""}, "as many rows as its manifest says"),
         (saying(version=2), "a newer pbp made it"),
+        (saying(version="1"), "manifest is malformed"),
+        (saying(rows={"posts": None}), "manifest is malformed"),
         (saying(rows={"posts": 10**7}), "more posts than the limit of 1,000,000"),
         ({"game.json": "{}"}, "not pbp’s"),
     ]:
