@@ -6,9 +6,14 @@ from tests.support.browser import FLAGS, Seat
 
 
 @pytest.fixture(scope="package")
-def browser():
+def driver():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=machine.chromium(), args=FLAGS)
+        yield playwright.chromium
+
+
+@pytest.fixture(scope="package")
+def browser(driver):
+    return driver.launch(executable_path=machine.chromium(), args=FLAGS)
 
 
 @pytest.fixture

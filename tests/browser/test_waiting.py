@@ -1,9 +1,11 @@
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.delivery.outside import eventually
-from tests.support.browser import PHONE, sqlite_only
+from tests.support import machine
+from tests.support.browser import FLAGS, PHONE, Seat, sqlite_only
 
 pytestmark = sqlite_only
 
@@ -20,8 +22,14 @@ def test_your_move_comes_and_goes_on_an_open_page_and_keeps_the_draft(sit, table
     expect(gm.page.locator(".awaited").first).to_contain_text("Your move")
 
 
-def test_the_service_worker_runs_under_the_policy_and_shows_a_push(sit, table, server):
-    wren = sit(table.player, "/account/notifications", permissions=["notifications"])
+@pytest.fixture
+def whole_browser(driver):
+    with driver.launch(executable_path=machine.chromium(whole=True), args=FLAGS) as browser:
+        yield browser
+
+
+def test_the_service_worker_runs_under_the_policy_and_shows_a_push(whole_browser, table, server):
+    wren = Seat(whole_browser, server.url, table.player, permissions=["notifications"]).go("/account/notifications")
     tools, workers = wren.context.new_cdp_session(wren.page), []
     tools.on("ServiceWorker.workerRegistrationUpdated", lambda update: workers.extend(update["registrations"]))
     tools.send("ServiceWorker.enable")
@@ -40,3 +48,4 @@ def test_the_service_worker_runs_under_the_policy_and_shows_a_push(sit, table, s
         return wren.page.evaluate(shown) == push["title"]
 
     eventually(arrives)
+    assert not wren.surprises()

@@ -26,9 +26,10 @@ def lacking(what):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
-def chromium():
-    """The headless shell first, which opens a window in a quarter of the time."""
-    names = (os.environ.get("CHROMIUM", "chromium-headless-shell"), "chromium", "chromium-browser", "google-chrome")
+def chromium(whole=False):
+    """The headless shell opens a window in a quarter of the time, but only the whole browser shows notifications."""
+    shell = () if whole else ("chromium-headless-shell",)
+    names = (os.environ.get("CHROMIUM", ""), *shell, "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None) or lacking("Chromium")
 
 
