@@ -41,6 +41,8 @@ class Worker(GeventWorker):  # type: ignore[misc]
         except TimeoutError:
             # How gunicorn is told to hang up quietly.
             raise StopIteration from None
+        # The wait for the next request is longer, and has a limit of its own.
+        client.settimeout(None)
         self._discard(request.body)
 
     def _discard(self, body: Any) -> None:

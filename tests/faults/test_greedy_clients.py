@@ -3,6 +3,7 @@
 import resource
 import select
 import socket
+import sys
 import time
 from collections import Counter
 from contextlib import ExitStack, suppress
@@ -12,6 +13,7 @@ import pytest
 
 from tests.faults.rig import FORM, FULL, Game, ask, begin, head, hear, in_full, meanwhile, serving, until
 from tests.support.cast import nonce
+from tests.support.machine import Server
 
 # Another address of the loopback interface.
 ELSEWHERE = "127.0.0.2"
@@ -85,6 +87,20 @@ def test_slow_senders_starve_nobody(server, game, part):
             with meanwhile([trickle]):
                 report += f", and all were dropped in {until(lambda: answered(slow) == CROWD):.0f} s"
     print(f"{CROWD:,} slow {part}: {report}")
+
+
+def test_a_connection_may_rest_between_requests_for_longer_than_within_one(tmp_path):
+    settings = tmp_path / "impatient.py"
+    settings.write_text("from pbp.cli.gunicorn import *\nimport pbp.cli.gunicorn as ours\nours.SILENCE_SECONDS = 0.2")
+    command = [sys.executable, "-m", "gunicorn", f"--config={settings}", "pbp.app:create_app()"]
+    impatient = Server(tmp_path, command=command)
+    command.append(f"--bind=127.0.0.1:{impatient.port}")
+    with impatient, begin(impatient, head("GET", "/healthz", {})) as connection:
+        assert hear(connection, b"\r\n\r\nok")
+        time.sleep(0.5)
+        connection.sendall(head("POST", "/login", {"Content-Type": FORM, "Content-Length": 9}).encode())
+        assert hear(connection, b"HTTP/1.1 400")
+    assert "Traceback" not in impatient.output
 
 
 @pytest.mark.parametrize("framing", ["length", "chunks"])
