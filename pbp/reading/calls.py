@@ -39,13 +39,10 @@ def check_clue(reader: Reader, condition: str) -> str:
 
 
 def passes(reader: Reader, call: Call, roll: Roll) -> bool:
-    system = SYSTEMS[reader.campaign.rules]
+    if not call.bar or roll.voided:
+        return False
     try:
-        return (
-            bool(call.bar)
-            and not roll.voided
-            and system.passes(roll.total, call.bar or "", sheets.context(reader, None))
-        )
+        return SYSTEMS[reader.campaign.rules].passes(roll.total, call.bar, sheets.context(reader, None))
     except Refusal:
         # The target was an outcome that the campaign no longer has.
         return False

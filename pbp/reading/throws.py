@@ -121,14 +121,8 @@ def _throw(
         knowing.append(character.member_id)
     secret = {None: None, "secret": knowing, "blind": []}[secrecy]
     audience = both(both(setting.circle, only(token.audience)), only(secret))
-    throw = Throw(
-        token,
-        attempt,
-        audience,
-        character,
-        secrecy,
-        character.name if character and character is not setting.speaker else None,
-    )
+    proxy = character.name if character and character is not setting.speaker else None
+    throw = Throw(token, attempt, audience, character, secrecy, proxy)
     if secrecy and not attempt.roll:
         raise Refusal("This throws no dice to keep secret. Put it in a private passage instead.", span=throw.span)
     return throw

@@ -189,14 +189,9 @@ class Freeform(System):
         return tuple(replace(button, favourite=place < FAVOURITES) for place, button in enumerate(found))
 
     def calls(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
-        each = [self.buttons(Context(Actor(None, "", sheet), options)) for sheet in sheets]
-        shared = [{key(button.token) for button in buttons} for buttons in each]
-        found = {key(button.token): button for buttons in each for button in buttons}
+        buttons = (each for sheet in sheets for each in self.buttons(Context(Actor(None, "", sheet), options)))
         die = options.get("die", "1d20")
-        return (
-            Button(die, die, "Dice", True),
-            *(replace(button, favourite=all(name in has for has in shared)) for name, button in found.items()),
-        )
+        return Button(die, die, "Dice", True), *{key(each.token): each for each in buttons}.values()
 
     def is_one_roll(self, token: str, context: Context) -> bool:
         """A named roll that counts its dice by a counter is refused once that is empty."""

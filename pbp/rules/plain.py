@@ -9,6 +9,7 @@ from pbp.dice.characters import fold
 from pbp.dice.tree import Labelled, Negative, Node, Sum, dice_in
 from pbp.dice.writing import Canonical
 from pbp.errors import Refusal
+from pbp.rules.names import key
 from pbp.rules.shapes import Attempt, Part, Toggle
 
 Names = Mapping[str, int | str]
@@ -22,7 +23,7 @@ MOST_BREAKS = 40
 
 def attempts(token: str, names: Names, direction: str | None) -> tuple[Attempt, ...]:
     rolls = dice.parse(token, names or None)
-    found = [_attempt(roll, names, direction) for roll in rolls]
+    found = [_attempt(token, roll, names, direction) for roll in rolls]
     if len(rolls) > 1:
         return tuple(replace(each, essence=lambda: _squeezed(token)) for each in found)
     written = Written(token, rolls[0], names)
@@ -37,11 +38,16 @@ def _squeezed(token: str) -> str:
     return fold(token).replace(" ", "")
 
 
-def _attempt(roll: dice.Roll, names: Names, direction: str | None) -> Attempt:
+def _attempt(token: str, roll: dice.Roll, names: Names, direction: str | None) -> Attempt:
     if roll.target and not roll.target.comparison and direction:
         roll = replace(roll, target=roll.target._replace(comparison=direction))
     parts = tuple(_parts(roll.tree, names, "+", "")) if names else ()
-    return Attempt(roll, roll.label, roll.reading, parts if any(part.source == "sheet" for part in parts) else ())
+    if not any(part.source == "sheet" for part in parts):
+        parts = ()
+    elif any(isinstance(value, str) and key(name) in key(token) for name, value in names.items()):
+        # A named roll brings numbers of its own, so none can be said to have been typed.
+        parts = tuple(replace(part, source="rules") if part.source == "typed" else part for part in parts)
+    return Attempt(roll, roll.label, roll.reading, parts)
 
 
 def _parts(node: Node, names: Names, sign: str, label: str) -> Iterator[Part]:

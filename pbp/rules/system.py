@@ -13,6 +13,8 @@ from pbp.rules.groups import Record, Step, record
 from pbp.rules.shapes import Actor, Attempt, Band, Button, Contest, Context, Counter, Options, Sheet, Toggle
 
 OPPOSED = re.compile(r"[ ,]*\bopposed +by\b *([^#:]*?) *(?:#(.*))?$")
+# A note starts at a #, unless that repeats a roll, as in 3#1d20.
+NOTE = re.compile(r"(?<![0-9])#| #")
 NOBODY = Context(Actor(None, "", {}), {})
 LAST_STEP = Step(
     "notes",
@@ -116,7 +118,7 @@ class System:
         folded = fold(token)
         opposed = OPPOSED.search(folded) if "opposed" in folded else None
         end = opposed.start() if opposed else len(token)
-        has_dice = names.DICE.search(re.split(r"(?<![0-9])#| #", folded[:end])[0])
+        has_dice = names.DICE.search(NOTE.split(folded[:end])[0])
         own = None if has_dice else self.attempt(token[:end], context)
         found = (own,) if own else self._plain(token[:end], context)
         if opposed:
@@ -181,6 +183,7 @@ class System:
         return ()
 
     def calls(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
+        """What a GM can ask of a party with these sheets. The form starts at the first favourite."""
         return ()
 
     # Targets and clues
@@ -206,7 +209,7 @@ class System:
     def with_target(self, token: str, target: str, context: Context = NOBODY) -> str:
         """The token with an open target. Given a context, it is also placed before a label that follows a name."""
         token, clause = token.strip(), f" vs {re.sub(r'(?i)^vs[. ] *', '', target.strip())}"
-        last = len(re.split(r"(?<![0-9])#| #", token)[0].rstrip())
+        last = len(NOTE.split(token)[0].rstrip())
         for at in (last, *reversed(plain.breaks(token))):
             try:
                 found = self.interpret(token[:at] + clause + token[at:], context)
@@ -232,6 +235,6 @@ class System:
 
     def contest(self, attack: int, defence: int, options: Options | None = None) -> Contest:
         lead = defence - attack if self.direction(options or {}) == "<=" else attack - defence
-        return Contest(
-            lead > 0, f"Wins by {lead}" if lead > 0 else f"Loses by {-lead}" if lead else "Tie: the defence holds"
-        )
+        if lead > 0:
+            return Contest(True, f"Wins by {lead}")
+        return Contest(False, f"Loses by {-lead}" if lead else "Tie: the defence holds")

@@ -118,3 +118,9 @@ def test_a_rest_leaves_a_kept_counter_alone():
 
 def test_initiative_comes_from_the_sheet():
     assert game().attempt(game().system.initiative(game().context)).roll.expression == "1d20+1"
+
+
+def test_the_numbers_inside_a_named_roll_are_not_said_to_be_typed():
+    wren = Game("freeform", {"numbers": {"STR": 3}, "rolls": {"Longsword": "1d20+STR+2"}})
+    sources = [[part.source for part in wren.attempt(token).parts] for token in ("longsword", "1d20+STR+2")]
+    assert sources == [["rules", "sheet", "rules"], ["typed", "sheet", "typed"]]

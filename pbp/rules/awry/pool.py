@@ -41,9 +41,8 @@ def attempt(token: str, context: Context) -> Attempt | None:
 
 
 def _able(helper: Actor, tried: Capability) -> bool:
-    return tried.kind != "ability" or bool(
-        among(tried.name, (row["name"] for row in helper.sheet.get("abilities", ())))
-    )
+    abilities = (row["name"] for row in helper.sheet.get("abilities", ()))
+    return tried.kind != "ability" or bool(among(tried.name, abilities))
 
 
 def _pool(claim: Claim, tried: Capability, context: Context) -> Attempt:
@@ -71,12 +70,13 @@ def _pool(claim: Claim, tried: Capability, context: Context) -> Attempt:
 
     number = numbers(sheet)[tried.number]
     expression = {0: "0", 1: f"(1d6<={number - 1})"}.get(size, f"{size}d6<={number - 1}")
+    thrown = {0: "no dice", 1: "1 die"}.get(size, f"{size} dice")
     label = f"{tried.name}, {claim.note}" if claim.note else tried.name
     target = dice.Target(claim.needs, ">=", f"needs {claim.needs}") if claim.needs else None
     return Attempt(
         replace(dice.parse_canonical(expression), label=label, target=target),
         label,
-        f"{ {0: 'no dice', 1: '1 die'}.get(size, f'{size} dice') } under {tried.number} {number}",
+        f"{thrown} under {tried.number} {number}",
         tuple(parts),
         outcomes.MAGICAL if tried.magic else outcomes.MUNDANE,
         helpers=claim.helpers,
