@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from tests.support.cast import words
@@ -13,6 +14,8 @@ def test_a_marker_groups_scenes_under_its_recap_and_later_scenes_join_the_newest
     page = table.second.page(path)
     assert "Session 1 They rowed in. The drowned bell tower Session 2 The sea wall" in words(page)
     assert "errand" not in page
+    change = re.search(r'href="([^"]*change=\w+)', table.gm.page(path))[1]
+    assert [table.gm.page(each).count('name="title"') for each in (path, change)] == [1, 2]
 
 
 def test_a_recap_cannot_hold_a_secret_and_keeps_its_text(table):
