@@ -102,7 +102,7 @@ def _line(reader: Reader, call: Call, character: Character, roll: Roll | None, a
     line = Line(character, name, roll, bool(roll) or (answered and plays))
     if roll and reader.is_gm and call.bar and not call.bar_open:
         line.passed = passes(reader, call, roll)
-    if plays and not answered and not call.closed:
+    if plays and not (answered or call.closed or reader.campaign.archived):
         context = sheets.context(reader, character)
         if call.kind == "opposed":
             # Any roll may defend, so these are only the likely ones.

@@ -142,6 +142,15 @@ def test_a_counter_changed_beside_one_scene_wakes_every_scene_for_its_keepers_al
     assert [woken() for woken in pages] == [True, True, False]
 
 
+def test_an_archived_campaign_shows_sheets_and_rolls_with_no_form_to_change_them(fairyland):
+    table = fairyland
+    table.player.post(table.scene, "[[essay muscle]]")
+    table.gm.send(f"/c/{table.id}/archive", archived="1")
+    for page in (path(table), f"/c/{table.id}/characters", f"/c/{table.id}/rolls/2"):
+        assert not re.search(r'<form method="post" action="/(c|characters)/', table.gm.page(page))
+    assert "History" in table.player.page(path(table))
+
+
 def test_the_history_is_paged_without_a_gap(table, monkeypatch):
     monkeypatch.setattr("pbp.reading.sheets.HISTORY_PAGE", 2)
     for strength in (1, 0):
