@@ -53,8 +53,8 @@ def test_a_hidden_target_reaches_no_player(fairy):
 
 
 def test_an_open_target_is_in_the_token_and_cannot_be_changed(fairy):
-    call = card(fairy.player, ask(fairy, "essay muscle", target="8"))
-    assert call["lines"][0]["tokens"] == ["essay muscle vs 8"]
+    call = card(fairy.player, ask(fairy, "muscle", target="8"))
+    assert call["lines"][0]["tokens"] == ["muscle vs 8"]
     assert answer(fairy.player, fairy, call, "[[essay muscle vs 2]]").status_code == 422
     assert answer(fairy.player, fairy, call, "[[essay muscle will 1 vs 8]]").json["rolls"][0]["outcome"]
 

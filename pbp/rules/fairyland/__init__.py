@@ -1,6 +1,7 @@
 """Fairyland, from the Fairyland wiki at vrt.co.za: a power die and a vital against a difficulty, with will to spend."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pbp.dice.characters import fold
 from pbp.errors import Refusal
@@ -109,7 +110,8 @@ class Fairyland(System):
         )
 
     def calls(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
-        return _essays({}, options)
+        # A bare vital is an essay too, and reads better in “Roll Muscle”.
+        return tuple(replace(each, token=each.token.removeprefix("essay ")) for each in _essays({}, options))
 
     def initiative(self, context: Context) -> str:
         return "initiative"
