@@ -4,10 +4,10 @@ from contextlib import contextmanager
 from html import unescape
 from itertools import product
 
-import pytest
 from sqlalchemy import event
 
 from pbp.models import db
+from tests.support.browser import sqlite_only
 from tests.support.cast import words
 
 
@@ -129,7 +129,7 @@ def test_a_scene_page_takes_at_most_eight_queries_and_writes_nothing(table):
         assert all(statement.startswith("SELECT") for statement in seen)
 
 
-@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+@sqlite_only
 def test_sqlite_compiles_a_scene_page_s_statements_only_once(table):
     with table.app.app_context():
         # The pool hands out this connection next. SQLite consults an authorizer only while it compiles.

@@ -1,13 +1,13 @@
-import pytest
 from sqlalchemy import event
 
-from pbp.database import on_sqlite
 from pbp.models import db
+from tests.support.browser import sqlite_only
 
 
+@sqlite_only
 def test_reading_on_from_a_post_does_not_walk_the_scene_before_it(table):
     with table.app.app_context():
-        engine = db.engine if on_sqlite() else pytest.skip("only SQLite counts its steps")
+        engine = db.engine
 
     def steps_after(posts):
         last = [table.player.post(table.scene, "On.")["id"] for _ in range(posts)][-2]
