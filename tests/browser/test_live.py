@@ -89,6 +89,33 @@ def test_a_hidden_tab_closes_its_stream_and_catches_up_when_shown(table, wren):
     expect(wren.post(missed)).to_be_visible()
 
 
+def test_mentions_are_coloured_and_the_sidebar_counts_what_came_to_other_scenes(table, sit):
+    gate = table.open_scene("The gate", approval=True)
+    gm = sit(table.gm, f"/s/{gate}")
+    table.player.post(gate, "@keeper, tell @Tam Underbough’s dog, not @Nobody, `@Wren` or me@Wren.example.")
+    expect(gm.page.locator("#desk .count")).to_have_text("1 waiting")
+    coloured = (
+        "[...CSS.highlights.get('mention')].map((at) => at.endContainer.data.slice(at.startOffset, at.endOffset))"
+    )
+    assert gm.page.evaluate(coloured) == ["@keeper", "@Tam Underbough"]
+    gm.link("Approve…").click()
+    gm.button("Approve the post").click()
+    expect(gm.page.locator("#desk .count")).to_have_count(0)
+
+    gm.page.evaluate(HIDE, True)
+    table.player.post(table.scene, "Wren waits.")
+    gm.page.evaluate(HIDE, False)
+    expect(gm.page.locator("#scenes .count")).to_have_text("1 unread")
+
+
+def test_a_reader_is_told_when_the_dice_checker_does_not_load(table, wren):
+    table.gm.post(table.scene, "[[1d20]]")
+    wren.expects("ERR_FAILED")
+    wren.page.route("**/witness/screen.js", lambda route: route.abort())
+    wren.page.reload()
+    expect(wren.page.locator("#toast")).to_contain_text("The dice checker did not load.")
+
+
 def test_a_removed_members_page_empties(table, wren):
     wren.expects(404)
     deed(table, table.gm.post(table.scene, "The password is heron."), "pin")

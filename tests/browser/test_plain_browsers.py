@@ -11,19 +11,27 @@ OVERFLOWING = """() => [...document.querySelectorAll("html, main, .sheet, .scrol
     .map((part) => part.className || part.tagName)"""
 
 
-def test_reading_previewing_rolling_and_replying_work_without_javascript(table, sit):
+def test_joining_reading_rolling_replying_and_editing_work_without_javascript(table, sit):
     bell = table.gm.post(table.scene, "The bell tolls.")
-    wren = sit(table.player, java_script_enabled=False, **PHONE)
-    wren.box.fill("Wren listens. [1d20+5]")
+    code = table.gm.api("POST", f"{table.path}/invites", role="player")["code"]
+    wren = sit(None, f"/join/{code}", java_script_enabled=False, **PHONE)
+    wren.identify("Ada", "Make my account and join")
+    wren.page.get_by_label("Character’s name").fill("Moth")
+    wren.button("Start playing").click()
+    wren.box.fill("Moth listens. [1d20+5]")
     wren.button("Preview").click()
     wren.feedback.locator(".hint button").first.click()
     expect(wren.feedback).to_contain_text("6 to 25")
     wren.send.click()
-    expect(wren.post("Wren listens.").locator("a.roll")).to_be_visible()
+    expect(wren.post("Moth listens.").locator("a.roll")).to_be_visible()
     wren.post(bell).get_by_label("Reply").click()
     wren.box.fill("Who rang?")
     wren.send.click()
     expect(wren.post("Who rang?")).to_contain_text("replying to")
+    wren.choose("Who rang?", "Edit")
+    wren.box.fill("Who rang it?")
+    wren.send.click()
+    expect(wren.post("Who rang it?")).to_contain_text("edited")
     wren.page.locator("a.roll").click()
     wren.page.get_by_text("The proof", exact=True).click()
     expect(wren.page.get_by_text("The server picked the nonce")).to_be_visible()

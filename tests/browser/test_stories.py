@@ -19,12 +19,8 @@ def verified_entries(seat):
 
 def join(seat, invitation, name, character):
     seat.go(invitation).identify(name, "Make my account and join")
-    seat.link("Make your character").click()
-    seat.page.get_by_label("Name", exact=True).fill(character)
-    seat.button("Make the character").click()
-    expect(seat.page.locator("main")).to_contain_text(character)
-    seat.button("Scenes and menu").click()
-    seat.page.get_by_role("link", name="The bell tower").click()
+    seat.page.get_by_label("Character’s name").fill(character)
+    seat.button("Start playing").click()
     expect(seat.post("The bell sways.")).to_be_visible()
 
 
@@ -34,13 +30,14 @@ def test_a_group_goes_from_the_set_up_link_to_a_ledger_that_verifies(new_databas
         gm.go(re.search(r"http\S+/setup/[\w-]+", server.output)[0]).identify("Keeper", "Make my account")
         gm.page.get_by_label("Campaign name").fill("The Lantern Road")
         gm.button("Start the campaign").click()
-        gm.link("Invite your players").click()
+        gm.page.get_by_label("Title").fill("The bell tower")
+        gm.button("Open the scene").click()
+        gm.page.wait_for_url("**/s/*")
+        gm.link("+ Invite your players").click()
         expect(gm.page.get_by_text("Friends elsewhere cannot open these links yet.")).to_be_visible()
         gm.button("Make a link").click()
         invitation = gm.page.get_by_label("Invitation link").input_value()
-        gm.link("+ New scene").click()
-        gm.page.get_by_label("Title").fill("The bell tower")
-        gm.button("Open the scene").click()
+        gm.link("The bell tower").click()
         gm.page.wait_for_url("**/s/*")
         gm.say("The bell sways.")
         join(ada, invitation, "Ada", "Wren")
@@ -73,6 +70,7 @@ def test_a_returned_post_is_revised_approved_and_amended_with_its_first_dice(tab
     player, second = sit(table.player, f"/s/{scene}", **PHONE), sit(table.second, f"/s/{scene}", **PHONE)
     player.say("Wren kills the guard. [[Attack: 1d20+5]]")
     expect(player.post("Wren kills")).to_contain_text("Waiting for a GM’s approval")
+    expect(player.link("Approve…")).to_be_hidden()
     face = int(player.page.locator(".die").inner_text())
     player.go("about:blank")
 

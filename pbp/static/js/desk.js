@@ -36,10 +36,9 @@ on("submit", "main form", async (event, form) => {
   busy = true;
   const answer = await sendForm(form, event.submitter);
   busy = false;
-  if (!answer) toast("The server did not answer. Try again.");
-  else if ($("#bulk, .empty", answer.page)) redraw(answer.page, form.closest(".item"));
+  if (answer && $("#bulk, .empty", answer.page)) redraw(answer.page, form.closest(".item"));
   // A fault, or a lapsed sign-in: every note stays as it was written.
-  else toast(trouble(answer.page));
+  else toast(trouble(answer?.page));
 });
 
 document.addEventListener("pbp:changed", async (event) => {

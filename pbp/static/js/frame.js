@@ -1,16 +1,28 @@
-// Keeps what surrounds the transcript up to date: the round, the sheets and the pins.
+// Keeps what surrounds the transcript up to date: the round, the sheets, the pins and the sidebar's counts.
 
-import { $, $$ } from "./dom.js";
+import { $, $$, keepingFocus } from "./dom.js";
 import { fetchPage } from "./net.js";
+
+// The stream speaks only of this scene, so the others are asked after.
+const RECOUNT_MS = 60_000;
+
+/** Answers the page as it is now, or null when the server did not answer. */
+async function redraw(parts) {
+  const answer = await fetchPage(location.href).catch(() => null);
+  for (const part of answer?.ok ? $$(parts) : []) {
+    const newer = answer.page.getElementById(part.id);
+    if (newer && newer.innerHTML !== part.innerHTML) keepingFocus(() => part.replaceChildren(...newer.childNodes));
+  }
+  return answer;
+}
 
 /** Returns false when the scene itself has changed, so that the page must be loaded again. */
 export async function redrawFrame() {
-  const answer = await fetchPage(location.href).catch(() => null);
-  const fresh = answer?.ok && $("#transcript", answer.page);
-  if (!fresh) return !answer;
-  for (const part of $$("[data-live]")) {
-    const newer = answer.page.getElementById(part.id);
-    if (newer && newer.innerHTML !== part.innerHTML) part.replaceChildren(...newer.childNodes);
-  }
-  return fresh.dataset.shape === $("#transcript").dataset.shape;
+  const answer = await redraw("[data-live], [data-counts]");
+  return !answer || $("#transcript", answer.page)?.dataset.shape === $("#transcript").dataset.shape;
 }
+
+export const recount = () => document.hidden || redraw("[data-counts]");
+
+setInterval(recount, RECOUNT_MS);
+document.addEventListener("visibilitychange", recount);

@@ -1,4 +1,4 @@
-import { $, $$ } from "./dom.js";
+import { $, $$, element } from "./dom.js";
 import { localise } from "./times.js";
 
 const PATIENCE_MS = 20_000;
@@ -46,8 +46,15 @@ export async function sendForm(form, submitter) {
   return answer;
 }
 
-/** Why a form was not taken, from the page that came back in place of its own. */
+/** Why a form was not taken, from the page that came back in place of its own, if any did. */
 export function trouble(page) {
+  if (!page) return "The server did not answer. Try again.";
   if ($("[name=password]", page)) return "Your sign-in has ended. Sign in from another tab, then try again here.";
-  return $(".notice.bad p", page)?.textContent ?? "That was not sent. Try again.";
+  return $(".notice.bad p, .field .error", page)?.textContent ?? "That was not sent. Try again.";
+}
+
+/** Says so above the form, which stays as it was written. */
+export function showTrouble(form, page) {
+  $(".trouble", form)?.remove();
+  form.prepend(element("p", { className: "notice bad trouble", role: "alert" }, trouble(page)));
 }

@@ -7,8 +7,9 @@ import "./pictures.js";
 import "./reactions.js";
 import { localise } from "./times.js";
 
-// If the signal drops first, rolls stay unticked, and the next page checks them.
-if ($("nav.side, [data-roll]")) import("./witness/screen.js").catch(console.warn);
+if ($("nav.side, [data-roll]")) {
+  import("./witness/screen.js").catch(() => $("[data-roll]") && toast("The dice checker did not load. Load the page again to check these rolls."));
+}
 
 localise(document);
 // "07:12" becomes "yesterday 07:12" in a tab that was left open.

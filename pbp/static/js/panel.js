@@ -1,9 +1,10 @@
 // Shows a small page (a roll, a post's menu, a deed) in a dialog, so that the reader keeps their place.
 
-import { $, announce, element, on, toast } from "./dom.js";
-import { fetchPage, sendForm, trouble } from "./net.js";
+import { $, announce, on, toast } from "./dom.js";
+import { fetchPage, sendForm, showTrouble, trouble } from "./net.js";
 
 const dialog = $("#panel");
+let opener;
 
 function show(page) {
   const panel = $("[data-panel]", page);
@@ -19,9 +20,15 @@ function show(page) {
 
 on("click", "a[data-opens]", async (event, link) => {
   event.preventDefault();
+  if (!dialog.open) opener = link.getAttribute("href");
   const answer = await fetchPage(link.href).catch(() => null);
-  if (!answer) toast("The server did not answer. Try again.");
+  if (!answer) toast(trouble());
   else if (!show(answer.page)) location.assign(link.href);
+});
+
+// The link that opened it may have been drawn anew meanwhile, and the browser then has nowhere to put the keyboard.
+dialog.addEventListener("close", () => {
+  if (document.activeElement.matches("body, #panel:not([open]) *")) $(`a[href="${CSS.escape(opener)}"]`)?.focus({ preventScroll: true });
 });
 
 // A link to a post on this very page only scrolls, so the dialog must get out of its way.
@@ -34,7 +41,7 @@ on("submit", "form.in-place", async (event, form) => {
   form.ariaBusy = "true";
   const answer = await sendForm(form, event.submitter);
   form.ariaBusy = null;
-  if (!answer?.ok) toast((answer && trouble(answer.page)) ?? "The server did not answer. Try again.");
+  if (!answer?.ok) toast(trouble(answer?.page));
   else if (announce("pbp:changed")) location.reload();
 });
 
@@ -45,11 +52,7 @@ on("submit", "#panel form[method=post]", async (event, form) => {
   const answer = await sendForm(form, event.submitter);
   form.ariaBusy = null;
   if (!answer?.ok) {
-    if (answer && show(answer.page)) return;
-    // No answer, or a lapsed sign-in: the form stays as it was written.
-    const message = answer && trouble(answer.page);
-    $(".trouble", form)?.remove();
-    form.prepend(element("p", { className: "notice bad trouble", role: "alert" }, message ?? "The server did not answer. Try again."));
+    if (!(answer && show(answer.page))) showTrouble(form, answer?.page);
     return;
   }
   const unhandled = announce("pbp:changed");

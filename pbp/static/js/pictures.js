@@ -1,7 +1,7 @@
 // Uploads a picture from the dialog, and writes its markup where the writer's caret was.
 
-import { $, element, on } from "./dom.js";
-import { parse, trouble } from "./net.js";
+import { $, on } from "./dom.js";
+import { parse, showTrouble } from "./net.js";
 
 let box;
 
@@ -20,9 +20,7 @@ async function upload(form) {
     $("#panel").close();
     return insert(box, markup);
   }
-  const message = page ? ($(".error", page)?.textContent ?? trouble(page)) : "The server did not answer. Try again.";
-  $(".trouble", form)?.remove();
-  form.prepend(element("p", { className: "notice bad trouble", role: "alert" }, message));
+  showTrouble(form, page);
 }
 
 // Ahead of the dialog's own handler, which sends no files.

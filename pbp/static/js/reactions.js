@@ -3,7 +3,7 @@
 import { $, $$, announce, element, on, toast } from "./dom.js";
 import { fetchJson } from "./net.js";
 
-function addButtons() {
+export function addThumbs() {
   for (const actions of $$("#transcript .actions:not(:has(button))")) {
     const post = actions.parentElement;
     if ($(":scope > .stub", post)) continue;
@@ -16,23 +16,9 @@ function addButtons() {
   }
 }
 
-// The post is drawn anew, and the keyboard's place must not be lost with it.
-let pressed = null;
-
-if ($("#transcript")) {
-  addButtons();
-  new MutationObserver(() => {
-    addButtons();
-    if (!pressed || pressed.button.isConnected) return;
-    if (document.activeElement === document.body) $(`#${pressed.post} .actions button`)?.focus({ preventScroll: true });
-    pressed = null;
-  }).observe($("#transcript"), { childList: true, subtree: true });
-}
-
 on("submit", "#react", async (event) => {
   event.preventDefault();
   const button = event.submitter;
-  pressed = button.matches(":focus-visible") && button.closest(".post") && { button, post: button.closest(".post").id };
   const answer = await fetchJson(button.formAction, button.name ? { off: 1 } : {});
   $("#panel").close();
   if (!answer.ok) toast(answer.message);

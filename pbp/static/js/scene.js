@@ -1,7 +1,8 @@
 import { startComposer } from "./composer.js";
-import { $, $$, element, on, toast } from "./dom.js";
-import { redrawFrame } from "./frame.js";
+import { $, $$, element, keepingFocus, on, toast } from "./dom.js";
+import { recount, redrawFrame } from "./frame.js";
 import { markSoon } from "./marks.js";
+import { markMentions } from "./mentions.js";
 import { fetchPage, parse } from "./net.js";
 import { atEnd, spotlight, steadily, toEnd } from "./scroll.js";
 import { follow, news } from "./stream.js";
@@ -27,8 +28,9 @@ async function apply({ posts, gone, scene_changed }) {
   const following = atEnd();
   const arrivals = [];
   const pins = () => $$("[data-pinned]").map((tag) => tag.closest(".post").id + tag.closest(".post").textContent).join();
-  const pinned = pins();
-  steadily(() => {
+  const held = () => $$(".for-gms").length;
+  const [pinned, wereHeld] = [pins(), held()];
+  const redraw = () => {
     gone.forEach(remove);
     for (const update of posts) {
       const article = $("article", parse(update.html));
@@ -36,7 +38,8 @@ async function apply({ posts, gone, scene_changed }) {
       if (update.is_new && article.dataset.member !== root.dataset.member) arrivals.push(article);
     }
     arrange();
-  });
+  };
+  steadily(() => keepingFocus(redraw));
   if (following && !$("#later")) toEnd();
   for (const article of arrivals) {
     const speaker = $(".speaker", article).textContent;
@@ -46,6 +49,7 @@ async function apply({ posts, gone, scene_changed }) {
     if (!following || box.bottom < 0) toast(`${speaker} has posted.`);
   }
   markSoon();
+  if ($("#desk") && held() !== wereHeld) recount();
   if ((scene_changed || pins() !== pinned) && !(await redrawFrame())) sceneChanged();
 }
 
@@ -82,3 +86,4 @@ if (unread && !location.hash && unread.getBoundingClientRect().top < $(".scrolle
   unread.scrollIntoView({ block: "start" });
 }
 markSoon();
+markMentions(root);

@@ -1,5 +1,6 @@
 import { startComposer } from "./composer.js";
-import { $ } from "./dom.js";
+import { $, keepingFocus } from "./dom.js";
+import { markMentions } from "./mentions.js";
 import { fetchPage } from "./net.js";
 import { follow, news } from "./stream.js";
 
@@ -11,7 +12,7 @@ async function redraw() {
   const answer = await fetchPage(location.href).catch(() => null);
   if (!answer) return;
   if (!answer.ok) news("This thread is no longer here.", "Go to your games", "/");
-  root.replaceChildren(...($("#thread", answer.page)?.children ?? []));
+  keepingFocus(() => root.replaceChildren(...($("#thread", answer.page)?.children ?? [])));
   for (const post of root.querySelectorAll(".post")) {
     if (!known.has(post.id) && post.dataset.member !== root.dataset.member) composer?.othersPosted(post);
   }
@@ -30,3 +31,4 @@ const composer = startComposer({
     else location.assign(url);
   },
 });
+markMentions(root);

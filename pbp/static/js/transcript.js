@@ -1,6 +1,7 @@
 // Puts posts in their places on a scene's page, as the server would on loading it.
 
 import { $, $$, element } from "./dom.js";
+import { addThumbs } from "./reactions.js";
 
 const root = $("#transcript");
 const list = $("#posts");
@@ -57,6 +58,7 @@ export function arrange() {
     return posts[0].id === firstUnread ? [divider, box] : [box];
   });
   fill(list, rows);
+  addThumbs();
   if (!order.length) return;
   $("#empty")?.remove();
   // The post that a pager counted from may have gone.
@@ -92,3 +94,4 @@ export function extend(page, pager) {
 }
 
 order = postsOf(document);
+addThumbs();

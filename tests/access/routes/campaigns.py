@@ -10,6 +10,7 @@ ROUTES = """
 303 303 303 303 303 401  POST /campaigns  name=Another +put_back
 200 200 200 200 404 302  GET  /c/{campaign}
 303 403 403 403 404 401  POST /c/{campaign}  name=Renamed
+303 303 303 403 404 401  POST /c/{campaign}/start  name=Moth
 200 200 200 200 404 302  GET  /c/{campaign}/members
 303 403 403 403 404 401  POST /c/{campaign}/members/{extra}/role  role=spectator
 303 403 403 403 404 401  POST /c/{campaign}/members/{extra}/restraint  muted=1
