@@ -7,14 +7,13 @@ from axe_playwright_python.base import AXE_SCRIPT
 from flask import template_rendered
 from playwright.sync_api import expect
 
-from pbp import demo
-from pbp.actions import accounts
 from pbp.database import add, transaction
+from pbp.demo import bridge, lantern, teapot
 from pbp.models import Mailbox, now
-from pbp.reading.accounts import named
+from pbp.reading.accounts import holder, named
 from tests.access.rows import ROLES, World, rows
 from tests.support.browser import PHONE, sqlite_only
-from tests.support.cast import Browser
+from tests.support.cast import Browser, Person
 
 pytestmark = sqlite_only
 
@@ -67,18 +66,14 @@ def the_route_table(table):
     return pages
 
 
-def signed_in(app, name):
-    person = Browser(app)
-    with app.app_context(), person.client.session_transaction() as session:
-        session["_user_id"] = accounts.issue(named(name).id, "browser")
-    return person
-
-
 def the_sample_campaigns(app):
     """They have what the table lacks: an admin, stories, and sheets of every rule system."""
+    host, wren, *others = Person(app, "Host", is_admin=True), *(Person(app, name) for name in ("Wren", "Tam", "Oriel"))
     with app.test_request_context():
-        demo.play()
-    host, wren = signed_in(app, "Host"), signed_in(app, "Wren")
+        cast = [holder("api", person.token) for person in (host, wren, *others)]
+        lantern.play(*cast)
+        teapot.play(*cast[:3])
+        bridge.play(*cast[:3])
     pages = {"the admin's page": host.page("/admin"), "a full desk": host.page("/desk")}
     for campaign, name in re.findall(r'href="(/c/\w+)"><bdi>(.*?)<', wren.page("/")):
         scene = pages[f"a scene of {name}"] = wren.page(re.search(r"/s/\w+", wren.page(campaign))[0])
