@@ -90,7 +90,9 @@ def _fonts(letters: set[str]) -> Iterator[str]:
         spans = [[int(end, 16) for end in span.strip()[2:].split("-")] for span in face["ranges"].split(",")]
         if any(span[0] <= ord(letter) <= span[-1] for span in spans for letter in letters):
             font = b64encode((CSS / face["file"]).read_bytes()).decode()
-            yield face[0].replace(face["file"], f"data:font/woff2;base64,{font}")
+            # An optional font that is not decoded by the first paint is never used, and a book has no next page.
+            rule = face[0].replace("font-display: optional", "font-display: swap")
+            yield rule.replace(face["file"], f"data:font/woff2;base64,{font}")
 
 
 class _Book:

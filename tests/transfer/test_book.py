@@ -21,6 +21,7 @@ def test_the_book_is_the_story_with_what_was_chosen_and_needs_nothing_else(table
     def book(person, query=""):
         html = person.call("GET", f"{table.path}/book{query}").text
         assert set(re.findall(r'(?:src="|href="|url\()(data:|#|.)', html)) == {"data:", "#"}
+        assert set(re.findall(r"font-display: (\w+)", html)) == {"swap"}
         return words(html.partition("</style>")[2])
 
     plain = book(gm, "?dice=false")
