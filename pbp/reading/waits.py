@@ -150,7 +150,7 @@ def _line(
 
 
 def in_scene(reader: Reader, scene: Scene) -> list[Line]:
-    return _lines(reader, _IN_SCENE, scene=scene.id) if scene.has_waits else []
+    return _lines(reader, _IN_SCENE, scene=scene.id) if scene.has_waits and not reader.campaign.archived else []
 
 
 def in_campaign(reader: Reader) -> list[Line]:

@@ -34,7 +34,7 @@ def test_one_click_rolls_initiative_from_each_sheet_and_the_highest_goes_first(f
     assert turn(fairy, fairy.second, fairy.second.character).status_code == 409
     assert try_post(fairy.second, fairy, "“Look out!”").status_code == 201
     fairy.gm.send(f"/c/{fairy.id}/archive", archived="1")
-    assert "Round 1 Your move" not in words(fairy.player.page(f"/s/{fairy.scene}"))
+    assert "Your move" not in words(fairy.player.page(f"/s/{fairy.scene}"))
 
 
 def test_two_moves_use_the_turn_up_until_the_gm_grants_more(fairy, begin):
