@@ -1,4 +1,3 @@
-import gc
 import json
 import shutil
 import sys
@@ -53,7 +52,7 @@ def import_(
     """Import a pbp archive, or JSON from DiscordChatExporter or Rolegate."""
     with opened(), ExitStack() as stack:
         user_id = named(gm).id
-        _take_room(stack)
+        _widen_cache()
         paths = [each for path in files for each in (sorted(path.rglob("*.json")) if path.is_dir() else [path])]
         sources = [Source(path.name, stack.enter_context(_seekable(path))) for path in paths]
         with _bar() as progress:
@@ -76,10 +75,8 @@ def import_(
         click.echo(f"Imported. {gm} can hand each place to a player at /c/{summary['campaign']}/members")
 
 
-def _take_room(stack: ExitStack) -> None:
-    """This process does nothing else, so it can spend some memory on speed."""
-    stack.callback(gc.set_threshold, *gc.get_threshold())
-    gc.set_threshold(50_000)
+def _widen_cache() -> None:
+    """With this much memory, SQLite writes over a quarter less for a large import."""
     if on_sqlite():
         for pragma in ("cache_size=-32000", "wal_autocheckpoint=20000"):
             db.session.connection().exec_driver_sql(f"PRAGMA {pragma}")
