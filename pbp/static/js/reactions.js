@@ -16,6 +16,9 @@ export function addThumbs() {
   }
 }
 
+// This runs before the first paint, so nothing moves.
+addThumbs();
+
 on("submit", "#react", async (event) => {
   event.preventDefault();
   const button = event.submitter;

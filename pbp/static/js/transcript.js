@@ -94,4 +94,3 @@ export function extend(page, pager) {
 }
 
 order = postsOf(document);
-addThumbs();
