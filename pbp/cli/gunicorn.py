@@ -44,8 +44,6 @@ class Worker(GeventWorker):  # type: ignore[misc]
         # The wait for the next request is longer, and has a limit of its own.
         client.settimeout(None)
         self._discard(request.body)
-        # The wait for the next request has a longer limit of its own.
-        client.settimeout(None)
 
     def _discard(self, body: Any) -> None:
         """What is left of a refused body. gunicorn's own way takes seconds for 30 MB, and never yields."""

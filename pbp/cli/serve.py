@@ -38,7 +38,7 @@ IMPORT_ROOT = config.PACKAGE.parent
     show_default=True,
     show_envvar=True,
 )
-@click.option("--demo", "is_demo", is_flag=True, help="Open a sample campaign in a throw-away database.")
+@click.option("--demo", "is_demo", is_flag=True, help="Open sample campaigns in a throw-away database.")
 def serve(host: str, port: int, workers: int, is_demo: bool) -> None:
     """Create or migrate the database, then run the server."""
     host = host.strip("[]")

@@ -155,13 +155,14 @@ def test_schemathesis_finds_no_server_error(table):
     schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", table.app)
     schema.config.generation.update(allow_x00=True, codec=None, with_security_parameters=False)
     known = {}
-    for row in rows():
-        if row.is_api and min(row.statuses.values()) < 400:
+    # A row that succeeds is best. An upload has none, and goes as the GM.
+    for row in sorted(rows(), key=lambda row: min(row.statuses.values()) >= 400):
+        if row.is_api:
             rule, arguments = row.route(table.app)
             known.setdefault((row.method, described(rule)), (row, arguments))
 
     def attempt(case, row, arguments):
-        person = world.person(next(role for role in ROLES if row.statuses[role] < 400))
+        person = world.person(next((role for role in ROLES if row.statuses[role] < 400), "gm"))
         case.path_parameters = {name: fill(str(value), world.__getitem__) for name, value in arguments.items()}
         response = case.call(headers={"Authorization": f"Bearer {person.token}"})
         statuses[f"{response.status_code // 100}xx" if response.status_code != 404 else "404"] += 1
