@@ -4,10 +4,11 @@ from sqlalchemy import select
 
 from pbp import access, text
 from pbp.access import Reader
+from pbp.actions import notices
 from pbp.actions.base import moderating, record, writing
 from pbp.database import add
 from pbp.errors import Conflict, Refusal
-from pbp.models import DeskItem, Post, Roll, db
+from pbp.models import DeskItem, Member, Post, Roll, db
 from pbp.models.audience import GMS, includes, only
 from pbp.reading.desk import version
 
@@ -41,9 +42,13 @@ def request(reader: Reader, subject: Post | Roll, kind: str, note: str) -> None:
 def answer(reader: Reader, outcome: Post, cited: set[int]) -> None:
     """An outcome closes the questions of those who can read it. One that cites rolls leaves the other rolls' open."""
     asked = select(DeskItem).filter_by(post_id=outcome.reply_to, outcome=None)
+    askers = set()
     for item in db.session.scalars(asked.where(DeskItem.kind.in_(("ruling", "prompt", "call")))):
         if includes(outcome.audience, item.member_id) and (not cited or item.roll in (None, *cited)):
             item.outcome = f"{reader.member.name} narrated the outcome"
+            if item.kind == "ruling" and item.member_id != reader.member.id:
+                askers.add(db.session.get_one(Member, item.member_id))
+    notices.tell(askers, "answer", outcome)
 
 
 def ensure_open(item: DeskItem) -> None:

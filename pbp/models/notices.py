@@ -11,7 +11,7 @@ TOPICS = {
 }
 TOPIC_OF = {
     **dict.fromkeys(("awaited", "reminder", "skipped", "returned"), "moves"),
-    **dict.fromkeys(("mention", "whisper", "reply", "helped"), "mentions"),
+    **dict.fromkeys(("mention", "whisper", "reply", "answer", "helped"), "mentions"),
     **dict.fromkeys(("held", "overdue", "away", "paused"), "running"),
     "post": "posts",
 }

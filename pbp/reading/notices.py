@@ -38,6 +38,7 @@ _OF_POSTS = {
     "mention": "{} mentioned you",
     "whisper": "{} whispered to you",
     "reply": "{} replied to you",
+    "answer": "{} answered your question",
     "helped": "{} named you as a helper",
     "held": "{}’s post waits for approval",
     "returned": "A GM returned your post",

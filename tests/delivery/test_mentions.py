@@ -85,3 +85,13 @@ def test_opening_a_notification_leads_to_its_post_and_marks_it_seen(table, clock
     assert table.player.page("/notifications").count("New: ") == 1
     table.player.send("/notifications")
     assert "New: " not in table.player.page("/notifications")
+
+
+def test_whoever_asked_for_a_ruling_hears_once_of_the_answer(table, clock):
+    post = table.player.post(table.scene, "I climb.")
+    for asker in (table.player, table.second):
+        asker.api("POST", f"/posts/{post['id']}/flag", kind="ruling", reason="In armour?")
+    table.gm.post(table.scene, "In armour.", reply_to=post["id"], attached=True)
+    clock.passes()
+    assert headlines(table.player) == headlines(table.second) == ["Narrator answered your question"]
+    assert headlines(table.spectator) == []
