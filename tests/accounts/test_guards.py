@@ -1,8 +1,10 @@
 from datetime import timedelta
 
 import pytest
+from werkzeug import Client, Request, Response
 
 from pbp.actions import accounts
+from pbp.doors import guards
 from tests.support.cast import Browser, Person, Table
 
 
@@ -60,6 +62,7 @@ def test_the_invitation_page_warns_of_a_local_address(make_app, address, warns):
     invite = table.gm.api("POST", f"{table.path}/invites")
     assert invite["url"] == f"{address.rstrip('/') or 'http://localhost'}/join/{invite['code']}"
     assert ('href="/help/hosting.md"' in table.gm.page(f"/c/{table.id}/invites")) == warns
+    assert ("Secure" in Browser(table.app).get("/login").headers["Set-Cookie"]) == address.startswith("https")
 
 
 def test_every_answer_has_a_strict_policy(table):
@@ -94,3 +97,19 @@ def test_a_malformed_call_gets_a_message(table, body):
     response = table.gm.client.post(f"/api/v1/scenes/{table.scene}/posts", data=body, headers=headers)
     assert response.status_code in (400, 422)
     assert response.json["message"]
+
+
+def test_an_ipv6_customer_is_counted_by_network_and_anybody_else_by_address(app):
+    def counted(peer):
+        with app.test_request_context(environ_base={"REMOTE_ADDR": peer}):
+            return guards.address()
+
+    assert counted("2001:db8::1") == counted("2001:db8::2") != counted("2001:db8:0:1::1")
+    assert counted("::ffff:203.0.113.1") != counted("::ffff:203.0.113.2")
+
+
+@pytest.mark.parametrize(("proxies", "url"), [(0, "http://localhost/"), (2, "https://games.example.org/")])
+def test_the_scheme_and_host_come_from_the_nearest_proxy_if_there_is_one(proxies, url):
+    served = guards.behind_proxies(Request.application(lambda request: Response(request.url)), proxies)
+    headers = {"X-Forwarded-Proto": "https", "X-Forwarded-Host": "games.example.org"}
+    assert Client(served).get("/", headers=headers).text == url

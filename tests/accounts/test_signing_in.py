@@ -127,3 +127,14 @@ def test_a_form_from_another_site_is_refused_and_sets_no_cookie(table):
     response = Browser(table.app).client.post(f"/s/{table.scene}/posts", data={"text": "x"}, headers=headers)
     assert response.status_code == 403
     assert "Set-Cookie" not in response.headers
+
+
+def test_a_lapsed_form_never_writes_a_password_back_into_a_page(app):
+    person = Person(app, "Known")
+    lapsed = person.send("/account/password", csrf_token="stale", current=PASSWORD, password="the new password")
+    assert (lapsed.status_code, PASSWORD in lapsed.text) == (400, False)
+
+
+def test_a_script_on_a_signed_out_page_is_told_so_and_not_sent_to_the_form(table):
+    answer = Browser(table.app).get(f"/s/{table.scene}/changes", headers={"Accept": "application/json"})
+    assert answer.status_code == 401

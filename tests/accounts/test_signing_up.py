@@ -1,6 +1,8 @@
 import pytest
 
+from pbp.actions import accounts
 from pbp.app import setup_notice
+from pbp.errors import Missing
 from tests.support.cast import PASSWORD, Browser, Person, words
 
 
@@ -16,6 +18,9 @@ def test_the_set_up_link_makes_one_admin_and_then_dies(make_app):
     assert "Keeper Admin" in words(first.page("/admin"))
     assert second.send(path, username="Stranger", password=PASSWORD).status_code == 404
     assert setup_notice(app, "") is None
+    # As for a second visitor whose link was still good when their request began.
+    with app.app_context(), pytest.raises(Missing):
+        accounts.create("Stranger", PASSWORD, is_admin=True, setup_code=path.rpartition("/")[2])
 
 
 def test_two_servers_share_no_secret(make_app):

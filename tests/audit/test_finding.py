@@ -8,6 +8,8 @@ from sqlalchemy import update
 
 from pbp.database import transaction
 from pbp.models import Roll, db
+from pbp.reading import audit
+from pbp.transfer import ledger
 from tests.audit.books import roll, rule
 from tests.support.cast import words
 
@@ -132,3 +134,11 @@ def test_the_spreadsheet_runs_no_formula_and_keeps_numbers_as_numbers(table):
     assert cells == ["'@Zoë", "'=HYPERLINK(1)", "a;'\"=2+2", "'-1d4-1", "'+cmd", "voided"]
     assert int(row["total"]) == -int(row["dice"].removeprefix("d4:")) - 1
     assert row["post"] == table.gm.posts(table.gm.api("GET", f"{table.path}/scenes")["scenes"][0]["id"])[0]["url"]
+
+
+def test_a_long_scene_gives_the_same_rolls_and_a_long_ledger_the_same_file(table, monkeypatch):
+    here, _ = roll(table, table.player, "[[1d6]]"), roll(table, table.player, "[[3#1d6]]", table.open_scene("The road"))
+    whole = table.ledger()
+    monkeypatch.setattr(audit, "LONG_SCENE", 0)
+    monkeypatch.setattr(ledger, "BATCH", 2)
+    assert (found(table.second, table, f"scene={table.scene}"), table.ledger()) == ([here], whole)

@@ -84,6 +84,7 @@ def test_a_closed_scene_is_read_but_not_written_until_it_reopens(table):
     table.player.post(table.scene, "The end.")
     table.gm.send(f"/s/{table.scene}/settings", title="Done", closed="1")
     assert table.gm.call("POST", f"/scenes/{table.scene}/posts", text="x").status_code == 409
+    assert table.gm.call("PUT", f"/scenes/{table.scene}/waiting", members=[]).status_code == 409
     page = words(table.player.page(f"/s/{table.scene}"))
     assert all(part in page for part in ("Finished Done", "The end.", "This scene is closed"))
     table.gm.send(f"/s/{table.scene}/settings", title="Done")

@@ -4,6 +4,7 @@ from pbp import markup
 from pbp.markup.mentions import mentioned
 from tests.delivery.outside import headlines, moves
 from tests.support.cast import words
+from tests.support.games import awry_table
 
 NAMES = [
     markup.Name("Wren", "w", "c1"),
@@ -95,3 +96,34 @@ def test_whoever_asked_for_a_ruling_hears_once_of_the_answer(table, clock):
     clock.passes()
     assert headlines(table.player) == headlines(table.second) == ["Narrator answered your question"]
     assert headlines(table.spectator) == []
+
+
+def test_calling_on_the_gm_reaches_no_player_and_a_notice_goes_with_its_post(table, clock):
+    post = table.second.post(table.scene, "((@GM may I?))")
+    table.second.post(table.scene, "@Tam mutters.")
+    clock.passes()
+    assert (headlines(table.gm), headlines(table.player)) == (["Tam Underbough mentioned you"], [])
+    table.second.api("DELETE", f"/posts/{post['id']}")
+    assert headlines(table.gm) == []
+
+
+def test_a_helper_is_told_only_of_a_roll_that_stands_and_that_they_can_see(app, clock):
+    table = awry_table(app)
+    table.player.api("POST", f"{table.path}/characters", name="Moth")
+    texts = ("[[1d6]] [[secret stealth help: Tam]]", "[[stealth help: Moth]]", "[[stealth help: Tam]]")
+    *_, helped = (table.player.post(table.scene, text) for text in texts)
+    clock.passes()
+    assert (headlines(table.second), headlines(table.player)) == (["Wren named you as a helper"], [])
+    table.gm.api("POST", f"{table.path}/rolls/{helped['rolls'][0]['seq']}/void", reason="Too far")
+    assert headlines(table.second) == []
+
+
+def test_a_notice_waits_on_its_own_reader_and_goes_with_their_seat(table, clock):
+    crypt = table.open_scene("The crypt", members=[table.player.member, table.second.member])
+    post = table.second.post(crypt, "@Wren, dig!")
+    clock.passes()
+    table.gm.send(f"/p/{post['id']}/read")
+    table.player.send(f"/p/{table.gm.post(table.scene, 'Rain.')['id']}/read")
+    assert moves(table.player) == headlines(table.player) == ["Tam Underbough mentioned you"]
+    table.gm.api("DELETE", f"/scenes/{crypt}/members/{table.player.member}")
+    assert headlines(table.player) == []

@@ -16,6 +16,8 @@ def test_a_called_roll_is_awaited_until_it_is_made_or_skipped(app, clock):
     table = awry_table(app)
     call = ask(table, clock)
     assert moves(table.player) == headlines(table.player) == ["Wren is asked to roll"]
+    own, _ = table.gm.api("GET", f"/scenes/{table.scene}/waiting")["waits"]
+    assert table.player.call("POST", f"/waits/{own['id']}/skip").status_code == 403
     made = answer(table.player, table, call, "[[stealth]]").json
     clock.passes()
     assert board(table.spectator, table.scene) == {"Wren": "done", "Tam Underbough": "open"}

@@ -48,6 +48,10 @@ def test_readers_keep_the_approved_words_while_an_edit_is_held(table):
     restrain(table, table.player, on_approval=True)
     edit(table.player, post, "She bows. [[Charm: 1d20]]")
     assert (seen(table.second, post), rolls(table, table.second)) == (before, [])
+    for person in (table.player, table.gm):
+        assert "Charm" in person.page(f"/s/{table.scene}")
+        assert "[[#2]]" in person.page(f"/p/{post['id']}/edit")
+    assert len(history(table.player, post)) == 2
     do(table, post, "approve")
     assert (seen(table.second, post)["flags"], rolls(table, table.second)) == (["edited"], ["Charm"])
 
@@ -81,3 +85,8 @@ def test_a_held_post_leaves_the_desk_while_it_is_hidden_or_withdrawn(table):
     assert (len(desk(table.gm)), seen(table.second, post)) == (1, None)
     table.player.api("DELETE", f"/posts/{post['id']}")
     assert (desk(table.gm), seen(table.second, post), table.verified().rolls) == ([], None, 1)
+
+
+def test_a_blind_roll_is_kept_from_its_roller_while_its_post_waits(table):
+    table.player.post(table.open_scene("The court", approval=True), "She peers. [[blind Spot: 1d20]]")
+    assert (rolls(table, table.gm), rolls(table, table.player)) == (["Spot"], [])

@@ -31,6 +31,15 @@ def test_a_gms_answer_reaches_only_whoever_asked_even_when_the_post_is_hidden(ta
     assert (log(table, table.second), log(table, table.spectator)) == ([("ruled", "It does")], [])
 
 
+def test_only_a_gms_outcome_answers_a_question_and_only_once(table):
+    post = table.player.post(table.scene, "[[1d20]]")
+    do(table, post, "flag", by=table.player, kind="ruling")
+    table.player.post(table.scene, "[[1d6]]", reply_to=post["id"], attached=True)
+    table.gm.post(table.scene, "Let me think.", reply_to=post["id"])
+    [item] = desk(table.gm)
+    assert [table.gm.call("POST", f"/desk/{item['id']}/dismiss").status_code for _ in range(2)] == [204, 409]
+
+
 def test_nothing_is_passed_that_changed_after_the_gm_read_it(table):
     held = table.player.post(table.open_scene("The court", approval=True), "Polite.")
     flagged = table.player.post(table.scene, "Hm.")

@@ -1,4 +1,5 @@
-from tests.moderation.deeds import desk, do, log, rule, seen
+from pbp.actions import rulings
+from tests.moderation.deeds import cursor, desk, do, log, news, rule, seen
 from tests.support.cast import field
 
 
@@ -49,8 +50,28 @@ def test_an_outcome_answers_only_the_questions_that_it_speaks_to(table):
     for roll in post["rolls"]:
         rule(table, roll, "flag", by=table.player, kind="ruling")
     do(table, post, "flag", by=table.second, kind="ruling")
+    assert rule(table, sly, "narrate", text=" ").status_code == 422
     rule(table, sly, "narrate", text="Unseen.")
     assert [item["roll"] for item in desk(table.gm)] == [hit["seq"], damage["seq"], None]
     outcome = rule(table, hit, "narrate", text="A hit.").json
     assert [item["roll"] for item in desk(table.gm)] == [damage["seq"]]
     assert seen(table.spectator, outcome)["reply_to"] == post["id"]
+
+
+def test_a_roll_can_be_amended_only_so_often(table, monkeypatch):
+    monkeypatch.setattr(rulings, "MOST_AMENDMENTS", 2)
+    [roll] = table.player.post(table.scene, "[[1d20]]")["rolls"]
+    assert [rule(table, roll, "amend", token=f"1d20+{n}", reason="Oh").status_code for n in (1, 2, 3)] == [
+        200,
+        200,
+        409,
+    ]
+
+
+def test_a_ruling_clears_its_question_and_reaches_only_the_open_pages_that_show_the_roll(table):
+    post = table.player.post(table.scene, "She hides. [[secret 1d20]]")
+    rule(table, post["rolls"][0], "flag", by=table.player, kind="ruling")
+    pages = [(each, cursor(each, table.scene)) for each in (table.player, table.second)]
+    rule(table, post["rolls"][0], "void", reason="Too soon")
+    assert [len(news(each, table.scene, since)["posts"]) for each, since in pages] == [1, 0]
+    assert desk(table.gm) == []

@@ -28,7 +28,17 @@ def test_only_those_who_are_asked_can_answer_until_the_call_closes(awry):
     call = card(awry.gm, ask(awry, characters=[awry.player.character]))
     assert answer(awry.second, awry, call, "[[stealth]]").status_code == 403
     awry.gm.send(f"/calls/{call['id']}/close")
+    assert awry.player.posts(awry.scene)[0]["calls"][0]["lines"][0]["tokens"] == []
     assert answer(awry.player, awry, call, "[[stealth]]").status_code == 409
+
+
+def test_a_player_with_two_characters_answers_for_each_until_they_only_watch(awry):
+    twin = awry.player.api("POST", f"{awry.path}/characters", name="Twin")["id"]
+    post = ask(awry)
+    for character in (awry.player.character, twin):
+        assert answer(awry.player, awry, card(awry.player, post), "[[stealth]]", character).status_code == 201
+    awry.gm.api("PATCH", f"{awry.path}/members/{awry.second.member}", role="spectator")
+    assert [line["tokens"] for line in card(awry.second, post)["lines"]] == [[], [], []]
 
 
 def test_the_gm_rolls_for_an_absent_player_and_sees_the_answers_on_the_desk(awry, faces):
@@ -55,6 +65,7 @@ def test_a_hidden_target_reaches_no_player(fairy):
 def test_an_open_target_is_in_the_token_and_cannot_be_changed(fairy):
     call = card(fairy.player, ask(fairy, "muscle", target="8"))
     assert call["lines"][0]["tokens"] == ["muscle vs 8"]
+    assert call["target"] == "8"
     assert answer(fairy.player, fairy, call, "[[essay muscle vs 2]]").status_code == 422
     assert answer(fairy.player, fairy, call, "[[essay muscle will 1 vs 8]]").json["rolls"][0]["outcome"]
 
@@ -137,6 +148,17 @@ class TestClues:
         assert card(awry.second, post)["id"] == call["id"]
         assert answer(awry.second, awry, call, "[[stealth]]").status_code == 409
         assert answer(awry.second, awry, call, "[[stealth]]", twin).status_code == 409
+        assert [(line["name"], line["tokens"]) for line in card(awry.second, post)["lines"]] == [("Tam Underbough", [])]
+
+    def test_a_voided_attempt_is_given_back_and_only_players_characters_have_one(self, awry, post, faces):
+        faces(6, 6)
+        call = card(awry.second, post)
+        heron = awry.gm.api("POST", f"{awry.path}/characters", name="Heron")["id"]
+        assert answer(awry.gm, awry, call, "[[stealth]]", heron).status_code == 403
+        seq = answer(awry.second, awry, call, "[[stealth]]").json["rolls"][0]["seq"]
+        awry.gm.api("POST", f"{awry.path}/rolls/{seq}/void", reason="Wrong button")
+        assert [line["tokens"] for line in card(awry.gm, post)["lines"]] == [["stealth"], ["stealth"]]
+        assert answer(awry.second, awry, call, "[[stealth]]").status_code == 201
 
     def test_an_amendment_that_passes_opens_it(self, awry, post, faces):
         faces(4, 5)

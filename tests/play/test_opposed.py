@@ -1,3 +1,6 @@
+import pytest
+
+from tests.moderation.deeds import edit, restrain, rule, seen
 from tests.support.cast import words
 from tests.support.games import answer, card, counter, fill, try_post
 
@@ -90,3 +93,31 @@ def test_plain_dice_can_be_opposed_under_any_rules(table, faces):
     post = table.player.post(table.scene, "[[1d20+1 opposed by Tam]]")
     answer(table.second, table, card(table.second, post), "[[1d20+2]]")
     assert card(table.player, post)["result"] == "Wins by 2"
+
+
+def test_an_attack_in_a_secret_or_in_a_held_edit_shows_no_card_to_the_rest(fairy):
+    secret = fairy.player.post(fairy.scene, "She smiles. [private=Tam][[combat muscle vs Tam]][/private]")
+    held = fairy.player.post(fairy.scene, "She waits.")
+    restrain(fairy, fairy.player, on_approval=True)
+    edit(fairy.player, held, "She waits. [[combat muscle vs Tam]]")
+    people = (fairy.player, fairy.second, fairy.spectator)
+    assert [[len(seen(each, post)["calls"]) for each in people] for post in (secret, held)] == [[1, 1, 0], [1, 0, 0]]
+    fairy.gm.api("POST", f"/posts/{held['id']}/approve")
+    assert len(seen(fairy.spectator, held)["calls"]) == 1
+
+
+def test_each_attack_does_its_own_damage(fairy, faces):
+    faces(6, 1, 6, 1)
+    post = fairy.player.post(fairy.scene, "[[combat muscle vs Troll]] [[combat muscle vs Troll]]")
+    first, _ = seen(fairy.gm, post)["calls"]
+    fairy.gm.api("POST", f"/calls/{first['id']}/damage")
+    assert [call["applied"] for call in seen(fairy.gm, post)["calls"]] == [True, False]
+
+
+@pytest.mark.parametrize("side", [0, 1], ids=["attack", "defence"])
+def test_a_contest_with_a_voided_roll_has_no_result_and_does_no_damage(fairy, faces, side):
+    faces(6, 1)
+    post = fairy.player.post(fairy.scene, "[[combat muscle vs Troll]]")
+    rule(fairy, post["rolls"][side], "void", reason="Out of reach")
+    call = card(fairy.gm, post)
+    assert (call.get("result"), fairy.gm.call("POST", f"/calls/{call['id']}/damage").status_code) == (None, 409)

@@ -132,3 +132,10 @@ def test_twenty_posts_at_once_cannot_answer_one_call_twice(fairy, server):
 def test_twenty_posts_at_once_cannot_take_a_third_action(fairy, server):
     fairy.gm.api("POST", f"/scenes/{fairy.scene}/initiative", characters=[fairy.player.character])
     assert twenty(server, fairy, text="[[essay muscle]]") == 2
+
+
+def test_a_gm_ends_any_turn_once_and_a_muted_player_none(fairy, begin):
+    begin()
+    assert [turn(fairy, fairy.gm, fairy.troll).status_code for _ in range(2)] == [200, 409]
+    fairy.gm.api("PUT", f"{fairy.path}/members/{fairy.player.member}/restraint", muted=True)
+    assert turn(fairy, fairy.player, fairy.player.character).status_code == 403

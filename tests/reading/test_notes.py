@@ -32,3 +32,10 @@ def test_a_note_refuses_dice_and_misspelt_secrets_and_a_player_cannot_erase_one_
     note = table.player.api("POST", f"{table.path}/notes", title="Loot", text="A ring.")["id"]
     table.gm.api("PATCH", f"/notes/{note}", text="A ring. [private]Cursed.[/private]")
     assert table.player.call("PATCH", f"/notes/{note}", text="Two rings.").status_code == 403
+
+
+def test_a_muted_player_writes_no_notes(table):
+    note = table.player.api("POST", f"{table.path}/notes", title="Loot", text="A ring.")["id"]
+    table.gm.api("PUT", f"{table.path}/members/{table.player.member}/restraint", muted=True)
+    assert table.player.call("POST", f"{table.path}/notes", title="Rant", text="Grr.").status_code == 403
+    assert table.player.call("PATCH", f"/notes/{note}", text="Grr.").status_code == 403

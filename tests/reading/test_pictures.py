@@ -79,6 +79,7 @@ def test_only_its_uploader_can_give_a_picture_more_readers(table):
         reused, guessed = (person.call("POST", f"/scenes/{table.scene}/posts", text=text) for text in (markup, guess))
         assert (reused.status_code, reused.json) == (422, guessed.json)
         person.post(table.scene, f"[A link]({address(markup)})")
+        assert person.call("POST", f"{table.path}/notes", title="Map", text=markup).status_code == 422
     assert viewers(table, markup) == ["gm", "player"]
     table.gm.post(table.scene, markup)
     assert viewers(table, markup) == TABLE

@@ -1,12 +1,15 @@
 import re
+from contextlib import closing
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import pytest
 
 from pbp import access, live
+from pbp.models import db
+from pbp.models.audience import only
 from pbp.reading.accounts import named
-from tests.moderation.deeds import do, log, rolls, seen, unread
+from tests.moderation.deeds import cursor, do, log, news, rolls, seen, unread
 
 
 def test_a_newcomer_reads_the_past_only_if_the_gm_says_so(table):
@@ -17,6 +20,7 @@ def test_a_newcomer_reads_the_past_only_if_the_gm_says_so(table):
     table.gm.api("PUT", seat)
     new = table.player.post(crypt, "After.", reply_to=old["id"])
     assert [(post["text"], post["reply_to"]) for post in table.second.posts(crypt)] == [("After.", None)]
+    assert table.second.call("GET", f"/posts/{old['id']}/versions").status_code == 404
     assert (rolls(table, table.second), unread(table, table.second, crypt)) == ([], 1)
     assert log(table, table.second) == [("let Second into the scene, from now on", "")]
     assert "&gt; Before" not in table.player.page(f"/p/{old['id']}/thread?quote")
@@ -65,3 +69,50 @@ def test_a_removal_just_before_a_stream_starts_ends_it_too(table):
     table.gm.api("DELETE", f"{table.path}/members/{table.second.member}")
     assert next(stream).startswith("retry")
     assert next(stream, "ended") == "ended"
+
+
+def test_a_stream_outlives_its_members_earlier_changes_and_somebody_elses_removal(table):
+    table.gm.api("PATCH", f"{table.path}/members/{table.second.member}", role="spectator")
+    with table.app.app_context():
+        stream = live.listen(access.campaign(named("Second").id, table.id), table.scene)
+    table.gm.post(table.scene, "/w Tam Stay.")
+    table.gm.api("DELETE", f"{table.path}/members/{table.player.member}")
+    with closing(stream):
+        assert [next(stream) for _ in range(2)][1] == "data: changed\n\n"
+
+
+def test_a_public_scene_has_no_seats_and_nothing_to_reveal(table):
+    seat = f"/scenes/{table.scene}/members/{table.player.member}"
+    for method, path in (("PUT", seat), ("DELETE", seat), ("POST", f"/scenes/{table.scene}/reveal")):
+        assert "can read this scene already" in table.gm.call(method, path).json["message"]
+
+
+def test_a_seat_in_one_scene_opens_no_other(table):
+    table.open_scene("The vault", members=[table.second.member])
+    crypt = table.open_scene("The crypt", members=[table.player.member])
+    post = table.player.post(crypt, "I dig.")
+    assert table.second.call("GET", f"/scenes/{crypt}").status_code == 404
+    table.gm.api("PUT", f"/scenes/{crypt}/members/{table.spectator.member}")
+    do(table, post, "move", scene=table.scene)
+    assert [bool(seen(each, post)) for each in (table.player, table.second, table.spectator)] == [True, False, False]
+    assert "&gt; Hm" in table.player.page(f"/p/{table.player.post(table.scene, 'Hm.')['id']}/thread?quote")
+
+
+def test_a_newcomers_open_page_is_not_told_of_what_happened_before_they_were_seated(table):
+    crypt, since = table.open_scene("The crypt", members=[table.player.member]), cursor(table.second, table.scene)
+    table.player.post(crypt, "Before.")
+    table.gm.api("PUT", f"/scenes/{crypt}/members/{table.second.member}")
+    told = news(table.second, crypt, since)
+    assert (told["posts"], told["gone"], told["scene_changed"]) == ([], [], True)
+
+
+def test_a_change_rings_only_those_who_are_in_its_scene_and_its_audience(table):
+    with table.app.app_context():
+        board = live.Switchboard(db.engine)
+    places = [("crypt", "wren", False), ("crypt", "tam", False), ("crypt", "keeper", True), ("road", "wren", False)]
+    listeners = [live.Listener(*place, clock=0) for place in places]
+    board.campaigns[table.id].update(listeners)
+    for scene in ("crypt", None):
+        board._ring(table.id, scene, only(["wren"]))
+    rings = [[each.bell.get() for _ in range(each.bell.qsize())] for each in listeners]
+    assert rings == [[True, False], [], [True], [False]]

@@ -1,4 +1,6 @@
-from tests.moderation.deeds import attempt, cursor, do, edit, history, log, news, rolls, rule, seen
+import re
+
+from tests.moderation.deeds import attempt, cursor, desk, do, edit, history, log, news, restrain, rolls, rule, seen
 
 
 def test_a_revealed_passage_brings_its_plain_rolls_but_not_its_secret_ones_or_its_past(table):
@@ -12,11 +14,14 @@ def test_a_revealed_passage_brings_its_plain_rolls_but_not_its_secret_ones_or_it
     assert "Old" not in str(history(table.second, post)) + table.ledger(table.second).decode()
     assert log(table, table.second) == [("revealed a private passage", "They found it")]
     assert attempt(table, post, "reveal", passage=0).status_code == 409
+    assert [attempt(table, post, "reveal", passage=each).status_code for each in (-1, 2, None)] == [422, 422, 409]
+    assert re.findall(r'<option value="(.)"', table.gm.page(f"/p/{post['id']}/reveal")) == ["1"]
 
 
 def test_revealing_a_passage_inside_another_tells_nobody_outside_that(table):
-    post = table.gm.post(table.scene, "Hm. [private=Wren]One [private=Tam]Two[/private][/private]")
+    post = table.gm.post(table.scene, "Hm. [private=Wren]One [private=Tam]Two [[A: 1d6]][/private][/private]")
     do(table, post, "reveal", passage=1)
+    assert (rolls(table, table.player), rolls(table, table.spectator)) == (["A"], [])
     assert "Two" in seen(table.player, post)["text"]
     assert (seen(table.second, post)["text"], log(table, table.second)) == ("Hm.", [])
 
@@ -38,7 +43,10 @@ def test_a_revealed_whisper_leaves_its_replies_private(table):
 
 def test_a_revealed_roll_opens_in_the_ledger_without_the_words_around_it(table):
     [roll] = table.player.post(table.scene, "Hm. [private]Sneaky [[Sly: 1d6]][/private]")["rolls"]
+    rule(table, roll, "flag", by=table.player, kind="ruling")
     assert rule(table, roll, "reveal").status_code == 200
+    assert (log(table, table.second), desk(table.gm)) == ([("revealed a roll", "")], [])
+    assert "Sly" in table.second.page(f"/s/{table.scene}")
     assert (rolls(table, table.second), table.verified(table.second).sealed) == (["Sly"], 0)
     assert "Sneaky" not in table.ledger(table.second).decode() + table.second.page(f"/s/{table.scene}")
     assert rule(table, roll, "reveal").status_code == 409
@@ -64,6 +72,35 @@ def test_what_is_taken_down_or_not_yet_approved_cannot_be_revealed(table):
     do(table, hidden, "hide", reason="No")
     do(table, erased, "erase", reason="No")
     held = table.player.post(table.open_scene("The court", approval=True), "[[Plea: 1d6]]")
-    assert attempt(table, hidden, "reveal").status_code == 409
+    withdrawn, waiting = (table.player.post(table.scene, "/w gm Oops.") for _ in range(2))
+    table.player.api("DELETE", f"/posts/{withdrawn['id']}")
+    restrain(table, table.player, on_approval=True)
+    edit(table.player, waiting, "/w gm Oh.")
+    assert [attempt(table, post, "reveal").status_code for post in (hidden, erased, withdrawn, waiting)] == [409] * 4
     assert [rule(table, post["rolls"][0], "reveal").status_code for post in (erased, held)] == [409, 409]
     assert rolls(table, table.second) == []
+
+
+def test_revealing_one_passage_leaves_the_rolls_of_another_shut(table):
+    post = table.gm.post(table.scene, "[private][[A: 1d6]][/private] [private][[B: 1d6]][/private]")
+    do(table, post, "reveal", passage=0)
+    assert rolls(table, table.second) == ["A"]
+
+
+def test_a_roll_can_be_revealed_while_a_later_edit_of_its_post_waits(table):
+    post = table.player.post(table.scene, "Hm. [[secret Sly: 1d6]]")
+    restrain(table, table.player, on_approval=True)
+    edit(table.player, post, "Oh. [[#2]]")
+    assert rule(table, post["rolls"][0], "reveal").status_code == 200
+    assert table.second.texts(table.scene) == ["Hm. [[#2]]"]
+
+
+def test_a_roll_stays_behind_in_its_private_scene_until_it_is_revealed(table):
+    post = table.player.post(table.open_scene("The crypt", members=[table.player.member]), "I dig. [[Dig: 1d6]]")
+    assert rule(table, post["rolls"][0], "reveal").status_code == 409
+    do(table, post, "move", scene=table.scene)
+    assert rolls(table, table.second) == []
+    assert rule(table, post["rolls"][0], "reveal").status_code == 200
+    assert (rolls(table, table.second), seen(table.second, post)) == (["Dig"], None)
+    assert post["id"] not in table.second.page(f"/c/{table.id}/rolls")
+    assert b"I dig" not in table.ledger(table.second)

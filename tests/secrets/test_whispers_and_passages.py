@@ -1,4 +1,4 @@
-from tests.moderation.deeds import edit, history, log, rolls, seen, unread
+from tests.moderation.deeds import cursor, do, edit, history, log, news, rolls, seen, unread
 from tests.support.cast import words
 
 
@@ -64,3 +64,50 @@ def test_nobody_edits_a_post_that_they_cannot_read_all_of(table):
     post = table.player.post(table.scene, "Hello.")
     edit(table.gm, post, "Hello. [private]A liar.[/private]")
     assert table.player.call("PATCH", f"/posts/{post['id']}", text="Bye.").status_code == 403
+
+
+def test_a_post_that_was_all_secret_shows_an_outsider_no_earlier_version(table):
+    post = table.gm.post(table.scene, "[private=Wren]Run.[/private]")
+    assert "Run" not in table.player.page(f"/p/{post['id']}/thread?quote").partition("<textarea")[2]
+    edit(table.gm, post, "A door. [private=Wren]Run.[/private]")
+    assert history(table.second, post) == [("Keeper", "A door.")]
+
+
+def test_a_passage_inside_another_gives_its_reader_no_empty_post(table):
+    post = table.gm.post(table.scene, "[private=Wren]One [private=Tam]Two[/private][/private]")
+    assert (seen(table.second, post), unread(table, table.second, table.scene)) == (None, 0)
+
+
+def test_a_reply_quotes_nothing_that_its_reader_cannot_see(table):
+    passage = table.gm.post(table.scene, "A door. [private=Wren]Trapped.[/private]")
+    withdrawn, hidden = (table.player.post(table.scene, "Regretted.") for _ in range(2))
+    for post in (passage, withdrawn, hidden):
+        table.second.post(table.scene, "Oh?", reply_to=post["id"])
+    table.player.api("DELETE", f"/posts/{withdrawn['id']}")
+    do(table, hidden, "hide", reason="Tone")
+    page = table.second.page(f"/s/{table.scene}")
+    assert [page.count(text) for text in ("A door.", "Trapped", "Regretted", hidden["id"])] == [2, 0, 0, 0]
+    assert "Regretted" not in table.player.page(f"/s/{table.scene}") + table.second.page(
+        f"/p/{withdrawn['id']}/thread?quote"
+    )
+    assert "Regretted" in seen(table.gm, hidden)["html"]
+
+
+def test_an_open_page_is_not_told_where_a_secret_post_stands(table):
+    road = table.open_scene("The road")
+    first = table.player.post(table.scene, "One.")
+    table.player.post(table.scene, "/w gm Two.")
+    table.player.post(road, "Elsewhere.")
+    last = table.player.post(table.scene, "Three.")
+    since = cursor(table.second, table.scene)
+    for post in (first, last):
+        edit(table.player, post, "Changed.")
+    table.player.post(table.scene, "Four.")
+    table.player.post(road, "Elsewhere.")
+    told = news(table.second, table.scene, since)
+    assert [(each["is_new"], each["before"]) for each in told["posts"]] == [
+        (False, last["id"]),
+        (False, None),
+        (True, None),
+    ]
+    assert told["gone"] == []

@@ -11,6 +11,7 @@ def test_an_archived_campaign_is_read_but_not_changed_until_it_is_brought_back(t
         (table.player, "PATCH", f"/posts/{post['id']}", {"text": "Other"}),
         (table.player, "PATCH", f"/characters/{table.player.character}", {"name": "Robin"}),
         (table.gm, "POST", f"{table.path}/rolls/2/void", {"reason": "No"}),
+        (table.player, "POST", f"{table.path}/boundaries", {"kind": "veil", "text": "Spiders"}),
         (table.gm, "POST", f"{table.path}/scenes", {"title": "Epilogue"}),
         (table.outsider, "POST", f"/invites/{code}/accept", {}),
     ]:
