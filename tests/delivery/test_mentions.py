@@ -99,8 +99,7 @@ def test_whoever_asked_for_a_ruling_hears_once_of_the_answer(table, clock):
 
 
 def test_calling_on_the_gm_reaches_no_player_and_a_notice_goes_with_its_post(table, clock):
-    post = table.second.post(table.scene, "((@GM may I?))")
-    table.second.post(table.scene, "@Tam mutters.")
+    post = table.second.post(table.scene, "((@GM may I?)) [private]@Wren must not know.[/private]")
     clock.passes()
     assert (headlines(table.gm), headlines(table.player)) == (["Tam Underbough mentioned you"], [])
     table.second.api("DELETE", f"/posts/{post['id']}")
@@ -127,3 +126,11 @@ def test_a_notice_waits_on_its_own_reader_and_goes_with_their_seat(table, clock)
     assert moves(table.player) == headlines(table.player) == ["Tam Underbough mentioned you"]
     table.gm.api("DELETE", f"/scenes/{crypt}/members/{table.player.member}")
     assert headlines(table.player) == []
+
+
+def test_a_notice_quotes_no_edit_that_is_held(table, clock):
+    post = table.second.post(table.scene, "@Wren, bow!")
+    clock.passes()
+    table.gm.api("PUT", f"{table.path}/members/{table.second.member}/restraint", on_approval=True)
+    table.second.api("PATCH", f"/posts/{post['id']}", text="@Wren, grovel!")
+    assert [each["text"] for each in table.player.api("GET", "/notifications")["notifications"]] == ["@Wren, bow!"]

@@ -90,3 +90,11 @@ def test_a_held_post_leaves_the_desk_while_it_is_hidden_or_withdrawn(table):
 def test_a_blind_roll_is_kept_from_its_roller_while_its_post_waits(table):
     table.player.post(table.open_scene("The court", approval=True), "She peers. [[blind Spot: 1d20]]")
     assert (rolls(table, table.gm), rolls(table, table.player)) == (["Spot"], [])
+
+
+def test_a_held_edit_shows_to_its_author_and_the_gms_alone(table):
+    post = table.player.post(table.scene, "She bows.")
+    restrain(table, table.player, on_approval=True)
+    edit(table.player, post, "She spits.")
+    pages = [each.page(f"/s/{table.scene}") for each in (table.gm, table.player, table.second)]
+    assert ["She spits." in page for page in pages] == [True, True, False]

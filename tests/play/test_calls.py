@@ -68,6 +68,7 @@ def test_an_open_target_is_in_the_token_and_cannot_be_changed(fairy):
     assert call["target"] == "8"
     assert answer(fairy.player, fairy, call, "[[essay muscle vs 2]]").status_code == 422
     assert answer(fairy.player, fairy, call, "[[essay muscle will 1 vs 8]]").json["rolls"][0]["outcome"]
+    assert [line["passed"] for line in fairy.gm.posts(fairy.scene)[0]["calls"][0]["lines"]] == [None, None]
 
 
 @pytest.mark.parametrize(("secrecy", "sees_own"), [("secret", True), ("blind", False)])

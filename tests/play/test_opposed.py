@@ -51,6 +51,7 @@ def test_a_standing_defence_is_signed_under_the_attacker_s_nonce_and_verifies(fa
     assert [roll["expression"] for roll in post["rolls"]] == ["1d6+3", "1d6+2", "1d6+2"]
     report = fairy.verified(fairy.spectator)
     assert (report.rolls, report.server_nonces) == (3, 0)
+    assert b"defend sinew" in fairy.ledger()
 
 
 def test_a_gm_who_must_defend_is_not_shown_the_attack(fairy):

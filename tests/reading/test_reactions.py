@@ -27,6 +27,10 @@ def test_readers_of_different_secrets_do_not_learn_of_each_other_by_reacting(tab
     table.gm.api("PUT", f"/posts/{post}/reactions/laugh")
     assert shown(table.second, post) == {"laugh": 1}
     assert shown(table.player, post) == shown(table.gm, post) == {"wow": 1, "laugh": 1}
+    whisper = table.player.post(table.scene, "/w Tam Run.")["id"]
+    table.player.api("PUT", f"/posts/{whisper}/reactions/wow")
+    table.gm.api("PUT", f"/posts/{whisper}/reactions/laugh")
+    assert shown(table.second, whisper) == {"wow": 1, "laugh": 1}
 
 
 def test_a_post_that_was_taken_down_shows_and_takes_no_reactions_and_the_muted_make_none(table):

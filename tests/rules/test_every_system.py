@@ -241,3 +241,10 @@ def test_the_manual_s_example_of_a_new_system_plays():
     context = Context(Actor("wren", "Wren", system.check_sheet({"grit": 2}, "Wren", {})), {})
     (attempt,) = system.interpret("dare", context)
     assert (attempt.roll.expression, attempt.outcome(10).name) == ("2d6+2", "Triumph")
+
+
+def test_a_list_can_be_as_long_as_its_limit():
+    sheet = Game(
+        "fairyland", {"languages": ["Elvish"] * 100, "feats": [{"name": f"Feat {n}"} for n in range(60)]}
+    ).sheet
+    assert (sheet["languages"], len(sheet["feats"])) == (["Elvish"], 60)

@@ -92,3 +92,12 @@ def test_a_secret_roll_that_waits_for_approval_follows_only_when_it_is_approved(
     assert rolls(table, table.second) == []
     do(table, post, "approve")
     assert [rolls(table, each) for each in (table.player, table.second, table.spectator)] == [["Sly"], ["Sly"], []]
+
+
+def test_a_conversation_follows_only_as_far_as_the_character_was_in_it(table):
+    third = table.join("Third", character="Oriel")
+    whisper = table.gm.post(table.scene, "/w Wren, Oriel: A voice.")
+    aside = third.post(table.scene, "/w gm I stab her.", reply_to=whisper["id"])
+    table.gm.post(table.scene, "She does not notice.", reply_to=aside["id"])
+    hand_over(table, secrets_follow=True)
+    assert table.second.texts(table.scene) == table.player.texts(table.scene) == [whisper["text"]]

@@ -9,7 +9,7 @@ from pbp import access, live
 from pbp.models import db
 from pbp.models.audience import only
 from pbp.reading.accounts import named
-from tests.moderation.deeds import cursor, do, log, news, rolls, seen, unread
+from tests.moderation.deeds import cursor, do, log, news, rolls, rule, seen, unread
 
 
 def test_a_newcomer_reads_the_past_only_if_the_gm_says_so(table):
@@ -90,12 +90,12 @@ def test_a_public_scene_has_no_seats_and_nothing_to_reveal(table):
 def test_a_seat_in_one_scene_opens_no_other(table):
     table.open_scene("The vault", members=[table.second.member])
     crypt = table.open_scene("The crypt", members=[table.player.member])
-    post = table.player.post(crypt, "I dig.")
+    post, said = table.player.post(crypt, "I dig."), table.player.post(table.scene, "Hm.")
     assert table.second.call("GET", f"/scenes/{crypt}").status_code == 404
     table.gm.api("PUT", f"/scenes/{crypt}/members/{table.spectator.member}")
     do(table, post, "move", scene=table.scene)
     assert [bool(seen(each, post)) for each in (table.player, table.second, table.spectator)] == [True, False, False]
-    assert "&gt; Hm" in table.player.page(f"/p/{table.player.post(table.scene, 'Hm.')['id']}/thread?quote")
+    assert "&gt; Hm" in table.player.page(f"/p/{said['id']}/thread?quote")
 
 
 def test_a_newcomers_open_page_is_not_told_of_what_happened_before_they_were_seated(table):
@@ -116,3 +116,14 @@ def test_a_change_rings_only_those_who_are_in_its_scene_and_its_audience(table):
         board._ring(table.id, scene, only(["wren"]))
     rings = [[each.bell.get() for _ in range(each.bell.qsize())] for each in listeners]
     assert rings == [[True, False], [], [True], [False]]
+
+
+def test_a_roll_is_not_shown_to_those_who_only_join_the_scene_that_its_post_moved_to(table):
+    crypt, vault = (table.open_scene(title, members=[table.player.member]) for title in ("The crypt", "The vault"))
+    do(table, table.player.post(crypt, "I search. [[Dig: 1d6]]"), "move", scene=vault)
+    table.gm.api("PUT", f"/scenes/{vault}/members/{table.second.member}", sees_past=True)
+    page = table.second.page(f"/s/{vault}")
+    assert ("I search." in page, "Dig" in page) == (True, False)
+    opened = table.player.post(table.scene, "[[1d6]]")
+    do(table, opened, "move", scene=vault)
+    assert rule(table, opened["rolls"][0], "reveal").status_code == 409

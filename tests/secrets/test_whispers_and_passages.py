@@ -1,3 +1,4 @@
+from pbp.reading import changes
 from tests.moderation.deeds import cursor, do, edit, history, log, news, rolls, seen, unread
 from tests.support.cast import words
 
@@ -6,6 +7,7 @@ def test_a_whisper_and_the_replies_to_it_reach_only_its_party(table):
     whisper = table.player.post(table.scene, "/w tam Meet me. [[Wink: 1d6]]")
     reply = table.second.post(table.scene, "Where?", reply_to=whisper["id"])
     table.gm.post(table.scene, "Nobody hears.", reply_to=reply["id"])
+    assert "&gt; Where" not in table.player.page(f"/p/{reply['id']}/thread?quote")
     assert [post["to"] for post in table.second.posts(table.scene)] == ["Only Tam Underbough, Wren and the GMs"] * 3
     assert table.spectator.posts(table.scene) == rolls(table, table.spectator) == []
     assert (unread(table, table.spectator, table.scene), unread(table, table.player, table.scene)) == (0, 2)
@@ -14,6 +16,8 @@ def test_a_whisper_and_the_replies_to_it_reach_only_its_party(table):
 def test_a_passage_leaves_no_trace_and_a_note_leaves_one(table):
     post = table.gm.post(table.scene, "A door. [private=Wren]Trapped.[/private] [note=Wren]Run.[/note]")
     assert "Trapped." in seen(table.player, post)["html"]
+    assert "Trapped." in table.player.page(f"/s/{table.scene}")
+    assert "Reveal" not in table.player.page(f"/p/{post['id']}/menu")
     assert seen(table.second, post)["text"] == "A door. [a note was passed]"
     assert "Trapped" not in table.player.page(f"/p/{post['id']}/thread?quote").partition("<textarea")[2]
 
@@ -37,7 +41,7 @@ def test_citing_a_sealed_roll_is_like_citing_none(table):
     table.player.post(table.scene, "[[secret Sly: 1d6]]")
     post = table.second.post(table.scene, "[[#2]] [[#3]] [[#2147483647]]")
     assert words(post["html"]) == "see roll #2 see roll #3 see roll #2147483647"
-    assert "Sly" in seen(table.player, post)["html"]
+    assert "Sly" in table.player.page(f"/s/{table.scene}").partition(post["id"])[2]
 
 
 def test_an_edit_inside_a_secret_is_itself_secret(table):
@@ -111,3 +115,12 @@ def test_an_open_page_is_not_told_where_a_secret_post_stands(table):
         (True, None),
     ]
     assert told["gone"] == []
+
+
+def test_only_what_a_reader_can_see_makes_their_page_too_old_to_catch_up(table, monkeypatch):
+    monkeypatch.setattr(changes, "MOST", 1)
+    since = cursor(table.second, table.scene)
+    for text in ("One.", "/w gm Two."):
+        table.player.post(table.scene, text)
+    path = f"/s/{table.scene}/changes?cursor={since}"
+    assert [each.get(path).status_code for each in (table.second, table.player)] == [200, 409]

@@ -1,3 +1,8 @@
+import pytest
+
+from pbp.actions import endings
+from pbp.errors import Forbidden
+from pbp.reading.accounts import named
 from tests.support.cast import PASSWORD, Browser, Person, words
 from tests.transfer.test_all_or_nothing import rows as counted
 
@@ -78,6 +83,10 @@ def test_a_suspended_account_loses_every_way_in_at_once(table, app):
     assert "This account is suspended" in Browser(app).sign_in("Keeper").text
     assert admin.send("/admin/reset", username="Keeper").status_code == 403
     assert table.outsider.call("POST", f"/invites/{code}/accept").status_code == 404
+
+    # As for a second admin whose request had begun when they were suspended.
+    with app.app_context(), pytest.raises(Forbidden):
+        endings.suspend(named("Keeper"), named("Admin"))
 
     admin.send("/admin/suspend", username="Keeper")
     assert table.gm.call("GET", "/campaigns").status_code == 401
