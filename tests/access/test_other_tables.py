@@ -47,7 +47,7 @@ def test_a_table_shows_nothing_of_another_whose_rolls_have_the_same_numbers(tabl
     code = gm.api("POST", f"{other.path}/invites")["code"]
     table.player.api("POST", f"/invites/{code}/accept")
     table.player.api("POST", f"{other.path}/characters", name="Stranger")
-    gm.post(other.open_scene("Dawn"), "[[9#Sun: 1d6 vs DC 1]]")
+    gm.post(other.open_scene("Dawn"), "[[30#Sun: 1d6 vs DC 1]]" * 2)
 
     secret = gm.post(table.scene, "[[secret Moon: 1d6]] [[secret Star: 1d6]]")
     post = gm.post(table.scene, "Dust. [[#3]] [[#9]] [clue=1d20 vs 1]A print.[/clue]")

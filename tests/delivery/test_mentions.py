@@ -134,3 +134,11 @@ def test_a_notice_quotes_no_edit_that_is_held(table, clock):
     table.gm.api("PUT", f"{table.path}/members/{table.second.member}/restraint", on_approval=True)
     table.second.api("PATCH", f"/posts/{post['id']}", text="@Wren, grovel!")
     assert [each["text"] for each in table.player.api("GET", "/notifications")["notifications"]] == ["@Wren, bow!"]
+
+
+def test_a_hidden_post_leaves_the_gms_notices_too(table, clock):
+    post = table.second.post(table.scene, "@GM, boo!")
+    clock.passes()
+    assert len(headlines(table.gm)) == 1
+    table.gm.api("POST", f"/posts/{post['id']}/hide", reason="Tone")
+    assert headlines(table.gm) == []

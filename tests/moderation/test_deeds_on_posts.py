@@ -15,7 +15,7 @@ def test_a_hidden_post_is_gone_for_players_until_restored_but_its_open_rolls_sta
     for person in (table.player, table.second):
         assert "Rude" not in person.page(f"/s/{table.scene}") + table.ledger(person).decode()
     assert (rolls(table, table.second), log(table, table.second)) == (["Jeer"], [])
-    assert table.player.get(f"/p/{post['id']}/edit").status_code == 403
+    assert (seen(table.player, post)["state"], table.player.get(f"/p/{post['id']}/edit").status_code) == ("hidden", 403)
     do(table, post, "restore")
     assert seen(table.second, post) == post
 

@@ -22,6 +22,8 @@ def test_each_player_gets_a_button_and_one_attempt_with_their_toggles(awry):
     assert (made["reply_to"], made["rolls"][0]["expression"]) == (post["id"], "3d6<=4")
     assert answer(awry.player, awry, call, "[[stealth]]").status_code == 409
     assert card(awry.second, post)["lines"][0]["roll"] == made["rolls"][0]
+    assert [(line["done"], line["passed"]) for line in card(awry.gm, post)["lines"]] == [(True, None), (False, None)]
+    assert card(awry.second, post)["lines"][0]["done"]
 
 
 def test_only_those_who_are_asked_can_answer_until_the_call_closes(awry):
@@ -132,7 +134,7 @@ class TestClues:
         faces(1, 1, 1)
         assert "footprint" not in self.everything(awry, awry.player)
         for person in (awry.player, awry.second):
-            answer(person, awry, card(person, post), "[[stealth]]")
+            assert answer(person, awry, card(person, post), "[[stealth]]").status_code == 201
         assert awry.player.texts(awry.scene)[0] == "Dust. [clue=stealth]A fresh footprint. [[#2]][/clue]"
         assert awry.player.posts(awry.scene)[0]["rolls"] == post["rolls"]
         assert "stealth full" not in self.everything(awry, awry.player)

@@ -76,14 +76,18 @@ def test_a_search_narrows_by_speaker_scene_and_rolls_and_stays_in_its_campaign(t
 def test_a_secret_is_found_by_its_readers_alone_even_beside_public_words(table):
     table.gm.post(table.scene, "The door [private=Wren]hides a mimic and[/private] creaks. [[blind Trap: 1d20]]")
     table.second.post(table.scene, "/w gm I pocket the ruby.")
-    table.gm.post(table.open_scene("Crypt", members=[table.player.member]), "A lich.")
-    for q in ("mimic", "door mimic", "mimi*", '"door hides"', "lich"):
+    crypt = table.open_scene("Crypt", members=[table.player.member])
+    table.gm.post(crypt, "A lich. [private=Wren]Run.[/private]")
+    for q in ("mimic", "door mimic", "mimi*", '"door hides"', "lich", "lich*", "run"):
         assert finders(table, q) == ["gm", "player"], q
     assert finders(table, "ruby") == ["gm", "second"]
     assert finders(table, "trap") == ["gm"]
     assert finders(table, '"door creaks"') == ["second"]
     assert finders(table, "private") == finders(table, "wren") == []
     assert ask(table, table.second, "door")["posts"][0]["snippet"] == "The <mark>door</mark> creaks."
+    table.gm.api("DELETE", f"/scenes/{crypt}/members/{table.player.member}")
+    assert finders(table, "lich") == finders(table, "run") == ["gm"]
+    assert ["<mark>" in each.page(f"/c/{table.id}/search?q=lich") for each in (table.gm, table.player)] == [True, False]
 
 
 def test_the_index_follows_edits_reveals_approvals_moves_and_hand_overs(table):
@@ -142,6 +146,7 @@ def test_pages_of_hits_leave_none_out_however_far_they_lie_apart(table, monkeypa
     while before is not None:
         answer = ask(table, table.second, '"red fox"', before=before)
         seen, before = seen + answer["posts"], answer["before"]
+        assert len(answer["posts"]) <= 2
     search._statement.cache_clear()
     assert [post["id"] for post in seen] == [post["id"] for post in reversed(posts) if post["text"] == "red fox"]
 

@@ -97,7 +97,8 @@ def test_a_secret_roll_that_waits_for_approval_follows_only_when_it_is_approved(
 def test_a_conversation_follows_only_as_far_as_the_character_was_in_it(table):
     third = table.join("Third", character="Oriel")
     whisper = table.gm.post(table.scene, "/w Wren, Oriel: A voice.")
-    aside = third.post(table.scene, "/w gm I stab her.", reply_to=whisper["id"])
-    table.gm.post(table.scene, "She does not notice.", reply_to=aside["id"])
+    reply = third.post(table.scene, "Who?", reply_to=whisper["id"])
+    last = third.post(table.scene, "Speak! [[secret Stab: 1d6]]", reply_to=reply["id"])
+    rule(table, last["rolls"][0], "narrate", text="She does not notice.")
     hand_over(table, secrets_follow=True)
-    assert table.second.texts(table.scene) == table.player.texts(table.scene) == [whisper["text"]]
+    assert table.second.texts(table.scene) == table.player.texts(table.scene) == [whisper["text"], "Who?", "Speak!"]

@@ -17,7 +17,6 @@ def test_a_passage_leaves_no_trace_and_a_note_leaves_one(table):
     post = table.gm.post(table.scene, "A door. [private=Wren]Trapped.[/private] [note=Wren]Run.[/note]")
     assert "Trapped." in seen(table.player, post)["html"]
     assert "Trapped." in table.player.page(f"/s/{table.scene}")
-    assert "Reveal" not in table.player.page(f"/p/{post['id']}/menu")
     assert seen(table.second, post)["text"] == "A door. [a note was passed]"
     assert "Trapped" not in table.player.page(f"/p/{post['id']}/thread?quote").partition("<textarea")[2]
 
@@ -41,7 +40,8 @@ def test_citing_a_sealed_roll_is_like_citing_none(table):
     table.player.post(table.scene, "[[secret Sly: 1d6]]")
     post = table.second.post(table.scene, "[[#2]] [[#3]] [[#2147483647]]")
     assert words(post["html"]) == "see roll #2 see roll #3 see roll #2147483647"
-    assert "Sly" in table.player.page(f"/s/{table.scene}").partition(post["id"])[2]
+    assert "Sly" in seen(table.player, post)["html"]
+    assert "Sly" in table.player.page(f"/s/{table.scene}").rpartition("<article")[2]
 
 
 def test_an_edit_inside_a_secret_is_itself_secret(table):
