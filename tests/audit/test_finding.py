@@ -6,11 +6,13 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import update
 
+from pbp import access, proof
 from pbp.database import transaction
 from pbp.models import Roll, db
 from pbp.reading import audit
+from pbp.reading.accounts import named
 from pbp.transfer import ledger
-from tests.audit.books import roll, rule
+from tests.audit.books import rekey, roll, rule
 from tests.support.cast import words
 
 
@@ -142,3 +144,11 @@ def test_a_long_scene_gives_the_same_rolls_and_a_long_ledger_the_same_file(table
     monkeypatch.setattr(audit, "LONG_SCENE", 0)
     monkeypatch.setattr(ledger, "BATCH", 2)
     assert (found(table.second, table, f"scene={table.scene}"), table.ledger()) == ([here], whole)
+
+
+def test_a_ledger_that_gets_a_new_key_during_its_download_still_verifies(table):
+    with table.app.app_context():
+        pieces = ledger.ledger_file(access.campaign(named("Second").id, table.id))
+        header = next(pieces)
+        rekey(table)
+        assert proof.verify("".join([header, *pieces]).encode().splitlines()).size == 1

@@ -75,3 +75,10 @@ def test_a_ruling_clears_its_question_and_reaches_only_the_open_pages_that_show_
     rule(table, post["rolls"][0], "void", reason="Too soon")
     assert [len(news(each, table.scene, since)["posts"]) for each, since in pages] == [1, 0]
     assert desk(table.gm) == []
+
+
+def test_the_outcome_of_a_revealed_roll_reaches_all_who_read_its_whisper(table):
+    [roll] = table.player.post(table.scene, "/w Tam Catch! [[1d20]]")["rolls"]
+    rule(table, roll, "reveal")
+    outcome = rule(table, roll, "narrate", text="He drops it.").json
+    assert [bool(seen(each, outcome)) for each in (table.second, table.spectator)] == [True, False]

@@ -122,3 +122,10 @@ def test_a_contest_with_a_voided_roll_has_no_result_and_does_no_damage(fairy, fa
     rule(fairy, post["rolls"][side], "void", reason="Out of reach")
     call = card(fairy.gm, post)
     assert (call.get("result"), fairy.gm.call("POST", f"/calls/{call['id']}/damage").status_code) == (None, 409)
+
+
+def test_only_a_gm_is_offered_a_non_player_characters_name_and_nobody_fights_the_retired(fairy):
+    slips = [try_post(each, fairy, "[[1d6 opposed by Trol]]").json["message"] for each in (fairy.gm, fairy.player)]
+    assert ["Hidden King" in message for message in slips] == [True, False]
+    fairy.second.api("POST", f"/characters/{fairy.second.character}/retire")
+    assert "No one character" in try_post(fairy.player, fairy, "[[1d6 opposed by Tam]]").json["message"]

@@ -15,7 +15,7 @@ def test_the_book_is_the_story_with_what_was_chosen_and_needs_nothing_else(table
     player.post(scene, "/ooc Pizza is here")
     player.post(scene, "/w gm I pocket the key")
     gm.post(scene, "Welcome.", character=villain)
-    player.api("DELETE", f"/posts/{player.post(scene, 'Regretted')['id']}")
+    player.api("DELETE", f"/posts/{player.post(scene, 'Regretted [[Regretted: 1d6]]')['id']}")
     gm.api("POST", f"/posts/{player.post(scene, 'Regretted too')['id']}/strike")
     gm.post(table.open_scene("The crypt", members=[player.member]), "Bones.")
 
