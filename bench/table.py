@@ -1,10 +1,13 @@
 """Times the scene page and posting beside the peer, the django-spirit forum.
 
-    python -m bench.table [--size 10000] [--seconds 10] [--only TEXT]
+    python -m bench.table [--size 10000] [--seconds 5] [--rounds 3] [--only TEXT]
 
-Needs wrk. Each server runs alone, with two workers and its default durability, and answers a signed-in visitor on 8
-connections, uncompressed. Every answer is checked, and every acknowledged post must be in the database afterwards.
-Page ratios are to the peer's latest page, and post ratios to its plain post.
+Needs wrk. Each server has two workers and its default durability, and answers a signed-in visitor on 8 connections,
+uncompressed, while the other is idle. Every answer is checked, and every acknowledged post must be in the database
+afterwards. Page ratios are to the peer's latest page, and post ratios to its plain post.
+
+A shared machine's speed drifts, so the rows take turns, for several rounds. A figure is the median of the rounds, and
+a ratio compares rates from the same round.
 
 With DATABASE_URL, every run seeds a new campaign in that database and leaves it there. The peer stays on SQLite.
 Seeded SQLite databases are kept in bench/.work. Delete them after changing how a post is rendered or stored.
@@ -16,8 +19,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from urllib.parse import urlencode
 
 import click
@@ -37,49 +44,56 @@ FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 
 
 @dataclass(frozen=True)
-class Row:
+class Reading:
     name: str
-    timing: Timing
-    # Only a page has these.
-    queries: int | None = None
+    job: Job
+    queries: int
+
+    def time(self, seconds: int) -> Timing:
+        return measure(self.job, seconds)
 
 
-def measure_reads(job: Job, seconds: int) -> Timing:
-    hammer(job, WARM_UP)
-    return measure(job, seconds)
+@dataclass(frozen=True)
+class Writing:
+    name: str
+    job: Job
+    database_url: str
+    # It gains a row for each answer.
+    table: str
+    queries = ""
+
+    def stored(self) -> int:
+        with create_engine(self.database_url, poolclass=NullPool).connect() as connection:
+            return connection.scalar(text(f"SELECT count(*) FROM {self.table}"))
+
+    def time(self, seconds: int) -> Timing:
+        before, timing = self.stored(), measure(self.job, seconds)
+        if (added := self.stored() - before) < timing.answers:
+            sys.exit(f"{self.name}: {timing.answers} posts were acknowledged, but {self.table} gained {added} rows")
+        return timing
 
 
-def measure_writes(job: Job, seconds: int, database_url: str, table: str) -> Timing:
-    def stored() -> int:
-        with create_engine(database_url, poolclass=NullPool).connect() as connection:
-            return connection.scalar(text(f"SELECT count(*) FROM {table}"))
-
-    hammer(job, WARM_UP)
-    before = stored()
-    timing = measure(job, seconds)
-    if (added := stored() - before) < timing.answers:
-        sys.exit(f"{job.url}: {timing.answers} posts were acknowledged, but {table} gained {added} rows")
-    return timing
+Row = Reading | Writing
 
 
-def time_peer(size: int, seconds: int) -> list[Row]:
+@contextmanager
+def peer(size: int) -> Iterator[list[Row]]:
     folder = seed.WORK / f"peer-{size}"
     env = os.environ | {"PYTHON": sys.executable, "PEER_POSTS": str(size), "GUNICORN_CMD_ARGS": "--log-level=warning"}
     django = env | {"PEER_DIR": str(folder), "DJANGO_SETTINGS_MODULE": "peer_settings"}
-    rows = []
+    rows: list[Row] = []
     with serving([str(PEER / "run"), str(folder)], env) as url:
         cookie, csrf = sign_in(
             f"{url}/user/login/", "csrfmiddlewaretoken", "user0", "benchpass123", f"{url}/topic/1/t/"
         )
         for name, number in (("latest page", size // PAGE), ("middle page", size // PAGE // 2)):
             path = f"/topic/1/t/?page={number}"
-            timing = measure_reads(Job(url + path, cookie, 200, 'class="comment__text', PAGE), seconds)
+            job = Job(url + path, cookie, 200, 'class="comment__text', PAGE)
             count = [folder / "venv/bin/python", PEER / "peer_queries.py", path]
-            rows.append(Row(f"peer: {name}", timing, int(subprocess.check_output(count, env=django))))
+            rows.append(Reading(f"peer: {name}", job, int(subprocess.check_output(count, env=django))))
         body = urlencode({"comment": f"{seed.PLAIN}\nNONCE", "csrfmiddlewaretoken": csrf})
         job = Job(f"{url}/comment/1/publish/", cookie | FORM, 302, "/find/", body=body)
-        timing = measure_writes(job, seconds, f"sqlite:///{folder}/db.sqlite", "spirit_comment_comment")
-    return [*rows, Row("peer: plain post", timing)]
+        yield [*rows, Writing("peer: plain post", job, f"sqlite:///{folder}/db.sqlite", "spirit_comment_comment")]
 
 
 def count_queries(database_url: str, job: Job) -> int:
@@ -92,16 +106,16 @@ def count_queries(database_url: str, job: Job) -> int:
     return len(statements)
 
 
-def time_pbp(database_url: str, seeded: seed.Seeded, seconds: int, only: str) -> list[Row]:
+@contextmanager
+def ours(database_url: str, seeded: seed.Seeded) -> Iterator[list[Row]]:
     env = os.environ | {"DATABASE_URL": database_url, "PBP_RATE_LIMITS": "off", "PBP_URL": ""}
-    rows = []
+    rows: list[Row] = []
     with serving([sys.executable, "-m", "pbp", "serve", "--workers=2", "--port"], env) as url:
         scene = f"{url}/s/{seeded.scene}"
         cookie, csrf = sign_in(f"{url}/login", "csrf_token", seeded.name, seeded.password, scene)
         for name, page in (("latest page", scene), ("middle page", f"{scene}?before={seeded.middle}")):
             job = Job(page, cookie, 200, ONCE_IN_EACH_POST, PAGE)
-            if only in name:
-                rows.append(Row(f"pbp: {name}", measure_reads(job, seconds), count_queries(database_url, job)))
+            rows.append(Reading(f"pbp: {name}", job, count_queries(database_url, job)))
 
         api = f"{url}/api/v1/scenes/{seeded.scene}/posts"
         as_bot = {"Authorization": f"Bearer {seeded.token}", "Content-Type": "application/json"}
@@ -110,20 +124,36 @@ def time_pbp(database_url: str, seeded: seed.Seeded, seconds: int, only: str) ->
             fields = {"text": f"{words}\nNONCE", "nonce": "NONCE", "character": seeded.character}
             form = urlencode(fields | {"csrf_token": csrf})
             jobs = {
-                f"{kind}, API": Job(api, as_bot, 201, '"html":', body=json.dumps(fields)),
-                f"{kind}, form": Job(f"{scene}/posts", as_composer, 200, '"url":"/p/', body=form),
+                "API": Job(api, as_bot, 201, '"html":', body=json.dumps(fields)),
+                "form": Job(f"{scene}/posts", as_composer, 200, '"url":"/p/', body=form),
             }
-            for name, job in jobs.items():
-                if only in name:
-                    rows.append(Row(f"pbp: {name}", measure_writes(job, seconds, database_url, table)))
-    return rows
+            rows += [Writing(f"pbp: {kind}, {door}", job, database_url, table) for door, job in jobs.items()]
+        yield rows
+
+
+def race(rows: Sequence[Row], seconds: int, rounds: int) -> None:
+    """Prints each row against the first."""
+    for row in rows:
+        hammer(row.job, WARM_UP)
+    timings: list[list[Timing]] = [[] for _ in rows]
+    for _ in range(rounds):
+        for row, its in zip(rows, timings, strict=True):
+            # The last row's server is still answering requests that wrk did not wait for.
+            time.sleep(1)
+            its.append(row.time(seconds))
+    for row, its in zip(rows, timings, strict=True):
+        ratios = [timing.rate / first.rate for timing, first in zip(its, timings[0], strict=True)]
+        rate, p99 = median(each.rate for each in its), median(each.p99_ms for each in its)
+        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+        print(f"{row.name:28}{rate:11.1f}{p99:9.0f}{row.queries:>9}{median(ratios):8.2f}{spread:>16}")
 
 
 @click.command(help=__doc__)
 @click.option("--size", type=click.IntRange(2 * PAGE), default=10_000, help="Posts in the scene.")
-@click.option("--seconds", type=click.IntRange(1), default=10, help="For each row, after a warm-up.")
+@click.option("--seconds", type=click.IntRange(1), default=5, help="For each row in each round, after a warm-up.")
+@click.option("--rounds", type=click.IntRange(1), default=3)
 @click.option("--only", default="", help="Time only those of pbp's rows whose name holds this.")
-def main(size: int, seconds: int, only: str) -> None:
+def main(size: int, seconds: int, rounds: int, only: str) -> None:
     if not shutil.which("wrk"):
         sys.exit("This needs wrk. On Debian or Ubuntu: sudo apt install wrk")
     seed.WORK.mkdir(exist_ok=True)
@@ -135,17 +165,14 @@ def main(size: int, seconds: int, only: str) -> None:
         else:
             seeded = seed.copy_into(Path(folder), size)
             database_url = config.sqlite_url(Path(folder))
-        peer = time_peer(size, seconds)
-        ours = time_pbp(database_url, seeded, seconds, only)
-
-    print(
-        f"{size:,} posts, {database_url.partition(':')[0]}, Python {sys.version.split()[0]}, {os.cpu_count()} cores\n"
-    )
-    print(f"{'':28}{'per second':>11}{'p99 ms':>9}{'queries':>9}{'× peer':>8}")
-    for row in peer + ours:
-        timing, baseline = row.timing, peer[-1 if row.queries is None else 0].timing
-        ratio = timing.rate / baseline.rate
-        print(f"{row.name:28}{timing.rate:11.1f}{timing.p99_ms:9.0f}{row.queries or '':>9}{ratio:8.2f}")
+        database = database_url.partition(":")[0]
+        print(f"{size:,} posts, {database}, Python {sys.version.split()[0]}, {os.cpu_count()} cores\n")
+        print(f"{'':28}{'per second':>11}{'p99 ms':>9}{'queries':>9}{'× peer':>8}{'in the rounds':>16}")
+        with peer(size) as theirs, ours(database_url, seeded) as rows:
+            # Pages first, since posting changes what the latest page holds.
+            for kind in (Reading, Writing):
+                if wanted := [row for row in rows if isinstance(row, kind) and only in row.name]:
+                    race([row for row in theirs if isinstance(row, kind)] + wanted, seconds, rounds)
 
 
 if __name__ == "__main__":
