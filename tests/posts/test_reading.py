@@ -66,7 +66,7 @@ def test_a_reply_quotes_its_parent_and_a_thread_holds_all_descendants(table):
     table.gm.post(table.scene, "Elsewhere.")
     second = table.second.post(table.scene, "Tam climbs.", reply_to=root)["id"]
     nested = table.gm.post(table.scene, "Too late.", reply_to=first)["id"]
-    assert "replying to Narrator : “The bell sways.”" in words(table.spectator.page(f"/s/{table.scene}"))
+    assert "replying to Narrator : “ The bell sways. ”" in words(table.spectator.page(f"/s/{table.scene}"))
     assert shown(table.spectator.page(f"/p/{root}/thread")) == [root, first, nested, second]
 
 
