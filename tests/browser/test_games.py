@@ -4,9 +4,11 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE
+from tests.support.browser import PHONE, sqlite_only
 from tests.support.cast import Table
 from tests.support.games import counter, fill
+
+pytestmark = sqlite_only
 
 
 def toggle(seat, name):

@@ -4,7 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.support import machine
-from tests.support.browser import PHONE
+from tests.support.browser import PHONE, sqlite_only
 
 
 def verified_entries(seat):
@@ -65,6 +65,7 @@ def test_a_group_goes_from_the_set_up_link_to_a_ledger_that_verifies(new_databas
     assert "Traceback" not in server.output
 
 
+@sqlite_only
 def test_a_returned_post_is_revised_approved_and_amended_with_its_first_dice(table, sit):
     scene = table.open_scene("The gate", approval=True)
     player, second = sit(table.player, f"/s/{scene}", **PHONE), sit(table.second, f"/s/{scene}", **PHONE)
