@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from email.utils import parseaddr
+from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
@@ -51,6 +52,14 @@ def load(environ: Mapping[str, str] = os.environ) -> Settings:
         mail=_mail(environ),
         stand_in=_stand_in(environ.get("PBP_STAND_IN", "").strip()),
     )
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ip_address(host.strip("[]"))
+    except ValueError:
+        return host == "localhost"
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
 def sqlite_url(folder: Path, name: str = "pbp.sqlite3") -> str:

@@ -1,4 +1,4 @@
-"""gunicorn's settings. The master process reads this file, so it must not import the application."""
+"""gunicorn's settings. They are read before gevent has patched anything, so they must not import the application."""
 
 import resource
 import socket
@@ -70,7 +70,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
     def _hang_up(self) -> None:
         for connection, timeout in list(self.idle.items()):
             connection.kill(timeout, block=False)
-        # The signal can come before the application has loaded.
+        # The signal can come before the worker has started.
         if app := getattr(self, "wsgi", None):
             app.extensions["switchboard"].close()
             if courier := app.extensions.get("courier"):

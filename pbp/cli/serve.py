@@ -4,15 +4,11 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from signal import SIGHUP, SIGINT, SIGTERM, signal
 
 import click
-from flask import Flask
 
-from pbp import config, demo
-from pbp.app import create_app, setup_notice
-from pbp.doors.context import is_loopback
+from pbp import config
 
 # gunicorn imports from its working directory first, and the caller's may hold any Python files at all.
 IMPORT_ROOT = config.PACKAGE.parent
@@ -44,24 +40,19 @@ def serve(host: str, port: int, workers: int, is_demo: bool) -> None:
     host = host.strip("[]")
     if not host:
         raise click.UsageError("--host needs an address. 0.0.0.0 means all of this machine's.")
-    if is_demo and not is_loopback(host):
+    if is_demo and not config.is_loopback(host):
         raise click.UsageError("The demo signs anybody in, so it listens only on this machine. Leave out --host.")
     listener = _listen(host, port)
     shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     origin = f"http://{shown}:{port}"
-    gunicorn = [sys.executable, "-m", "gunicorn", "--config=python:pbp.cli.gunicorn"]
+    gunicorn = [sys.executable, "-m", "gunicorn", "--config=python:pbp.cli.gunicorn", "--preload"]
     gunicorn += [f"--bind=fd://{listener.fileno()}", f"--workers={workers}"]
     if is_demo:
         sys.exit(_serve_demo(gunicorn, listener, origin))
 
-    settings = config.load()
-    notice = setup_notice(create_app(settings), origin)
-    click.echo(f"pbp is serving on {origin}\n")
-    if notice:
-        click.echo(notice)
+    environ = os.environ | {"DATABASE_URL": config.load().database_url}
     os.chdir(IMPORT_ROOT)
-    # A fresh process: gevent must patch the standard library before the application is imported.
-    os.execve(sys.executable, [*gunicorn, "pbp.app:create_app()"], os.environ | {"DATABASE_URL": settings.database_url})
+    os.execve(sys.executable, [*gunicorn, f"pbp.cli.loading:application({origin!r})"], environ)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -75,20 +66,13 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def demo_app(folder: str) -> Flask:
-    return create_app(config.Settings(config.sqlite_url(Path(folder)), demo=True))
-
-
 def _serve_demo(gunicorn: list[str], listener: socket.socket, origin: str) -> int:
     _on_stop(lambda: sys.exit(1))
     with tempfile.TemporaryDirectory(prefix="pbp-demo-") as folder:
-        with demo_app(folder).app_context():
-            demo.play()
-        command = [*gunicorn, f"pbp.cli.serve:demo_app({folder!r})"]
+        command = [*gunicorn, f"pbp.cli.loading:application({origin!r}, {folder!r})"]
         server = subprocess.Popen(command, cwd=IMPORT_ROOT, pass_fds=[listener.fileno()])
         _on_stop(server.terminate)
         listener.close()
-        click.echo(f"The demo is at {origin} and is thrown away when you stop it.\n")
         return server.wait()
 
 

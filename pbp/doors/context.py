@@ -37,14 +37,6 @@ def link(path: str) -> str:
     return (settings().public_url or request.host_url.rstrip("/")) + path
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        address = ip_address(host.strip("[]"))
-    except ValueError:
-        return host == "localhost"
-    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
-
-
 def is_local(url: str) -> bool:
     """Whether a friend somewhere else would be unable to open it."""
     host = urlsplit(url).hostname or ""

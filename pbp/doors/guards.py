@@ -13,9 +13,9 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import BaseConverter, IntegerConverter
 
 from pbp.access import ID
-from pbp.config import Settings
+from pbp.config import Settings, is_loopback
 from pbp.doors import assets, bodies, problems, turns
-from pbp.doors.context import is_loopback, settings
+from pbp.doors.context import settings
 from pbp.errors import Forbidden, Missing
 
 # The longest post, in a script that takes 12 bytes a character once it is percent-encoded, fits twice over.

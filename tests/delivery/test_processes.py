@@ -39,8 +39,7 @@ def test_two_processes_handle_a_missed_deadline_once_and_lose_nothing_from_befor
     table.gm.post(table.scene, "@Wren, two")
 
     clock.ahead = timedelta()
-    as_served = ("--config=python:pbp.cli.gunicorn", "--workers=2", "pbp.app:create_app()")
-    with gunicorn(tmp_path, environ, *as_served) as server:
+    with machine.Server(tmp_path, **environ) as server:
         eventually(lambda: len(mail.letters) >= 12 and queued(table.app) == 1)
     assert "Traceback" not in server.output, server.output
     for titles in ([each["Subject"] for each in mail.take()], [each["title"] for each in phone.shown(web.take())]):

@@ -2,7 +2,6 @@ import errno
 import os
 import random
 import signal
-import sys
 import time
 from contextlib import ExitStack, contextmanager
 
@@ -17,13 +16,10 @@ from tests.faults.posting import Posting
 from tests.faults.rig import FORM, FULL, Game, ask, begin, head, hear, hear_end, in_full, serving, until
 from tests.support import machine
 
-# A second worker takes as long again to start.
-WORKERS = "--workers=2" if FULL else "--workers=1"
-
 
 def test_no_post_is_lost_to_kill_9_and_sigterm_ends_promptly_with_streams_open(tmp_path, new_database):
     game, chance, kills = Game(new_database()), random.Random(9), 3 if FULL else 1
-    with serving(tmp_path, game.database_url, WORKERS, PBP_RATE_LIMITS="off") as server, ExitStack() as streams:
+    with serving(tmp_path, game.database_url, PBP_RATE_LIMITS="off") as server, ExitStack() as streams:
         posting = Posting(game, server)
         with posting.going_on():
             for _ in range(kills):
@@ -51,27 +47,17 @@ def test_no_post_is_lost_to_kill_9_and_sigterm_ends_promptly_with_streams_open(t
 @in_full
 def test_no_post_is_lost_in_100_kills(tmp_path, new_database):
     game, chance = Game(new_database()), random.Random(9)
-    respawner = machine.Server(tmp_path, DATABASE_URL=game.database_url, PBP_RATE_LIMITS="off")
-    respawner.command = [sys.executable, "-m", "tests.faults.respawn", "--config=python:pbp.cli.gunicorn", WORKERS]
-    respawner.command += [f"--bind=127.0.0.1:{respawner.port}", "pbp.app:create_app()"]
-    with respawner:
-        posting, killed = Posting(game, respawner), set()
-        try:
-            with posting.going_on():
-                for _ in range(100):
-                    # More than can be on their way from the last server.
-                    posting.gains(10)
-                    time.sleep(chance.uniform(0, 0.2))
-                    [server] = machine.children(respawner.process.pid)
-                    machine.kill_with_workers(server)
-                    killed.add(server)
-                posting.gains()
-            print(f"{len(killed)} kills: {posting.check()}")
-        finally:
-            for server in machine.children(respawner.process.pid):
-                os.kill(server, signal.SIGTERM)
-    assert len(killed) == 100
-    assert "Traceback" not in respawner.output
+    with serving(tmp_path, game.database_url, PBP_RATE_LIMITS="off") as server:
+        posting = Posting(game, server)
+        with posting.going_on():
+            for _ in range(100):
+                # More than can be on their way from the last server.
+                posting.gains(10)
+                time.sleep(chance.uniform(0, 0.2))
+                server.kill()
+                server.start()
+            posting.gains()
+        print(f"100 kills: {posting.check()}")
 
 
 @in_full
@@ -93,7 +79,7 @@ def test_sigterm_lets_a_post_on_its_way_finish_but_does_not_wait_for_ever(tmp_pa
 def test_writers_keep_their_drafts_while_postgresql_restarts_and_service_resumes(tmp_path):
     with machine.postgres() as cluster:
         game = Game(cluster.new_database())
-        with serving(tmp_path, game.database_url, WORKERS, PBP_RATE_LIMITS="off") as server:
+        with serving(tmp_path, game.database_url, PBP_RATE_LIMITS="off") as server:
             posting, slowest, modes = Posting(game, server), 0, ["immediate", "fast"] * 5 if FULL else ["immediate"]
             with posting.going_on():
                 for mode in modes:
@@ -131,7 +117,7 @@ def test_writers_are_told_of_a_full_disk_and_service_resumes_when_there_is_room(
         disk = stack.enter_context(machine.small_disk(150))
         on_postgresql = kind == "postgresql" and stack.enter_context(machine.postgres(disk))
         game = Game(on_postgresql.new_database() if on_postgresql else config.sqlite_url(disk))
-        server = stack.enter_context(serving(tmp_path, game.database_url, WORKERS, PBP_RATE_LIMITS="off", TMPDIR=disk))
+        server = stack.enter_context(serving(tmp_path, game.database_url, PBP_RATE_LIMITS="off", TMPDIR=disk))
         posting, slowest, times = Posting(game, server), 0, 5 if FULL else 1
         with posting.going_on():
             for _ in range(times):

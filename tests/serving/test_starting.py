@@ -83,6 +83,8 @@ def test_the_demo_seats_anybody_here_in_a_database_that_it_throws_away(tmp_path)
         scene = re.search(r"/s/[\w-]+", gm.send("/demo", username=seats[0]).url)[0]
         assert "<article" in player.send("/demo", username=seats[1]).text
         assert (gm.get("/admin").status, player.get("/admin").status) == (200, 404)
+        # Making a key takes a real thread, as it did for the demo before this worker was forked.
+        assert gm.open_scene().startswith("/s/")
         assert gm.get("/login", Host="games.example.org").status == 403
         assert gm.get("/login", **{"X-Forwarded-For": "203.0.113.7"}).status == 403
         assert list(temporary.glob("*/pbp.sqlite3"))

@@ -154,8 +154,8 @@ class Server:
         self.stop()
         raise AssertionError(self.output)
 
-    def stop(self):
-        self.process.terminate()
+    def stop(self, by=signal.SIGTERM):
+        self.process.send_signal(by)
         self.process.wait(20)
 
     def kill(self):
@@ -172,4 +172,5 @@ class Server:
         return self.start()
 
     def __exit__(self, *_):
-        self.stop()
+        # As Ctrl-C does, which is a second or two quicker.
+        self.stop(signal.SIGINT)
