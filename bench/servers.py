@@ -12,6 +12,7 @@ import json
 import os
 import shutil
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import click
@@ -41,6 +42,8 @@ def posting(server: Server, seeded: seed.Seeded) -> Job:
 
 def report(name: str, jobs: list[Job], seconds: int, url: str, postmaster: int, servers: list[Server]) -> None:
     def used() -> tuple[float, float]:
+        # Lets the connection that counted the posts end.
+        time.sleep(0.5)
         return sum(cluster.cpu_seconds(server.process.pid) for server in servers), cluster.cpu_seconds(postmaster)
 
     with ThreadPoolExecutor(len(jobs)) as pool:

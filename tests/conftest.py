@@ -1,3 +1,4 @@
+import gc
 from functools import cache
 
 import pytest
@@ -11,6 +12,11 @@ from tests.support import machine
 from tests.support.cast import Table
 
 _one_key = cache(proof.new_key)
+
+
+def pytest_collection_finish():
+    """The collector need not go through all that has been imported, again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
