@@ -33,8 +33,8 @@ AnyRow = Row[*tuple[Any, ...]]
 # SQLite waits for its write lock without yielding, so a process must never wait there for one of its own requests.
 _sqlite_writer = threading.Lock()
 PATIENCE = 10
-# Seconds. No longer than a page takes, so a wait this short may hold up the whole process.
-ONE_WRITE = 0.005
+# Seconds. A wait this short may hold up the whole process, as making a page or two does.
+ONE_WRITE = 0.01
 _blocking_sleep = get_original("time", "sleep")
 _SERVER_LOCK = text("SELECT pg_advisory_xact_lock(7365232)")
 
@@ -83,7 +83,7 @@ def _turn_to_write() -> Iterator[None]:
             began = time.monotonic()
             while not _lock_folder(folder) and (waited := time.monotonic() - began) < PATIENCE:
                 # gevent sleeps for a millisecond at least, which would leave the lock idle for half of a post's time.
-                (_blocking_sleep if waited < ONE_WRITE else time.sleep)(0.00005)
+                (_blocking_sleep if waited < ONE_WRITE else time.sleep)(0.0002)
             yield
         finally:
             # gevent puts off closing until this request ends, and the lock would be held all that while.

@@ -35,6 +35,8 @@ class Worker(GeventWorker):  # type: ignore[misc]
             self.connections -= 1
 
     def handle_request(self, name: Any, request: Any, client: socket.socket, address: Any) -> None:
+        # Has the loop look at its other sockets. After `sleep(0)`, a busy connection could go fifty times in a row.
+        gevent.idle(priority=gevent.get_hub().loop.MAXPRI)
         client.settimeout(SILENCE_SECONDS)
         try:
             super().handle_request(name, request, client, address)

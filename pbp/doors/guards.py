@@ -1,6 +1,5 @@
 """What stands between the network and every view: proxies, sizes, rates, cookies and headers."""
 
-import time
 from collections.abc import Iterable
 from ipaddress import ip_network
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -65,8 +64,6 @@ def behind_proxies(app: WSGIApplication, proxies: int | None) -> WSGIApplication
     forwarded = ProxyFix(app, x_for=hops, x_proto=min(hops, 1), x_host=min(hops, 1))
 
     def handle(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        # Under gevent this yields, so that one busy keep-alive connection cannot starve the others.
-        time.sleep(0)
         proxied = "HTTP_X_FORWARDED_FOR" in environ or "HTTP_X_FORWARDED_PROTO" in environ
         trusted = proxied and (proxies is not None or is_loopback(environ.get("REMOTE_ADDR") or "localhost"))
         return (forwarded if trusted else app)(environ, start_response)
