@@ -83,6 +83,7 @@ _READER_OF = {
     for model in (Scene, Post, Character, Image, DeskItem)
 }
 _HORIZON = select(horizon(bindparam("scene")))
+_POSITION = select(Post.position).where(Post.id == bindparam("id"), Post.scene_id == bindparam("scene"), visible(Post))
 _ROLL = select(Roll).where(Roll.campaign_id == bindparam("campaign"), Roll.seq == bindparam("seq"), ROLL_VISIBLE)
 
 
@@ -175,6 +176,12 @@ def post_in(reader: Reader, post_id: str) -> Post:
     found: Post = _in_campaign(Post, reader, post_id)
     ensure_sees_post(reader, found)
     return found
+
+
+def position_in(reader: Reader, where: Scene, post_id: str) -> int:
+    for (position,) in fetch(_POSITION, reader.bound(id=post_id, scene=where.id)) if ID.fullmatch(post_id) else ():
+        return int(position)
+    raise Missing
 
 
 def character_in(reader: Reader, character_id: str) -> Character:

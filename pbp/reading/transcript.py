@@ -8,7 +8,6 @@ from sqlalchemy import Select, bindparam, exists
 
 from pbp import access
 from pbp.access import ROLL_VISIBLE, Reader
-from pbp.errors import Missing
 from pbp.models import Post, ReadMark, Roll, Scene, db
 from pbp.reading.posts import PostView, load, select_posts
 
@@ -68,10 +67,7 @@ def page(
     """With no cursor, the latest posts; or, if what follows `read_to` begins before those, the posts from there."""
 
     def position(post_id: str) -> int:
-        post = access.post_in(reader, post_id)
-        if post.scene_id != scene.id:
-            raise Missing
-        return post.position
+        return access.position_in(reader, scene, post_id)
 
     def stretch(start: int, count: int, backwards: bool) -> tuple[list[PostView], bool]:
         found = load(reader, _stretch(show, backwards), whole, scene=scene.id, limit=count + 1, **{"from": start})
