@@ -2,16 +2,15 @@ import gc
 from functools import cache
 
 import pytest
-from sqlalchemy import delete
 
 from pbp import config, proof
 from pbp.app import create_app
-from pbp.database import transaction
-from pbp.models import Campaign, Setting, SignInAttempt, User, db
-from tests.support import machine
+from pbp.models import db
+from tests.support import copies, machine
 from tests.support.cast import Table
 
 _one_key = cache(proof.new_key)
+_original = cache(copies.Original)
 
 
 def pytest_collection_finish():
@@ -47,11 +46,10 @@ def shared_app(shared_url):
 def app(shared_app, monkeypatch):
     """An application with nobody in it. Starting one and making a key are too slow to do for every test."""
     monkeypatch.setattr(proof, "new_key", _one_key)
+    # Now, while the database is sure to be empty.
+    _original(shared_app)
     yield shared_app
-    with shared_app.app_context(), transaction():
-        for table in (Campaign, User, SignInAttempt):
-            db.session.execute(delete(table))
-        db.session.execute(delete(Setting).where(Setting.name == "sign_up"))
+    copies.clear(shared_app)
 
 
 @pytest.fixture
@@ -70,8 +68,9 @@ def make_app(new_database):
 
 
 @pytest.fixture
-def table(app):
-    return Table(app)
+def table(app, request):
+    # A server could yet get a late request from the last test's browser, which must find its scene gone.
+    return Table(app) if "server" in request.fixturenames else _original(app).copy()
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,39 @@
+"""Seating the cast takes as long as most tests do. So it is done once, and a test gets its rows put back."""
+
+from copy import copy
+
+from sqlalchemy import delete, insert, select
+
+from pbp.database import fetch, transaction
+from pbp.models import Base, Campaign, Setting, SignInAttempt, User, db
+from tests.support.cast import Browser, Person, Table
+
+
+def clear(app):
+    with app.app_context(), transaction():
+        for table in (Campaign, User, SignInAttempt):
+            db.session.execute(delete(table))
+        db.session.execute(delete(Setting).where(Setting.name == "sign_up"))
+
+
+class Original:
+    """Needs an empty database, and leaves it so."""
+
+    def __init__(self, app):
+        self.table = Table(app)
+        with app.app_context():
+            kept = (each for each in Base.metadata.sorted_tables if each is not Setting.__table__)
+            self.rows = {each: rows for each in kept if (rows := [row._asdict() for row in fetch(select(each))])}
+        clear(app)
+
+    def copy(self):
+        table = copy(self.table)
+        with table.app.app_context(), transaction():
+            for each, rows in self.rows.items():
+                db.session.execute(insert(each), rows)
+        for role, person in vars(self.table).items():
+            if isinstance(person, Person):
+                setattr(table, role, again := copy(person))
+                Browser.__init__(again, table.app)
+                again.client.set_cookie("pbp", person.client.get_cookie("pbp").value)
+        return table
