@@ -12,7 +12,7 @@ def things(gm, path):
     gm.api("POST", f"{path}/boundaries", kind="veil", text="Spiders")
     return {
         "scene": scene,
-        "post": gm.post(scene, "Light. [[Sun: 1d6]]")["id"],
+        "post": gm.post(scene, "Light. [[Sunrise: 1d6]]")["id"],
         "member": gm.api("GET", path)["member"],
         "character": gm.api("POST", f"{path}/characters", name="Heron")["id"],
         "invite": gm.api("POST", f"{path}/invites")["code"],
@@ -47,7 +47,7 @@ def test_a_table_shows_nothing_of_another_whose_rolls_have_the_same_numbers(tabl
     code = gm.api("POST", f"{other.path}/invites")["code"]
     table.player.api("POST", f"/invites/{code}/accept")
     table.player.api("POST", f"{other.path}/characters", name="Stranger")
-    gm.post(other.open_scene("Dawn"), "[[30#Sun: 1d6 vs DC 1]]" * 2)
+    gm.post(other.open_scene("Dawn"), "[[30#Sunrise: 1d6 vs DC 1]]" * 2)
 
     secret = gm.post(table.scene, "[[secret Moon: 1d6]] [[secret Star: 1d6]]")
     post = gm.post(table.scene, "Dust. [[#3]] [[#9]] [clue=1d20 vs 1]A print.[/clue]")
@@ -58,7 +58,7 @@ def test_a_table_shows_nothing_of_another_whose_rolls_have_the_same_numbers(tabl
     ]
     assert card(gm, post)["lines"][0]["roll"]["expression"] == "1d20"
     assert (rolls(table, gm), rolls(table, table.player)) == (["Moon", "Star", None], [None])
-    assert "Sun" not in gm.page(f"/s/{table.scene}")
+    assert "Sunrise" not in gm.page(f"/s/{table.scene}")
     assert "Success" not in gm.page(f"/c/{table.id}/rolls")
     assert (table.verified(table.player).size, table.verified(table.player).sealed) == (4, len(secret["rolls"]))
     assert try_post(table.player, table, "[[1d6 opposed by Stranger]]").status_code == 422

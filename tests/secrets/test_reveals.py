@@ -4,14 +4,16 @@ from tests.moderation.deeds import attempt, cursor, desk, do, edit, history, log
 
 
 def test_a_revealed_passage_brings_its_plain_rolls_but_not_its_secret_ones_or_its_past(table):
-    post = table.gm.post(table.scene, "Hm. [private]Old [[A: 1d6]] [[secret B: 1d6]][/private] [private]No[/private]")
-    edit(table.gm, post, post["text"].replace("Old", "New"))
+    post = table.gm.post(
+        table.scene, "Hm. [private]Ancient [[A: 1d6]] [[secret B: 1d6]][/private] [private]No[/private]"
+    )
+    edit(table.gm, post, post["text"].replace("Ancient", "New"))
     since = cursor(table.second, table.scene)
     do(table, post, "reveal", passage=0, reason="They found it")
     assert seen(table.second, post)["text"] == "Hm. [private]New [[#2]][/private]"
     assert "New" in news(table.second, table.scene, since)["posts"][0]["html"]
     assert rolls(table, table.second) == ["A"]
-    assert "Old" not in str(history(table.second, post)) + table.ledger(table.second).decode()
+    assert "Ancient" not in str(history(table.second, post)) + table.ledger(table.second).decode()
     assert log(table, table.second) == [("revealed a private passage", "They found it")]
     assert attempt(table, post, "reveal", passage=0).status_code == 409
     assert [attempt(table, post, "reveal", passage=each).status_code for each in (-1, 2, None)] == [422, 422, 409]

@@ -22,13 +22,13 @@ def test_a_passage_leaves_no_trace_and_a_note_leaves_one(table):
 
 
 def test_a_secret_roll_is_for_its_roller_and_a_blind_one_for_the_gms(table):
-    post = table.player.post(table.scene, "Hm. [[Open: 1d6]] [[secret Sly: 1d6]] [[blind Spot: 1d6]]")
+    post = table.player.post(table.scene, "Hm. [[Open: 1d6]] [[secret Slyness: 1d6]] [[blind Spot: 1d6]]")
     people = (table.gm, table.player, table.second)
-    assert [rolls(table, each) for each in people] == [["Open", "Sly", "Spot"], ["Open", "Sly"], ["Open"]]
+    assert [rolls(table, each) for each in people] == [["Open", "Slyness", "Spot"], ["Open", "Slyness"], ["Open"]]
     assert [table.verified(each).sealed for each in people] == [0, 1, 2]
     assert "Spot blind roll: only the GMs see it" in words(post["html"])
     assert seen(table.second, post)["text"] == "Hm. [[#2]]"
-    assert b"Sly" not in table.ledger(table.second)
+    assert b"Slyness" not in table.ledger(table.second)
 
 
 def test_a_secret_roll_does_not_turn_table_talk_into_narration(table):
@@ -37,11 +37,11 @@ def test_a_secret_roll_does_not_turn_table_talk_into_narration(table):
 
 
 def test_citing_a_sealed_roll_is_like_citing_none(table):
-    table.player.post(table.scene, "[[secret Sly: 1d6]]")
+    table.player.post(table.scene, "[[secret Slyness: 1d6]]")
     post = table.second.post(table.scene, "[[#2]] [[#3]] [[#2147483647]]")
     assert words(post["html"]) == "see roll #2 see roll #3 see roll #2147483647"
-    assert "Sly" in seen(table.player, post)["html"]
-    assert "Sly" in table.player.page(f"/s/{table.scene}").rpartition("<article")[2]
+    assert "Slyness" in seen(table.player, post)["html"]
+    assert "Slyness" in table.player.page(f"/s/{table.scene}").rpartition("<article")[2]
 
 
 def test_an_edit_inside_a_secret_is_itself_secret(table):
@@ -71,9 +71,9 @@ def test_nobody_edits_a_post_that_they_cannot_read_all_of(table):
 
 
 def test_a_post_that_was_all_secret_shows_an_outsider_no_earlier_version(table):
-    post = table.gm.post(table.scene, "[private=Wren]Run.[/private]")
-    assert "Run" not in table.player.page(f"/p/{post['id']}/thread?quote").partition("<textarea")[2]
-    edit(table.gm, post, "A door. [private=Wren]Run.[/private]")
+    post = table.gm.post(table.scene, "[private=Wren]Run away.[/private]")
+    assert "Run away" not in table.player.page(f"/p/{post['id']}/thread?quote").partition("<textarea")[2]
+    edit(table.gm, post, "A door. [private=Wren]Run away.[/private]")
     assert history(table.second, post) == [("Keeper", "A door.")]
 
 
