@@ -227,9 +227,18 @@ def test_a_shortened_history_gives_signed_evidence_and_can_be_accepted_as_a_rest
     rekey(table)
     roll(table, table.gm, "[[1d4]] [[1d6]]")
     accuses(witness.go(f"/c/{table.id}/rolls"), "Entries 3 to 4 are missing.")
+    # Another tab's check is still under way, against the history that is about to be let go.
+    slow, held = witness.context.new_page(), []
+    slow.route(re.compile("/ledger/head"), lambda route: held.append(route), times=1)
+    slow.goto(witness.page.url)
+    while not held:
+        slow.wait_for_timeout(20)
     with witness.page.expect_navigation():
         witness.button("Accept it as a restore").click()
     expect(witness.page.locator(TICKED)).to_have_count(3)
+    held[0].continue_()
+    expect(slow.locator(TICKED)).to_have_count(3)
+    expect(witness.go(witness.page.url).page.locator(TICKED)).to_have_count(3)
     expect(witness.page.locator(".alarm")).to_have_count(0)
 
 

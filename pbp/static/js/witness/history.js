@@ -99,6 +99,17 @@ export function ensureInChain(entry, { after, digests }) {
   }
 }
 
+async function ensureExtends(campaign, known, tip, keys, walked, handovers) {
+  if (walked.start !== known.head) throw await parting(campaign, known, tip, keys.at(-1));
+  const both = { remembered: { ...checkpoint(known), key: known.key }, offered: checkpoint(tip), keys: tip.keys };
+  if (walked.head !== tip.head) throw new Fault("The ledger’s entries do not lead to its signed checkpoint.", both, "history");
+  const added = keys.slice(known.keys.length);
+  if (known.keys.some((digest, n) => keys[n]?.digest !== digest) || added.some((key) => !handovers.includes(key))) {
+    throw new Fault("The campaign’s key was swapped without a handover in the ledger.", both, "history");
+  }
+  for (const key of added) ensureInChain(key, walked);
+}
+
 /** Fetches the newest checkpoint, with whatever `query` asks for, and remembers it once it is known to extend the last. */
 export async function advance(campaign, query = []) {
   for (let doubted = false; ; ) {
@@ -116,20 +127,12 @@ export async function advance(campaign, query = []) {
       const visit = ({ heads, first }) => handovers.push(...keys.filter((key) => heads[key.seq - first] === key.before));
       walked = await walk(campaign, known.size, tip.size, tip.size, { visit });
     }
-    if (known) {
-      if (walked.start !== known.head) throw await parting(campaign, known, tip, keys.at(-1));
-      const both = { remembered: { ...checkpoint(known), key: known.key }, offered: checkpoint(tip), keys: tip.keys };
-      if (walked.head !== tip.head) throw new Fault("The ledger’s entries do not lead to its signed checkpoint.", both, "history");
-      const added = keys.slice(known.keys.length);
-      if (known.keys.some((digest, n) => keys[n]?.digest !== digest) || added.some((key) => !handovers.includes(key))) {
-        throw new Fault("The campaign’s key was swapped without a handover in the ledger.", both, "history");
-      }
-      for (const key of added) ensureInChain(key, walked);
-    }
+    const fault = known && (await ensureExtends(campaign, known, tip, keys, walked, handovers).catch((error) => error));
 
-    // Another tab may have got further meanwhile. Then this starts again from what that one saw.
+    // Another tab may have got further meanwhile, or the reader accepted a restore. Then this starts again from there.
     const latest = recall("ledger", campaign);
-    if (latest?.head !== known?.head && latest?.head !== tip.head) continue;
+    if (latest?.head !== known?.head && (fault || latest?.head !== tip.head)) continue;
+    if (fault) throw fault;
     const kept = Object.entries({ ...latest?.marks, ...walked.marks, [tip.size]: tip.head });
     const marks = Object.fromEntries(kept.filter(([seq]) => isMark(seq, tip.size) || +seq === known?.size));
     const at = new Date().toISOString();
