@@ -1,4 +1,5 @@
 import gc
+import os
 from functools import cache
 
 import pytest
@@ -11,6 +12,12 @@ from tests.support.cast import Table
 
 _one_key = cache(proof.new_key)
 _original = cache(copies.Original)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a server or a browser."""
+    return min(os.cpu_count() + 1, 8)
 
 
 def pytest_collection_finish():
