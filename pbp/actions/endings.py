@@ -8,7 +8,7 @@ from pbp.actions import accounts, members, outbox, transfers
 from pbp.actions.base import record, tick, writing
 from pbp.database import add, lock_server, transaction
 from pbp.errors import Conflict, Forbidden, Refusal
-from pbp.models import Credential, Invite, Member, Notice, Presence, ReadMark, SavedDraft, User, db, now
+from pbp.models import Credential, Invite, Member, Notice, Outgoing, Presence, ReadMark, SavedDraft, User, db, now
 from pbp.models.accounts import name_key
 from pbp.models.audience import only
 from pbp.models.campaigns import Transfer
@@ -46,7 +46,8 @@ def _hide(reader: Reader) -> str:
     everybody = campaigns.members(reader)
     live.announce(reader, None, audience=only(member.id for member in everybody))
     db.session.execute(update(Member).filter_by(campaign_id=reader.campaign.id).values(user_id=None, left_at=now()))
-    db.session.execute(delete(Invite).filter_by(campaign_id=reader.campaign.id))
+    for pending in (Invite, Outgoing):
+        db.session.execute(delete(pending).filter_by(campaign_id=reader.campaign.id))
     return add(Transfer(state="failed", unfinished=reader.campaign.id)).id
 
 

@@ -1,7 +1,10 @@
 import pytest
+from sqlalchemy import select
 
-from pbp.actions import endings
+from pbp.actions import endings, transfers
 from pbp.errors import Forbidden
+from pbp.models import Outgoing, db
+from pbp.models.campaigns import Transfer
 from pbp.reading.accounts import named
 from tests.support.cast import PASSWORD, Browser, Person, words
 from tests.transfer.test_all_or_nothing import rows as counted
@@ -92,3 +95,14 @@ def test_a_suspended_account_loses_every_way_in_at_once(table, app):
     assert table.gm.call("GET", "/campaigns").status_code == 401
     assert table.gm.sign_in("Keeper").status_code == 303
     table.gm.page(f"/s/{table.scene}")
+
+
+def test_a_campaign_s_background_work_ends_before_its_rows_begin_to_go(table, app, monkeypatch):
+    table.gm.post(table.scene, "@Wren, farewell.")
+    monkeypatch.setattr(transfers, "clear", lambda _: None)
+    table.gm.api("POST", f"{table.path}/delete", name="The Lantern Road")
+    monkeypatch.undo()
+    with app.app_context():
+        waiting = db.session.scalars(select(Outgoing.channel)).all()
+        transfers.sweep(Transfer.unfinished == table.id)
+    assert waiting == []
