@@ -1,5 +1,4 @@
 import gc
-import os
 from functools import cache
 
 import pytest
@@ -12,12 +11,6 @@ from tests.support.cast import Table
 
 _one_key = cache(proof.new_key)
 _original = cache(copies.Original)
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since many tests wait for a server or a browser."""
-    return min(os.cpu_count() + 1, 8)
 
 
 def pytest_collection_finish():

@@ -1,6 +1,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import machine
@@ -24,6 +25,8 @@ def join(seat, invitation, name, character):
     expect(seat.post("The bell sways.")).to_be_visible()
 
 
+# Every other test in a browser has SQLite.
+@pytest.mark.parametrize("new_database", ["postgresql"], indirect=True)
 def test_a_group_goes_from_the_set_up_link_to_a_ledger_that_verifies(new_database, seat_at, tmp_path):
     with machine.Server(tmp_path, "--workers=1", DATABASE_URL=new_database()) as server:
         gm, ada, ben = seat_at(server), seat_at(server, **PHONE), seat_at(server, **PHONE)
