@@ -100,6 +100,7 @@ def restrain(reader: Reader, member_id: str, *, muted: bool, on_approval: bool, 
             if changed:
                 record(reader, act.format(member.name), text.reason(reason), audience=only([member.id]))
         member.muted, member.on_approval = muted, on_approval
+        live.announce(reader, None, audience=only([member.id]))
 
 
 def remove(reader: Reader, member_id: str, reason: str = "") -> None:

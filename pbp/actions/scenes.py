@@ -1,16 +1,15 @@
 from collections.abc import Iterable
 
-from sqlalchemy import delete, exists, update
+from sqlalchemy import delete
 
 from pbp import access, live, text
 from pbp.access import Reader
 from pbp.actions import chapters
-from pbp.actions.base import moderating, record, writing
+from pbp.actions.base import moderating, record
 from pbp.database import add
 from pbp.errors import Conflict
-from pbp.models import Notice, Post, ReadMark, Scene, Seat, db
+from pbp.models import Scene, Seat, db
 from pbp.models.audience import only
-from pbp.models.notices import MAY_WAIT
 
 SWITCHES = {
     "closed": ("reopened the scene", "closed the scene"),
@@ -94,21 +93,3 @@ def reveal(reader: Reader, scene: Scene, reason: str = "") -> None:
 def _ensure_private(scene: Scene) -> None:
     if not scene.private:
         raise Conflict("Everyone in the campaign can read this scene already.")
-
-
-def mark_read(reader: Reader, post: Post) -> None:
-    mark = db.session.get(ReadMark, (post.scene_id, reader.member.id))
-    if mark and mark.position >= post.position:
-        return
-    with writing(reader, even_archived=True, quiet=True):
-        if db.session.get(ReadMark, (post.scene_id, reader.member.id)):
-            mine = (ReadMark.scene_id == post.scene_id, ReadMark.member_id == reader.member.id)
-            behind = update(ReadMark).where(*mine, ReadMark.position < post.position)
-            db.session.execute(behind.values(position=post.position))
-        else:
-            add(ReadMark(scene_id=post.scene_id, member_id=reader.member.id, position=post.position))
-        # They count as seen either way. Saying so spares the home page from asking about each for ever.
-        behind_mark = (Post.scene_id == post.scene_id, Post.position <= post.position)
-        passed = exists().where(Post.id == Notice.post_id, *behind_mark)
-        read = (Notice.member_id == reader.member.id, MAY_WAIT, Notice.kind != "returned", Notice.routed, ~Notice.late)
-        db.session.connection().execute(update(Notice).where(*read, passed).values(seen=True))

@@ -5,7 +5,7 @@ from marshmallow import Schema, fields, validate
 
 from pbp import access
 from pbp.access import Reader
-from pbp.actions import characters, sheets
+from pbp.actions import characters, handovers, sheets
 from pbp.api.schemas import listing
 from pbp.doors.context import visitor
 from pbp.models import Character
@@ -120,7 +120,7 @@ def retire(body: dict[str, Any], character_id: str) -> dict[str, Any]:
 def hand_over(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Give a character to a member, or with null to the GMs"""
     reader, character = access.character(visitor().id, character_id)
-    characters.hand_over(reader, character, **body)
+    handovers.hand_over(reader, character, **body)
     return _seen(reader, character)
 
 

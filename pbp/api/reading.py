@@ -5,7 +5,7 @@ from flask_smorest import Blueprint
 from marshmallow import Schema, fields, validate
 
 from pbp import access
-from pbp.actions import reactions, scenes
+from pbp.actions import marks, reactions
 from pbp.actions.saved import save
 from pbp.api.schemas import PostSchema, listing
 from pbp.doors.context import visitor
@@ -78,7 +78,7 @@ def unread(query: dict[str, Any], scene_id: str) -> dict[str, Any]:
 @routes.response(204)
 def mark_read(post_id: str) -> None:
     """Mark a scene as read up to this post"""
-    scenes.mark_read(*access.post(visitor().id, post_id))
+    marks.mark_read(*access.post(visitor().id, post_id))
 
 
 @routes.put(REACTION)

@@ -7,7 +7,7 @@ from sqlalchemy import update
 
 from pbp import access
 from pbp.access import Reader
-from pbp.actions import accounts, characters, members, posts, scenes
+from pbp.actions import accounts, characters, marks, members, posts
 from pbp.database import transaction
 from pbp.models import Post, Roll, Scene, db, now
 from pbp.reading.accounts import Visitor
@@ -44,7 +44,7 @@ class Voice:
 
     def has_read(self, *read: Post) -> None:
         for post in read:
-            scenes.mark_read(self.reader, post)
+            marks.mark_read(self.reader, post)
 
 
 def first_roll(post: Post) -> Roll:

@@ -2,7 +2,7 @@ from flask import Blueprint, Response, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from pbp import access
-from pbp.actions import characters
+from pbp.actions import characters, handovers
 from pbp.doors.context import costly, visitor
 from pbp.reading import campaigns, sheets
 from pbp.rules import SYSTEMS
@@ -69,7 +69,7 @@ def retire(character_id: str) -> ResponseReturnValue:
 @or_show(show)
 def hand_over(character_id: str) -> ResponseReturnValue:
     reader, character = access.character(visitor().id, character_id)
-    characters.hand_over(reader, character, typed("member") or None, ticked("secrets_follow"))
+    handovers.hand_over(reader, character, typed("member") or None, ticked("secrets_follow"))
     return _done(f"{character.name} has changed hands.", character_id)
 
 
