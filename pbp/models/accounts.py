@@ -12,8 +12,9 @@ CredentialKind = Literal["browser", "api", "reset"]
 
 
 def name_key(name: str) -> str:
-    """Names that differ only in case, spacing or the way an accent was typed are one name."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """Names that differ only in case, spacing, joiners or the way an accent was typed are one name."""
+    visible = "".join(each for each in name if unicodedata.category(each) != "Cf")
+    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
 
 
 def token_digest(token: str) -> str:
