@@ -1,0 +1,106 @@
+"""What users stored with the first release opens whole with today's code.
+
+`first.tar.xz` was made by running `make.py` on the code of commit 57ba0b6. Never make it again or edit it: if a test
+here fails, a migration or the importer has lost something.
+"""
+
+import json
+import re
+import shutil
+import tarfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+import pytest
+from click.testing import CliRunner
+
+from pbp import config, proof
+from pbp.app import create_app
+from pbp.cli import main
+from pbp.delivery import draining
+from pbp.models import db
+from tests.releases import reading
+from tests.support import machine
+from tests.support.cast import Person
+from tests.transfer.chats import Game
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first")
+    with tarfile.open(Path(__file__).with_name("first.tar.xz")) as packed:
+        for file in packed:
+            (folder / file.name).write_bytes(packed.extractfile(file).read())
+    return folder
+
+
+@contextmanager
+def opened(url):
+    app = create_app(config.load({"DATABASE_URL": url, "PBP_RATE_LIMITS": "off"}))
+    try:
+        yield app
+    finally:
+        with app.app_context():
+            db.engine.dispose()
+
+
+def assert_reads_the_same(app, record):
+    then = json.loads(record.read_text())
+    people = {name: reading.Returning(app, name, token) for name, token in then["tokens"].items()}
+    for read in (reading.in_campaign, reading.on_server):
+        for campaign, members in then[read.__name__].items():
+            for name, expected in members.items():
+                assert read(people[name], campaign) == expected, name
+    for campaign, members in then["in_campaign"].items():
+        assert_plays_on(people["Keeper"], campaign, members["Keeper"])
+
+
+def assert_plays_on(gm, campaign, read):
+    [roll] = gm.post(read["scenes"]["The bell tower"]["id"], "Years later. [[1d20]]")["rolls"]
+    ledger = gm.call("GET", f"/campaigns/{campaign}/ledger").data
+    assert proof.verify(ledger.splitlines()).size == roll["seq"]
+
+
+def test_its_database_on_sqlite(stored, tmp_path):
+    shutil.copy(stored / "pbp.sqlite3", tmp_path)
+    with opened(config.sqlite_url(tmp_path)) as app:
+        assert_reads_the_same(app, stored / "sqlite.json")
+
+
+def test_its_database_on_postgresql(stored, postgres):
+    url = postgres.new_database()
+    # Without the commands for psql, and the settings that only some versions of PostgreSQL have.
+    dump = (stored / "postgresql.sql").read_text("utf-8")
+    dump = re.sub(r"^(\\(un)?restrict|SET \w+_timeout) .*", "", dump, flags=re.MULTILINE)
+    with psycopg.connect(url, client_encoding="utf-8") as connection:
+        connection.execute(dump)
+    with opened(url) as app:
+        assert_reads_the_same(app, stored / "postgresql.json")
+
+
+def test_its_backup(stored, tmp_path):
+    environ = dict.fromkeys(machine.SETTINGS) | {"PBP_DATA": str(tmp_path)}
+    restored = CliRunner().invoke(main, ["restore", str(stored / "backup")], env=environ)
+    assert restored.exit_code == 0, restored.output
+    with opened(config.sqlite_url(tmp_path)) as app:
+        assert_reads_the_same(app, stored / "sqlite.json")
+
+
+def without_waits(read):
+    return read | {"scenes": {title: scene | {"waits": None} for title, scene in read["scenes"].items()}}
+
+
+def test_its_archives_once_everybody_has_taken_their_place(stored, make_app):
+    app = make_app(PBP_RATE_LIMITS="off")
+    then = json.loads((stored / "sqlite.json").read_text())
+    people = {name: Person(app, name) for name in then["tokens"]}
+    for campaign, members in then["in_campaign"].items():
+        game = Game(people["Keeper"], (stored / f"{campaign}.zip").read_bytes())
+        for name, person in people.items():
+            game.admit(person, name)
+            with app.app_context():
+                draining.drain()
+        for name, expected in members.items():
+            assert without_waits(reading.in_campaign(people[name], campaign)) == without_waits(expected), name
+        assert_plays_on(people["Keeper"], campaign, members["Keeper"])
