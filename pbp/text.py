@@ -39,6 +39,11 @@ def line(text: str, field: str, limit: int, missing: str | None = None) -> str:
     return tidy
 
 
+def printable(name: str) -> str:
+    """A name without control characters. Unlike `str.isprintable`, it keeps the joiners in emoji and in Persian."""
+    return " ".join(INVISIBLE.sub("", UNSTORABLE.sub("", name)).split())
+
+
 def token(text: str) -> str:
     """A roll from a field of its own, with or without its brackets."""
     text = storable(text, "token").strip()

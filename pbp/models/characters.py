@@ -1,3 +1,4 @@
+from sqlalchemy import false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId, refers_to
@@ -25,4 +26,6 @@ class Character(Base):
     sheet_open: Mapped[Flag]
     portrait_id: Mapped[str | None] = mapped_column(refers_to("images.id"))
     retired: Mapped[Flag]
+    # Imported from private talk alone. Only its player, the GMs and those who can read a post of its know of it.
+    unlisted: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[Created]

@@ -138,8 +138,10 @@ def nearest(
 
 
 def rollers(reader: Reader) -> Sequence[AnyRow]:
-    """Those who have left are here too, because their rolls are."""
-    return fetch(select(Member.id, Member.name).where(Member.campaign_id == reader.campaign.id).order_by(Member.name))
+    """The members. One who has left, or an unclaimed place, is named only if the reader can see a roll of theirs."""
+    rolled = exists().where(Roll.member_id == Member.id, SHOWN)
+    members = select(Member.id, Member.name).where(Member.campaign_id == bindparam("campaign"))
+    return fetch(members.where(Member.left_at.is_(None) | rolled).order_by(Member.name), reader.bound())
 
 
 def outcomes(reader: Reader) -> Iterator[str]:
