@@ -12,8 +12,8 @@ from pbp.actions import news, notices
 from pbp.database import add
 from pbp.models import Answer, Call, Campaign, Character, Member, Post, Roll, Scene, Wait, db, now
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, includes, only
-from pbp.reading import campaigns, rounds, waits
-from pbp.reading.notices import onlooker, stands
+from pbp.reading import places, rounds, waits
+from pbp.reading.notices import stands
 
 Key = tuple[str, str | None, str | None]
 
@@ -29,8 +29,9 @@ class Table:
         db.session.flush()
         self.campaign, self.by = campaign, by
         self.pace = waits.pace(campaign.id)
-        self.members = {each.id: each for each in campaigns.members(onlooker(campaign)) if each.role != "spectator"}
-        self.gms = [each for each in self.members.values() if each.role == "gm"]
+        # An imported place keeps its moves for the person who will take it.
+        self.members = {each.id: each for each in places.members_and_places(campaign.id) if each.role != "spectator"}
+        self.gms = [each for each in self.members.values() if each.role == "gm" and not each.unclaimed]
         self.waits = list(db.session.scalars(select(Wait).where(Wait.campaign_id == campaign.id, ~Wait.over)))
         self.seated = cache(access.scene_audience)
 
@@ -41,11 +42,17 @@ class Table:
     def awaited(self, wait: Wait) -> list[Member]:
         return [self.members[wait.member_id]] if wait.member_id else self.gms
 
+    def is_unclaimed(self, wait: Wait) -> bool:
+        return any(each.unclaimed for each in self.awaited(wait))
+
     def begin(self, fresh: list[Wait]) -> None:
         for wait in fresh:
             wait.campaign_id, wait.clock = self.campaign.id, self.campaign.clock
             self.waits.append(add(wait))
             notices.tell((each for each in self.awaited(wait) if each.id != self.by), "awaited", wait)
+            if self.is_unclaimed(wait):
+                # No deadline will bring it to their notice.
+                notices.tell((each for each in self.gms if each.id != self.by), "away", wait)
         for scene_id in {wait.scene_id for wait in fresh}:
             if told := [each.id for each in fresh if each.scene_id == scene_id and each.audience == EVERYONE]:
                 news.relay(self.campaign, {"waits": told})
@@ -176,7 +183,8 @@ class Table:
     def _answered(self, group: list[Wait], openly: bool) -> bool:
         scene = db.session.get_one(Scene, group[0].scene_id)
         later = select(Post.id).where(Post.scene_id == scene.id, Post.position > max(each.ended or 0 for each in group))
-        later = later.where(Post.member_id.in_([each.id for each in self.gms]), or_(~Post.ooc, Post.ooc == scene.ooc))
+        gms = [each.id for each in self.members.values() if each.role == "gm"]
+        later = later.where(Post.member_id.in_(gms), or_(~Post.ooc, Post.ooc == scene.ooc))
         if openly:
             audience = group[0].audience
             later = later.where(or_(Post.audience == EVERYONE, Post.audience.contains(audience)))

@@ -70,7 +70,7 @@ def _halt_or_resume(table: Table, wait: Wait) -> None:
 
 def _moments(table: Table, wait: Wait) -> dict[str, datetime]:
     """What is still to happen to a wait, and when."""
-    if wait.halted or wait.lapsed or waits.is_settled(wait):
+    if wait.halted or wait.lapsed or waits.is_settled(wait) or table.is_unclaimed(wait):
         return {}
     presence = waits.presence(wait.member_id) if wait.member_id else None
     due_at, moments = waits.deadline(wait, presence), {}

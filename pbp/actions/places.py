@@ -7,12 +7,12 @@ from sqlalchemy import Column, ColumnElement, Table, Text, cast, delete, exists,
 
 from pbp import access, live
 from pbp.access import Reader
-from pbp.actions import indexing
+from pbp.actions import deadlines, indexing, notices
 from pbp.actions.base import moderating, record
-from pbp.models import Invite, Member, Post, ReadMark, Revision, Roll, Scene, Seat, db, now
+from pbp.models import Invite, Member, Post, Presence, ReadMark, Revision, Roll, Scene, Seat, Wait, db, now
 from pbp.models.audience import EVERYONE, Audience, named, only
 from pbp.models.base import Json
-from pbp.reading import places
+from pbp.reading import places, waits
 from pbp.reading.accounts import Visitor
 from pbp.reading.belonging import AUDIENCES, parts
 
@@ -32,12 +32,15 @@ def take(reader: Reader, place: Member, visitor: Visitor) -> None:
         place.user_id, place.name, place.left_at = visitor.id, visitor.name, None
     else:
         _merge(reader, place, reader.member)
+    if reader.campaign.has_waits:
+        deadlines.review(reader.campaign)
 
 
 def _merge(reader: Reader, place: Member, heir: Member) -> None:
     """Whatever named the place names the heir, but for the ledger."""
     _close(place)
     place.successor_id = heir.id
+    _inherit_settings(place, heir)
     db.session.flush()
     for seat in db.session.scalars(select(Seat).filter_by(member_id=place.id)).all():
         theirs = update(Seat).filter_by(scene_id=seat.scene_id, member_id=heir.id).where(Seat.since > seat.since)
@@ -66,6 +69,15 @@ def _merge(reader: Reader, place: Member, heir: Member) -> None:
     live.announce(reader, None, audience=only([heir.id]))
 
 
+def _inherit_settings(place: Member, heir: Member) -> None:
+    """A place's restraints go with it, and its standing orders unless the heir has their own."""
+    if heir.role != "gm":
+        heir.muted = heir.muted or place.muted
+        heir.on_approval = heir.on_approval or place.on_approval
+    if presence := db.session.get(Presence, heir.id):
+        presence.orders = presence.orders or waits.presence(place.id).orders
+
+
 def mark_history_read(member: Member) -> None:
     """Imported posts are old news. An unclaimed place's `left_at` is the time of its import."""
     last = select(Post.position).where(Post.scene_id == Scene.id, Post.created_at <= (member.left_at or now()))
@@ -76,7 +88,14 @@ def mark_history_read(member: Member) -> None:
 
 
 def _close(place: Member) -> None:
+    """Makes a place ready for its person."""
     mark_history_read(place)
+    earliest = now() + waits.GRACE
+    pressing = (Wait.member_id == place.id, ~Wait.over, ~Wait.lapsed, Wait.due_at < earliest)
+    db.session.execute(update(Wait).where(*pressing).values(due_at=earliest))
+    # An archive holds no notices, and only a notice puts a returned post among somebody's moves.
+    for post in db.session.scalars(select(Post).filter_by(member_id=place.id, review="returned")).all():
+        notices.tell([place], "returned", post)
     place.unclaimed = False
     db.session.execute(update(Invite).filter_by(place_id=place.id).values(expires_at=now()))
 

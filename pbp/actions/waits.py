@@ -14,7 +14,7 @@ from pbp.errors import Conflict, Forbidden, Refusal
 from pbp.models import Member, Presence, Scene, Wait, Webhook, db, now
 from pbp.models.audience import EVERYONE
 from pbp.models.waits import LEVELS
-from pbp.reading import campaigns, waits
+from pbp.reading import campaigns, places, waits
 from pbp.reading.drafts import Submission
 
 MOST_HOURS = 24 * 90
@@ -43,7 +43,7 @@ def name(
         if due_at and not now() < due_at <= now() + timedelta(hours=MOST_HOURS):
             raise Refusal(f"The deadline must be in the next {MOST_HOURS // 24} days.", field="due_at")
         due_at = due_at or (now() + timedelta(hours=hours) if hours else None)
-        chosen = {member_id: access.member_in(reader, member_id) for member_id in members}
+        chosen = {member_id: places.member_or_place(reader, member_id) for member_id in members}
         for member in chosen.values():
             if not table.can_act(member.id, scene.id, clock):
                 raise Refusal(f"{member.name} does not play in this scene.", field="members")
@@ -89,10 +89,23 @@ def skip(reader: Reader, wait_id: str, *, if_open: bool = False) -> None:
             notices.tell(table.awaited(wait), "skipped", wait)
 
 
-def act_for(reader: Reader, line: waits.Line, words: str, character_id: str | None, nonce: posts.Nonce) -> str:
-    """A GM posts in somebody's place, which ends the wait for them."""
+def act_for(reader: Reader, line: waits.Line, submission: Submission, nonce: posts.Nonce, seen: str = "") -> str:
+    """A GM posts in somebody's place, which ends the wait for them.
+
+    `seen` is the version of the wait's progress that the GM's page showed.
+    """
     access.ensure_gm(reader)
-    post_id = posts.submit(reader, access.scene_in(reader, line.scene_id), Submission(words, character_id), nonce)
+
+    def ensure_nothing_new() -> None:
+        progress = waits.progress(reader, line.id)
+        if progress.version in ("", seen):
+            return
+        if progress.post_id and progress.post_id not in seen:
+            raise Conflict(f"{line.name} has posted meanwhile, so your words were not posted.", code="overtaken")
+        raise Conflict(f"The scene no longer waits for {line.name}, so your words were not posted.", code="overtaken")
+
+    scene = access.scene_in(reader, line.scene_id)
+    post_id = posts.submit(reader, scene, submission, nonce, check=ensure_nothing_new)
     # A post as their character may have ended it already.
     skip(reader, line.id, if_open=True)
     return post_id

@@ -30,6 +30,7 @@ class WaitSchema(Schema):
     overdue = fields.Boolean()
     due_at = fields.DateTime(allow_none=True)
     away_until = fields.DateTime(allow_none=True)
+    unclaimed = fields.Boolean(metadata={"description": "Nobody has taken this imported place, so no deadline runs."})
     orders = fields.String(allow_none=True, metadata={"description": "Their standing orders, for GMs."})
 
 

@@ -1,9 +1,11 @@
 """The places of an imported campaign that wait for their people."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import or_, select
 
+from pbp import access
 from pbp.access import Reader
 from pbp.errors import Missing
 from pbp.models import Character, Invite, Member, db, now
@@ -36,3 +38,17 @@ def one(campaign_id: str, place_id: str) -> Member:
     if found is None:
         raise Missing("That place has been taken, or is not this campaign’s.")
     return found
+
+
+def members_and_places(campaign_id: str) -> Sequence[Member]:
+    """Everybody who belongs at the table: its members, then the places whose people have yet to arrive."""
+    belonging = select(Member).where(Member.campaign_id == campaign_id, or_(Member.left_at.is_(None), Member.unclaimed))
+    return db.session.scalars(belonging.order_by(Member.unclaimed, Member.joined_at, Member.id)).all()
+
+
+def member_or_place(reader: Reader, member_id: str) -> Member:
+    """Like `access.member_in`, but also finds an unclaimed place."""
+    found = db.session.get(Member, member_id) if access.ID.fullmatch(member_id) else None
+    if found and found.unclaimed and found.campaign_id == reader.campaign.id:
+        return found
+    return access.member_in(reader, member_id)

@@ -11,11 +11,11 @@ from pbp import access
 from pbp.access import Reader, hears, horizon, visible
 from pbp.database import fetch
 from pbp.errors import Missing
-from pbp.models import Call, Character, Member, Pace, Post, Presence, Scene, Wait, db, now
+from pbp.models import Call, Character, Member, Pace, Post, Presence, Scene, Turn, Wait, db, now
 from pbp.models.audience import both
 
 USUAL_HOURS = 48
-# The least that is allowed from somebody's return, or from the end of a pause.
+# The least that is allowed from somebody's arrival or return, or from the end of a pause.
 GRACE = timedelta(hours=24)
 
 _since = horizon(Wait.scene_id)
@@ -25,14 +25,15 @@ VISIBLE = and_(
     or_(Wait.post_id.is_(None), exists().where(Post.id == Wait.post_id, visible(Post)).correlate(Wait)),
 )
 _LINES = (
-    select(Wait, Presence, Scene.title, Member.name, Character.name, Character.portrait_id, Call.token)
+    select(Wait, Presence, Scene.title, Member.name, Member.unclaimed)
+    .add_columns(Character.name, Character.portrait_id, Call.token)
     .join(Scene, Scene.id == Wait.scene_id)
     .outerjoin(Member, Member.id == Wait.member_id)
     .outerjoin(Presence, Presence.member_id == Wait.member_id)
     .outerjoin(Character, Character.id == Wait.character_id)
     .outerjoin(Call, and_(Call.id == Wait.source, Wait.kind == "call"))
     .where(Wait.campaign_id == bindparam("campaign"), VISIBLE)
-    .order_by(Wait.clock, Member.joined_at, Character.created_at)
+    .order_by(Wait.clock, Member.joined_at, Character.created_at, Wait.created_at)
 )
 _LIVE = _LINES.where(~Wait.over)
 _IN_SCENE = _LIVE.where(Wait.scene_id == bindparam("scene"))
@@ -60,6 +61,8 @@ class Line:
     due_at: datetime | None
     done_at: datetime | None
     away_until: datetime | None
+    # It is asked of an imported place that nobody has taken yet.
+    unclaimed: bool
     # Done in a way that the table cannot see.
     unseen: bool
     # For the GMs.
@@ -120,11 +123,16 @@ def _line(
     of: Presence | None,
     scene: str,
     player: str | None,
+    unclaimed: bool | None,
     character: str | None,
     portrait_id: str | None,
     token: str | None,
 ) -> Line:
     done = reader.hears(wait.done_for)
+    due_at = deadline(wait, of)
+    if due_at and unclaimed and not wait.lapsed:
+        # They will have at least this long from when they arrive.
+        due_at = max(due_at, now() + GRACE)
     asks = {"named": "A post", "turn": "A turn", "call": f"A roll: {token}", "defence": "A defence"}
     return Line(
         id=wait.id,
@@ -141,9 +149,10 @@ def _line(
         state="done" if done else wait.waived or ("over" if wait.over else "open"),
         mine=wait.member_id == reader.member.id if wait.member_id else reader.is_gm,
         since=wait.created_at,
-        due_at=deadline(wait, of),
+        due_at=due_at,
         done_at=wait.done_at if done else None,
         away_until=away_until(of),
+        unclaimed=bool(unclaimed),
         unseen=done and not is_settled(wait),
         orders=of.orders if of and reader.is_gm else None,
     )
@@ -167,6 +176,44 @@ def find(user_id: str, wait_id: str) -> tuple[Reader, Line]:
     for line in some(reader, [wait_id]).values():
         return reader, line
     raise Missing
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What has happened since a move was asked for, which a GM should know before making it for somebody."""
+
+    # The latest post in the scene by the player, or as their character.
+    post_id: str | None
+    ended: bool
+
+    @property
+    def version(self) -> str:
+        """Empty while nothing has happened."""
+        return f"{self.post_id or ''} {'ended' if self.ended else ''}".strip()
+
+
+def progress(reader: Reader, wait_id: str) -> Progress:
+    """Reads the posts and the round themselves, since a wait follows those only a moment later."""
+    wait = db.session.get_one(Wait, wait_id)
+    characters = select(Character.id).where(Character.campaign_id == wait.campaign_id)
+    if wait.kind == "named":
+        characters = characters.where(Character.member_id == wait.member_id)
+    else:
+        characters = characters.where(Character.id == wait.character_id)
+    latest = (
+        select(Post.id)
+        .where(Post.scene_id == wait.scene_id, Post.position > wait.clock, ~Post.withdrawn, ~Post.erased)
+        .where(or_(Post.member_id == wait.member_id, Post.character_id.in_(characters)), visible(Post))
+        .order_by(Post.position.desc())
+        .limit(1)
+    )
+    ended = wait.over or bool(wait.waived) or (wait.kind == "turn" and _turn_has_ended(wait))
+    return Progress(db.session.scalar(latest, reader.bound()), ended)
+
+
+def _turn_has_ended(wait: Wait) -> bool:
+    turn = db.session.get(Turn, (wait.source, wait.character_id))
+    return turn is None or turn.done or db.session.get_one(Scene, wait.scene_id).round_id != wait.source
 
 
 @dataclass(slots=True)

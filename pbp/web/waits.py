@@ -12,9 +12,10 @@ from pbp.delivery import discord
 from pbp.doors.context import link, visitor
 from pbp.errors import Refusal
 from pbp.models.waits import LEVELS
-from pbp.reading import campaigns
+from pbp.reading import campaigns, places, posts
 from pbp.reading import channels as reach
 from pbp.reading import waits as board
+from pbp.reading.drafts import Submission
 from pbp.web.pages import campaign_page, or_show, ticked, typed
 
 routes = Blueprint("waits", __name__)
@@ -48,7 +49,8 @@ def naming(scene_id: str) -> ResponseReturnValue:
     reader, scene = access.scene(visitor().id, scene_id)
     access.ensure_gm(reader)
     seats, cast = campaigns.seats(scene), campaigns.cast(reader)
-    players = [each for each in cast.people if each.role == "player" and (not scene.private or each.id in seats)]
+    everybody = places.members_and_places(reader.campaign.id)
+    players = [each for each in everybody if each.role == "player" and (not scene.private or each.id in seats)]
     named = [line for line in board.in_scene(reader, scene) if line.kind == "named" and line.is_open]
     hours = board.pace(reader.campaign.id).hours
     values = {"players": players, "cast": cast, "named": named, "hours": hours, "spans": _spans(hours)}
@@ -67,11 +69,15 @@ def name(scene_id: str) -> ResponseReturnValue:
 @routes.get("/waits/<id:wait_id>")
 def show(wait_id: str) -> ResponseReturnValue:
     reader, line = board.find(visitor().id, wait_id)
-    theirs = (each for each in campaigns.cast(reader).voices(reader) if each.member_id == line.member_id)
-    parts = {each.id: each.name for each in theirs if line.character_id in (None, each.id)}
-    return campaign_page(
-        "waits/show.html", reader, scene=access.scene_in(reader, line.scene_id), line=line, parts=parts
-    )
+    voices = campaigns.cast(reader).voices(reader)
+    if line.character_id:
+        parts = {each.id: each.name for each in voices if each.id == line.character_id}
+    else:
+        parts = {each.id: each.name for each in voices if each.member_id == line.member_id}
+    progress = board.progress(reader, line.id)
+    latest = posts.one(reader, progress.post_id) if progress.post_id else None
+    values = {"line": line, "parts": parts, "progress": progress, "latest": latest}
+    return campaign_page("waits/show.html", reader, scene=access.scene_in(reader, line.scene_id), **values)
 
 
 @routes.post("/waits/<id:wait_id>/skip")
@@ -87,7 +93,8 @@ def skip(wait_id: str) -> ResponseReturnValue:
 def act(wait_id: str) -> ResponseReturnValue:
     reader, line = board.find(visitor().id, wait_id)
     nonce = Nonce.of(None, typed("server_nonce"))
-    post_id = waits.act_for(reader, line, typed("text"), typed("character") or None, nonce)
+    submission = Submission(typed("text"), typed("character") or None)
+    post_id = waits.act_for(reader, line, submission, nonce, typed("seen"))
     return redirect(url_for("posts.permalink", post_id=post_id), 303)
 
 

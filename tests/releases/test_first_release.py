@@ -87,10 +87,6 @@ def test_its_backup(stored, tmp_path):
         assert_reads_the_same(app, stored / "sqlite.json")
 
 
-def without_waits(read):
-    return read | {"scenes": {title: scene | {"waits": None} for title, scene in read["scenes"].items()}}
-
-
 def test_its_archives_once_everybody_has_taken_their_place(stored, make_app):
     app = make_app(PBP_RATE_LIMITS="off")
     then = json.loads((stored / "sqlite.json").read_text())
@@ -102,5 +98,5 @@ def test_its_archives_once_everybody_has_taken_their_place(stored, make_app):
             with app.app_context():
                 draining.drain()
         for name, expected in members.items():
-            assert without_waits(reading.in_campaign(people[name], campaign)) == without_waits(expected), name
+            assert reading.in_campaign(people[name], campaign) == expected, name
         assert_plays_on(people["Keeper"], campaign, members["Keeper"])
