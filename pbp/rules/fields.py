@@ -91,7 +91,7 @@ class Number(Field):
     def check(self, value: Any, path: str) -> int | None:
         if value is None and not self.required:
             return self.default
-        if type(value) is not int:
+        if isinstance(value, bool) or not isinstance(value, int):
             raise self.refuse("a whole number", path)
         if not self.low <= value <= self.high:
             raise self.refuse(f"from {self.low:,} to {self.high:,}", path)

@@ -47,6 +47,10 @@ def record(fields: Sequence[Field], label: str = "") -> Record:
     return Record("", label, fields=fields)
 
 
+class Capped(int):
+    """A counter's number that nobody typed: the form held a higher one, which came down to the maximum."""
+
+
 @dataclass(frozen=True)
 class Gauge(Record):
     """A counter. Either number stands in for the other when that is left out."""
@@ -70,7 +74,9 @@ class Gauge(Record):
         """Lowering the maximum in a form takes the counter down with it."""
         value = super().read(form, path)
         pair = value["current"], value["max"]
-        return value | {"current": min(pair)} if all(isinstance(each, int) and each >= 0 for each in pair) else value
+        if all(isinstance(each, int) for each in pair) and value["current"] > value["max"] >= 0:
+            return value | {"current": Capped(value["max"])}
+        return value
 
     def say(self, value: Any) -> str:
         return f"{value['current']}/{value['max']}"

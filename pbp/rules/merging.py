@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pbp.rules.groups import Capped
+
 
 def merged(opened: Any, typed: Any, now: Any) -> Any:
     """Only what was changed in the form is written, so a counter that a roll spent meanwhile stays spent."""
@@ -13,7 +15,18 @@ def merged(opened: Any, typed: Any, now: Any) -> Any:
     result |= {name: merged(opened.get(name), typed[name], now[name]) for name in typed if name in now}
     result |= {name: value for name, value in now.items() if name not in typed and name not in opened}
     if all("current" in each and type(each.get("max")) is int for each in (opened, typed, now)):
-        # A full counter stays full when only its maximum is raised.
-        wanted = typed["max"] if typed["current"] == opened["current"] == opened["max"] else typed["current"]
-        result["current"] = max(0, min(result["max"], now["current"] + wanted - opened["current"]))
+        current = _current(opened, typed, now, result["max"])
+        result["current"] = max(0, min(result["max"], current))
     return result
+
+
+def _current(opened: dict[str, int], typed: dict[str, int], now: dict[str, int], maximum: int) -> int:
+    """Where a counter stands after the form, before its bounds are applied. Saving twice gives the same."""
+    came_down = isinstance(typed["current"], Capped) and opened["current"] > typed["max"]
+    if typed["current"] != opened["current"] and not came_down:
+        return typed["current"]
+    if opened["current"] == opened["max"]:
+        # A full counter follows its maximum, less what was spent meanwhile.
+        spent = now["max"] - now["current"]
+        return maximum - spent
+    return now["current"]

@@ -222,7 +222,7 @@ def test_a_form_saves_only_what_it_changed_over_a_sheet_that_changed_meanwhile()
     opened = {"HP": {"current": 5, "max": 9}, "STR": 1, "DEX": 1}
     typed = {"HP": {"current": 8, "max": 9}, "STR": 2, "DEX": 1, "CON": 3}
     now = {"HP": {"current": 7, "max": 9}, "STR": 1, "CON": 4}
-    assert merged(opened, typed, now) == {"HP": {"current": 9, "max": 9}, "STR": 2, "CON": 3}
+    assert merged(opened, typed, now) == {"HP": {"current": 8, "max": 9}, "STR": 2, "CON": 3}
 
 
 def test_each_system_has_its_template_and_its_page_whose_sheet_and_tokens_work(rules):

@@ -90,14 +90,26 @@ def test_refused_options_keep_their_text(table):
 
 
 @pytest.mark.parametrize(
-    ("typed", "kept"), [((5, 5), (3, 5)), ((4, 5), (2, 5)), ((5, 8), (6, 8)), ((5, 4), (2, 4)), ((0, 5), (0, 5))]
+    ("typed", "kept"),
+    [((5, 5), (3, 5)), ((5, 8), (6, 8)), ((5, 4), (2, 4)), ((4, 5), (4, 5)), ((4, 4), (4, 4)), ((0, 5), (0, 5))],
 )
-def test_a_stale_form_does_not_give_back_what_was_spent_meanwhile(fairyland, typed, kept):
+def test_a_stale_form_sets_a_typed_counter_and_leaves_an_untouched_one_spent(fairyland, typed, kept):
     opened = field(fairyland.player.page(f"{path(fairyland)}/sheet?step=health"), "version")
     fairyland.gm.api("POST", f"{path(fairyland)}/counters", counter="mana", delta=-2)
-    save(fairyland, "health", {"mana.current": typed[0], "mana.max": typed[1], "standing_defence": "guts"}, opened)
-    assert (sheet(fairyland)["mana"]["current"], sheet(fairyland)["mana"]["max"]) == kept
+    for _ in range(2):
+        save(fairyland, "health", {"mana.current": typed[0], "mana.max": typed[1], "standing_defence": "guts"}, opened)
+        assert (sheet(fairyland)["mana"]["current"], sheet(fairyland)["mana"]["max"]) == kept
     assert sheet(fairyland)["standing_defence"] == "guts"
+
+
+@pytest.mark.parametrize(("was", "typed"), [(10, 17), (16, 11)])
+def test_a_typed_number_is_that_number_however_many_save_it(table, was, typed):
+    table.player.api("PATCH", path(table), sheet={"counters": {"HP": {"current": was, "max": 30}}})
+    opened = field(table.player.page(f"{path(table)}/sheet?step=counters"), "version")
+    row = {"counters.0.name": "HP", "counters.0.max": 30, "counters.0.current": typed}
+    for person in (table.player, table.player, table.gm):
+        assert person.send(f"{path(table)}/sheet", step="counters", version=opened, **row).status_code == 303
+        assert sheet(table)["counters"]["HP"]["current"] == typed
 
 
 def test_a_stale_list_keeps_what_somebody_else_changed(table):
