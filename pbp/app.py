@@ -14,6 +14,7 @@ from pbp.doors import guards, problems
 from pbp.doors.context import wants_json
 from pbp.models import db
 from pbp.reading.accounts import setup_code
+from pbp.web import repeats
 
 STATIC = config.PACKAGE / "static"
 
@@ -37,6 +38,7 @@ def create_app(settings: config.Settings | None = None) -> Flask:
     web.install(app)
     if settings.rate_limits:
         guards.limit_rates(app)
+    repeats.install(app)
     app.error_handler_spec.clear()
     app.register_error_handler(Exception, _fail)
     return app

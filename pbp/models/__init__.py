@@ -1,6 +1,6 @@
 """The tables, a file to a subject. Nothing here commits."""
 
-from pbp.models.accounts import Credential, Setting, SignInAttempt, User
+from pbp.models.accounts import Credential, Receipt, Setting, SignInAttempt, User
 from pbp.models.base import Base, db, new_id, now
 from pbp.models.campaigns import ROLES, Campaign, Invite, Member
 from pbp.models.characters import Character, Image
@@ -45,6 +45,7 @@ __all__ = [
     "Post",
     "Presence",
     "ReadMark",
+    "Receipt",
     "Revision",
     "Roll",
     "Round",

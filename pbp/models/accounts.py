@@ -54,6 +54,16 @@ class Credential(Base):
     expires_at: Mapped[datetime | None]
 
 
+class Receipt(Base):
+    """A form that was taken lately, with its encrypted answer once there is one. It names no person and no page."""
+
+    __tablename__ = "receipts"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    answer: Mapped[bytes | None]
+    created_at: Mapped[Created] = mapped_column(index=True)
+
+
 class SignInAttempt(Base):
     """Written before a password is checked and removed if it was right, so parallel guesses count too."""
 

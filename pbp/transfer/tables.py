@@ -47,7 +47,7 @@ NEVER = {
     # One person's own.
     *("read_marks", "notices", "saved_drafts", "choices", "mailboxes", "devices"),
     # This server's work in hand.
-    *("outbox", "transfers"),
+    *("outbox", "transfers", "receipts"),
 }
 
 # Columns that name a row with no foreign key to say so. Any other `thing_id` names a row of `things`.

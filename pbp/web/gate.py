@@ -12,6 +12,7 @@ from pbp.doors.context import View, is_api, wants_json
 from pbp.doors.problems import Failure, as_json
 from pbp.errors import Forbidden
 from pbp.reading.accounts import holder
+from pbp.web import repeats
 from pbp.web.pages import page
 
 csrf = CSRFProtect()
@@ -65,7 +66,10 @@ def _gate() -> ResponseReturnValue | None:
         csrf.protect()
     except CSRFError:
         return _resend(signed_out)
-    return _resend(signed_out) if signed_out else None
+    if signed_out:
+        # This very form may be what ended the sign-in.
+        return repeats.earlier_answer() or _resend(signed_out)
+    return None
 
 
 def _resend(signed_out: bool) -> ResponseReturnValue:
@@ -75,5 +79,6 @@ def _resend(signed_out: bool) -> ResponseReturnValue:
         return as_json(g.problem) | {"csrf_token": generate_csrf()}, g.problem.status
     if "password" in request.form and "resume" not in request.form:
         return page("problem.html", back=request.path)
-    kept = [(name, value) for name, value in request.form.items(multi=True) if name not in ("csrf_token", "password")]
+    dropped = ("csrf_token", repeats.FIELD, "password")
+    kept = [(name, value) for name, value in request.form.items(multi=True) if name not in dropped]
     return page("accounts/resend.html", action=request.path, kept=kept, signed_out=signed_out)

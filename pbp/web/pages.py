@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from pbp import proof
 from pbp.access import Reader
-from pbp.doors.context import link
+from pbp.doors.context import link, wants_json
 from pbp.errors import Conflict, Forbidden, Problem, Refusal, Throttled
 from pbp.models import ROLES, db
 from pbp.reading import body, campaigns
@@ -84,6 +84,8 @@ def or_show(view: Page) -> Callable[[Page], Page]:
             try:
                 return action(**arguments)
             except (Refusal, Conflict, Forbidden, Throttled) as problem:
+                if wants_json():
+                    raise
                 db.session.rollback()
                 g.problem = problem
                 return view(**{key: arguments[key] for key in arguments if key in wanted})

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from pbp import access
 from pbp.access import Reader
 from pbp.actions import characters, sheets
-from pbp.doors.context import visitor
+from pbp.doors.context import visitor, wants_json
 from pbp.errors import Missing
 from pbp.models import Character
 from pbp.reading.campaigns import cast
@@ -72,6 +72,8 @@ def count(character_id: str) -> ResponseReturnValue:
     reader, character = access.character(visitor().id, character_id)
     amount = AMOUNT.check(AMOUNT.read(_form(), "amount"), "amount") or 0
     sheets.count(reader, character, typed("counter"), -amount if ticked("down") else amount)
+    if wants_json():
+        return {}
     if scene_id := typed("scene"):
         return redirect(url_for(".beside", scene_id=scene_id, character_id=character_id), 303)
     return _to_sheet(character_id, "counters")

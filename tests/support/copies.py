@@ -5,13 +5,13 @@ from copy import copy
 from sqlalchemy import delete, insert, select
 
 from pbp.database import fetch, transaction
-from pbp.models import Base, Campaign, Setting, SignInAttempt, User, db
+from pbp.models import Base, Campaign, Receipt, Setting, SignInAttempt, User, db
 from tests.support.cast import Browser, Person, Table
 
 
 def clear(app):
     with app.app_context(), transaction():
-        for table in (Campaign, User, SignInAttempt):
+        for table in (Campaign, User, SignInAttempt, Receipt):
             db.session.execute(delete(table))
         db.session.execute(delete(Setting).where(Setting.name == "sign_up"))
 

@@ -8,6 +8,15 @@ function useToken(token) {
   for (const input of $$("[name=csrf_token]")) input.value = token;
 }
 
+export function newFormKey() {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
+/** The server takes a form once for each key, so this makes the next sending a new one. */
+export function renewKeys(root) {
+  for (const input of $$("[name=form_key]", root)) input.value = newFormKey();
+}
+
 export function parse(html) {
   return localise(new DOMParser().parseFromString(html, "text/html"));
 }
@@ -15,11 +24,11 @@ export function parse(html) {
 /** Fetches a page, or sends a form and fetches the page that follows. Rejects when there is no answer. */
 export async function fetchPage(url, body) {
   const response = await fetch(url, { method: body ? "POST" : "GET", body, signal: AbortSignal.timeout(PATIENCE_MS) });
-  return { ok: response.ok, url: response.url, page: parse(await response.text()) };
+  return { ok: response.ok, status: response.status, url: response.url, page: parse(await response.text()) };
 }
 
 /** Answers `{status, ...json}`, with status 0 when the server could not be reached. */
-export async function fetchJson(url, fields, retried = false) {
+export async function fetchJson(url, fields, { keepalive = false, retried = false } = {}) {
   let answer;
   try {
     const csrf_token = $("[name=csrf_token]")?.value ?? "";
@@ -27,6 +36,7 @@ export async function fetchJson(url, fields, retried = false) {
       method: fields ? "POST" : "GET",
       body: fields && new URLSearchParams({ ...fields, csrf_token }),
       headers: { Accept: "application/json" },
+      keepalive,
       signal: AbortSignal.timeout(PATIENCE_MS),
     });
     answer = { ...(await response.json()), status: response.status, ok: response.ok };
@@ -35,12 +45,16 @@ export async function fetchJson(url, fields, retried = false) {
   }
   if (answer.code !== "csrf" || retried) return answer;
   useToken(answer.csrf_token);
-  return fetchJson(url, fields, true);
+  return fetchJson(url, fields, { keepalive, retried: true });
 }
 
 /** Answers the page that follows a form, or null when there is no answer. */
 export async function sendForm(form, submitter) {
+  form.ariaBusy = "true";
   const answer = await fetchPage(form.action, new URLSearchParams(new FormData(form, submitter))).catch(() => null);
+  form.ariaBusy = null;
+  // After any other failure the form may have been taken, so sending it again must be a repeat.
+  if (answer?.status === 409) renewKeys(form);
   const token = answer && $("[name=csrf_token]", answer.page);
   if (token) useToken(token.value);
   return answer;

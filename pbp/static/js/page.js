@@ -1,10 +1,13 @@
 // What every page gains from a script. Each of them also works without.
 
 import { $, on, toast } from "./dom.js";
+import "./taps.js";
+import "./counters.js";
 import "./panel.js";
 import "./zones.js";
 import "./pictures.js";
 import "./reactions.js";
+import { renewKeys } from "./net.js";
 import { localise } from "./times.js";
 
 if ($("nav.side, [data-roll]")) {
@@ -14,6 +17,9 @@ if ($("nav.side, [data-roll]")) {
 localise(document);
 // "07:12" becomes "yesterday 07:12" in a tab that was left open.
 document.addEventListener("visibilitychange", () => localise(document));
+
+// Whoever comes back to a page that the browser kept, and sends its form, means it anew.
+addEventListener("pageshow", (event) => event.persisted && renewKeys(document));
 
 on("click", "[data-copy]", async (event, control) => {
   const input = $("input", control.parentElement);

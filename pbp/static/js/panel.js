@@ -37,20 +37,14 @@ on("click", "#panel a:not([data-opens], [data-copy])", () => dialog.close());
 // A lone button, such as "End turn", acts without leaving the page.
 on("submit", "form.in-place", async (event, form) => {
   event.preventDefault();
-  if (form.ariaBusy) return;
-  form.ariaBusy = "true";
   const answer = await sendForm(form, event.submitter);
-  form.ariaBusy = null;
   if (!answer?.ok) toast(trouble(answer?.page));
   else if (announce("pbp:changed")) location.reload();
 });
 
 on("submit", "#panel form[method=post]", async (event, form) => {
   event.preventDefault();
-  if (form.ariaBusy) return;
-  form.ariaBusy = "true";
   const answer = await sendForm(form, event.submitter);
-  form.ariaBusy = null;
   if (!answer?.ok) {
     if (!(answer && show(answer.page))) showTrouble(form, answer?.page);
     return;

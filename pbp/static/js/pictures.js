@@ -29,7 +29,7 @@ document.addEventListener(
   (event) => {
     if (!event.target.matches("#panel .upload")) return;
     event.preventDefault();
-    if (!event.target.ariaBusy) upload(event.target);
+    upload(event.target);
   },
   true,
 );
