@@ -5,7 +5,7 @@ from pbp.models.base import Base, db, new_id, now
 from pbp.models.campaigns import ROLES, Campaign, Invite, Member
 from pbp.models.characters import Character, Image
 from pbp.models.ledger import Entry, Key, Roll
-from pbp.models.library import Boundary, Note, Picture, PictureUse, SavedDraft
+from pbp.models.library import Boundary, Note, Picture, PictureUse, PostedDraft, SavedDraft
 from pbp.models.moderation import DeskItem, LogLine
 from pbp.models.notices import Choices, Notice
 from pbp.models.outbox import Device, Mailbox, Outgoing, Webhook
@@ -43,6 +43,7 @@ __all__ = [
     "Picture",
     "PictureUse",
     "Post",
+    "PostedDraft",
     "Presence",
     "ReadMark",
     "Receipt",

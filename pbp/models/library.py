@@ -1,5 +1,6 @@
 """What a table keeps beside its story: notes, pictures, unsent drafts, and its lines and veils."""
 
+import sqlalchemy
 from sqlalchemy.orm import Mapped, mapped_column
 
 from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId, PostId, SceneId, part_of
@@ -57,6 +58,24 @@ class SavedDraft(Base):
     reply_to: Mapped[str]
     attached: Mapped[Flag]
     answers: Mapped[str]
+    # The same for every version of these words, on every device. Empty while there are none.
+    draft_id: Mapped[str] = mapped_column(server_default=sqlalchemy.text("''"))
+    # The campaign's clock when they were saved.
+    clock: Mapped[int] = mapped_column(server_default="0")
+    # The draft that was just posted from here. The next save makes it a `PostedDraft`, which spares the post a write.
+    posted_id: Mapped[str | None]
+    posted_nonce: Mapped[str | None]
+
+
+class PostedDraft(Base):
+    """A draft that has been posted, so that no other device posts it again."""
+
+    __tablename__ = "posted_drafts"
+
+    member_id: Mapped[str] = mapped_column(part_of("members.id"), primary_key=True)
+    draft_id: Mapped[str] = mapped_column(primary_key=True)
+    # Of the revision that it became. A draft is marked before dice are thrown, when its post has no id yet.
+    nonce: Mapped[str]
 
 
 class Boundary(Base):

@@ -1,7 +1,7 @@
 """What surrounds the story: scenes, the people at the table and their characters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlalchemy import Boolean, and_, bindparam, case, func, or_, select
 
@@ -10,6 +10,7 @@ from pbp.access import Reader, hears, horizon
 from pbp.database import AnyRow, fetch
 from pbp.models import Campaign, Character, DeskItem, Invite, Member, Post, ReadMark, Scene, Seat, db, now
 from pbp.models.base import Json
+from pbp.reading.unlisted import KNOWN
 from pbp.reading.unread import UNREAD
 from pbp.rules import SYSTEMS, Actor, Button, Context
 
@@ -67,6 +68,8 @@ class Person:
 class Cast:
     people: list[Person]
     parts: list[Part]
+    # Imported places that nobody has taken yet.
+    unclaimed: list[Person] = field(default_factory=list)
 
     def voices(self, reader: Reader) -> list[Part]:
         """The characters that the reader may post as."""
@@ -110,11 +113,12 @@ _SCENES = (
 # A GM's own row carries the non-player characters, which players do not get at all.
 _unowned = and_(Character.member_id.is_(None), Member.id == bindparam("member"), bindparam("gm", type_=Boolean))
 _CAST = (
-    select(Member.id, Member.name, Member.role, Member.left_at.is_(None))
+    select(Member.id, Member.name, Member.role, Member.left_at.is_(None), Member.unclaimed)
     .add_columns(Character.id, Character.name, Character.portrait_id, Character.retired, Character.member_id)
     .add_columns(case((Character.member_id == bindparam("member"), Character.sheet)))
     .outerjoin(
-        Character, and_(Character.campaign_id == Member.campaign_id, or_(Character.member_id == Member.id, _unowned))
+        Character,
+        and_(Character.campaign_id == Member.campaign_id, or_(Character.member_id == Member.id, _unowned), KNOWN),
     )
     .where(Member.campaign_id == bindparam("campaign"))
     .order_by(Member.joined_at, Character.created_at)
@@ -140,15 +144,16 @@ def scenes(reader: Reader) -> list[SceneLine]:
 
 
 def cast(reader: Reader) -> Cast:
-    people, parts = {}, []
-    for member_id, name, role, present, character_id, title, portrait, retired, owner, sheet in fetch(
-        _CAST, reader.bound()
-    ):
+    people, places, parts = {}, {}, []
+    for row in fetch(_CAST, reader.bound()):
+        member_id, name, role, present, unclaimed, character_id, title, portrait, retired, owner, sheet = row
         if present:
             people[member_id] = Person(member_id, name, role)
+        elif unclaimed:
+            places[member_id] = Person(member_id, name, role)
         if character_id:
             parts.append(Part(character_id, title, portrait, retired, owner, name if owner else None, sheet))
-    return Cast(list(people.values()), parts)
+    return Cast(list(people.values()), parts, list(places.values()))
 
 
 def pins(reader: Reader, scene: Scene) -> Sequence[AnyRow]:

@@ -10,6 +10,7 @@ from pbp import access, markup, proof, text
 from pbp.access import Reader
 from pbp.actions import posts, saved
 from pbp.actions.posts import Nonce
+from pbp.actions.saved import Origin
 from pbp.doors.context import visitor, wants_json
 from pbp.doors.problems import as_json
 from pbp.errors import Conflict, Fix, Forbidden, Problem, Refusal
@@ -36,6 +37,8 @@ class Form:
     answers: str = ""
     # The version that is being edited.
     base: str = ""
+    # The saved draft that the text grew from. With scripts, the browser keeps track of that.
+    origin: Origin | None = None
     preview: Preview | None = None
     # Why the reader cannot write here.
     barred: str = ""
@@ -67,22 +70,23 @@ def post(scene_id: str) -> ResponseReturnValue:
         _text(), character or None, parent, bool(typed("attached")), typed("answers") or None
     )
 
-    def spend(*_: object) -> None:
-        if (version := draft_version()) is not None:
-            saved.spend(reader, scene, text.storable(typed("thread"), "thread"), version, submission.text)
-
     def form() -> Form:
         fresh = blank(reader, scene, campaigns.cast(reader))
         replying = one(reader, access.post_in(reader, parent).id) if parent else None
         return replace(
-            fresh, character=character, parent=replying, attached=submission.attached, answers=typed("answers")
+            fresh,
+            character=character,
+            parent=replying,
+            attached=submission.attached,
+            answers=typed("answers"),
+            origin=origin(),
         )
 
     return _answer(
         reader,
         scene,
         look=lambda: preview(reader, scene, drafts.new(reader, scene, submission)),
-        send=lambda nonce: posts.submit(reader, scene, submission, nonce, then=spend),
+        send=lambda nonce: saved.post(reader, scene, submission, nonce, origin()),
         form=form,
     )
 
@@ -119,10 +123,12 @@ def edit(post_id: str) -> ResponseReturnValue:
     )
 
 
-def draft_version() -> int | None:
-    """Of the saved draft that this form's text grew from."""
+def origin() -> Origin:
+    """The saved draft that this form's text grew from."""
     version = request.form.get("draft_version", type=int)
-    return version if version is not None and 0 <= version < 2**31 - 1 else None
+    if version is not None and not 0 <= version < 2**31 - 1:
+        version = None
+    return Origin(typed("draft_id"), version, typed("thread"))
 
 
 def _text() -> str:
@@ -177,4 +183,8 @@ def _answer(
         nonce=again.nonce if code == "nonce" else typed("server_nonce") or again.nonce,
         base=again.base if code == "stale" else typed("base") or again.base,
     )
+    if isinstance(problem, Conflict) and code == "posted":
+        # The writer has now been told, so from here on these words are a new draft.
+        g.problem = Conflict(f"{problem.message} Sending it again makes a second post.", code=code, post=problem.post)
+        again = replace(again, nonce=proof.new_salt(), origin=replace(origin(), id=""))
     return campaign_page("posts/write.html", reader, scene=scene, form=again, editing=editing and one(reader, editing))

@@ -6,9 +6,9 @@ from typing import Any
 from flask import Blueprint, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from pbp import access
+from pbp import access, text
 from pbp.access import Reader
-from pbp.actions.saved import save
+from pbp.actions.saved import Origin, save
 from pbp.doors.context import visitor, wants_json
 from pbp.errors import Conflict, Refusal
 from pbp.models import SavedDraft, Scene
@@ -23,51 +23,81 @@ def _parent(reader: Reader, reply_to: str) -> posts.PostView | None:
     return posts.some(reader, [reply_to] if access.ID.fullmatch(reply_to) else []).get(reply_to)
 
 
-def _as_json(reader: Reader, draft: SavedDraft) -> dict[str, Any]:
+def _as_json(reader: Reader, scene: Scene, draft: SavedDraft) -> dict[str, Any]:
+    """The saved draft. `posted` says by id what has become of it, and of the draft that the page holds."""
     parent = _parent(reader, draft.reply_to)
     verb = "Answering" if draft.answers else "Adding to" if draft.attached else "Replying to"
+    posted = {}
+    for draft_id in {draft.draft_id, request.values.get("draft_id", "")}:
+        if post := saved.posted(reader, scene, draft_id):
+            posted[draft_id] = {"url": url_for("posts.permalink", post_id=post.post_id), "text": post.text}
     fields = {name: getattr(draft, name) for name in ("version", "text", "character", "reply_to", "answers")}
-    return fields | {"attached": "1" * draft.attached, "replying": f"{verb} {parent.speaker if parent else 'a post'}"}
+    return fields | {
+        "id": draft.draft_id,
+        "attached": "1" * draft.attached,
+        "replying": f"{verb} {parent.speaker if parent else 'a post'}",
+        "posted": posted,
+    }
 
 
-def _page(reader: Reader, scene: Scene, version: int, reply_to: str, **fields: Any) -> ResponseReturnValue:
-    form = replace(composer.blank(reader, scene, campaigns.cast(reader)), barred="")
+def _page(reader: Reader, scene: Scene, origin: Origin, reply_to: str, **fields: Any) -> ResponseReturnValue:
+    form = replace(composer.blank(reader, scene, campaigns.cast(reader)), barred="", origin=origin)
     if fields["text"]:
         form = replace(form, parent=_parent(reader, reply_to), **fields)
-    return campaign_page("posts/write.html", reader, scene=scene, form=form, draft_version=version)
+    elif origin.thread:
+        form = replace(form, parent=_parent(reader, origin.thread))
+    return campaign_page("posts/write.html", reader, scene=scene, form=form)
 
 
 @routes.get("/s/<id:scene_id>/draft")
 def show(scene_id: str) -> ResponseReturnValue:
     reader, scene = access.scene(visitor().id, scene_id)
-    draft = saved.draft(reader, scene, request.args.get("thread", ""))
+    thread = request.args.get("thread", "")
+    draft = saved.unposted(reader, scene, thread)
     if wants_json():
-        return _as_json(reader, draft)
+        return _as_json(reader, scene, draft)
     fields = {name: getattr(draft, name) for name in ("text", "character", "attached", "answers")}
-    return _page(reader, scene, draft.version, draft.reply_to, **fields)
+    return _page(reader, scene, Origin(draft.draft_id, draft.version, thread), draft.reply_to, **fields)
 
 
 @routes.post("/s/<id:scene_id>/draft")
 def keep(scene_id: str) -> ResponseReturnValue:
     reader, scene = access.scene(visitor().id, scene_id)
-    thread, version = typed("thread"), composer.draft_version()
+    origin = composer.origin()
+    thread, version = origin.thread, origin.version
     fields: dict[str, Any] = {name: typed(name) for name in ("character", "reply_to", "answers")}
     fields["attached"] = bool(typed("attached"))
     if version is None:
         # A page that never showed the draft may replace only a blank one.
-        old = saved.draft(reader, scene, thread)
+        old = saved.unposted(reader, scene, thread)
         version = -1 if old.text.strip() else old.version
+    done = redirect(url_for(".show", scene_id=scene_id, thread=thread or None), 303)
     try:
-        save(reader, scene, version, typed("text"), thread=thread, **fields)
-    except (Conflict, Refusal) as problem:
-        newer = saved.draft(reader, scene, thread)
-        if isinstance(problem, Conflict):
-            if wants_json():
-                return {"newer": _as_json(reader, newer)}
-            g.problem, version = Conflict("You have another saved draft. Saving again replaces it."), newer.version
-        elif wants_json():
+        save(reader, scene, version, typed("text"), thread=thread, draft_id=origin.id, **fields)
+    except Conflict:
+        newer = saved.unposted(reader, scene, thread)
+        if wants_json():
+            return {"newer": _as_json(reader, scene, newer)}
+        if _is_repeat(newer, fields):
+            return done
+        g.problem = Conflict(_why_not_saved(reader, scene, origin))
+        origin = replace(origin, version=newer.version)
+    except Refusal as problem:
+        if wants_json():
             raise
-        else:
-            g.problem = problem
-        return _page(reader, scene, version, text=typed("text"), **fields)
-    return {} if wants_json() else redirect(url_for(".show", scene_id=scene_id, thread=thread or None), 303)
+        g.problem = problem
+    else:
+        return {} if wants_json() else done
+    return _page(reader, scene, origin, text=typed("text"), **fields)
+
+
+def _is_repeat(newer: SavedDraft, fields: dict[str, Any]) -> bool:
+    """Whether the saved draft is what this form holds, as after a second tap on its button."""
+    same_fields = all(getattr(newer, name) == value for name, value in fields.items())
+    return same_fields and newer.text == text.unix(typed("text"), "text")
+
+
+def _why_not_saved(reader: Reader, scene: Scene, origin: Origin) -> str:
+    if saved.posted(reader, scene, origin.id):
+        return "Another version of this draft has been posted. Saving again makes these words your saved draft."
+    return "You have another saved draft. Saving again replaces it."

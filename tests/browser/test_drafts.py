@@ -4,6 +4,7 @@ from urllib.parse import parse_qs
 
 from playwright.sync_api import expect
 
+from tests.browser.test_reading_aids import write
 from tests.support.browser import sqlite_only
 
 pytestmark = sqlite_only
@@ -93,7 +94,27 @@ def test_a_retry_after_a_lost_answer_posts_once_with_the_same_dice(table, wren):
 
 def test_other_words_under_a_used_nonce_stay_as_a_draft(table, wren):
     wren.expects(409)
+    write(wren, "Wren leaps.")
     send_and_hear_nothing(wren, "Wren leaps.")
+    wren.box.fill("Wren waits.")
+    wren.send.click()
+    expect(wren.caution).to_contain_text("Another version of this draft has been posted")
+    expect(wren.link("See that post")).to_be_visible()
+    expect(wren.box).to_have_value("Wren waits.")
+    wren.button("Keep them as a new draft").click()
+    wren.submit()
+    assert table.gm.texts(table.scene) == ["Wren leaps.", "Wren waits."]
+
+
+def test_other_words_under_a_used_nonce_stay_when_the_first_were_sent_before_any_save(table, wren):
+    wren.expects(409, "ERR_FAILED")
+    intercept_sending(wren, lose_the_answer)
+    wren.box.evaluate("""(box) => {
+        box.value = "Wren leaps.";
+        box.dispatchEvent(new Event("input"));
+        box.form.requestSubmit();
+    }""")
+    expect(wren.caution).to_contain_text("The server did not answer.")
     wren.box.fill("Wren waits.")
     wren.send.click()
     expect(wren.page.locator(".refusal")).to_contain_text("did arrive")

@@ -34,7 +34,7 @@ def test_a_draft_follows_its_writer_without_its_nonce_and_does_not_come_back_onc
     expect(phone.page.locator(".replying")).to_contain_text("Replying to Tam Underbough")
     phone.submit()
     wren.send.click()
-    expect(wren.caution).to_contain_text("nothing was posted from here")
+    expect(wren.caution).to_contain_text("That draft has been posted already.")
     wren.page.reload()
     expect(wren.box).to_have_value("")
     assert [post["reply_to"] for post in table.gm.posts(table.scene)] == [None, question["id"]]

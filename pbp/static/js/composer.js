@@ -152,8 +152,9 @@ export function startComposer({ catchUp, posted }) {
     const [draft, previewed] = [content(), key()];
     // What may have arrived already is only sent again: the server then answers with the first result.
     if (sent !== previewed) {
-      const [answer] = await Promise.all([preview(), catchUp(), travel?.hold()]);
-      if (key() !== previewed) return caution("This draft was sent or changed on another device, so nothing was posted from here.");
+      const [answer, wasPosted] = await Promise.all([preview(), travel?.hold(), catchUp()]);
+      if (wasPosted) return;
+      if (key() !== previewed) return caution("This draft was changed or cleared on another device, so nothing was posted from here.");
       if (!answer.ok) return explain(answer);
       if (answer.rolls && meanwhile.size) {
         const names = new Intl.ListFormat("en").format(new Set(meanwhile.values()));
@@ -165,9 +166,15 @@ export function startComposer({ catchUp, posted }) {
     }
     sent = previewed;
     save();
-    const answer = await fetchJson(form.action, { ...draft, ...travel?.spending(), nonce, previewed: promised.seal });
+    const answer = await fetchJson(form.action, { ...draft, ...travel?.origin(), nonce, previewed: promised.seal });
+    if (answer.code === "posted") {
+      [nonce, sent] = [newNonce(), null];
+      save();
+      if (await travel.refused()) return;
+    }
     if (!answer.ok) return explain(answer);
     taken(promised, nonce, answer.id);
+    travel?.spent();
     [nonce, sent, box.value] = [newNonce(), null, ""];
     // A GM who rolled for somebody goes back to their own voice.
     if (draft.answers) speakAs(start.character);
