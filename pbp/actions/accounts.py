@@ -3,14 +3,16 @@ import secrets
 import unicodedata
 from datetime import timedelta
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func, select, update
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from pbp import text
-from pbp.actions.base import off_loop
+from pbp import access, text
+from pbp.access import Reader
+from pbp.actions import roster
+from pbp.actions.base import off_loop, record, tick
 from pbp.database import add, lock_server, transaction
 from pbp.errors import Forbidden, Missing, Refusal, Throttled
-from pbp.models import Credential, Setting, SignInAttempt, User, db, now
+from pbp.models import Credential, Member, Setting, SignInAttempt, User, db, now
 from pbp.models.accounts import CredentialKind, name_key, token_digest
 from pbp.reading import accounts
 from pbp.reading.accounts import Visitor
@@ -34,19 +36,67 @@ def prepare_server() -> str:
 
 
 def create(name: str, password: str, *, is_admin: bool = False, setup_code: str | None = None) -> User:
-    name = text.line(name, "username", 40, "Choose a name.")
-    if re.search(r"[\[\],:=\"“”<>\\/@#]", name) or not name.isprintable():
-        raise Refusal("A name cannot hold brackets, quotes or any of , : = / \\ @ #", field="username")
+    name = _checked_name(name, "username")
     password_hash = _hash(password)
     with transaction():
         lock_server()
         if setup_code is not None:
             accounts.ensure_setup_code(setup_code)
-        if accounts.find(name) or name_key(name) in RESERVED_NAMES:
-            raise Refusal(f"The name “{name}” is taken. Choose another.", field="username")
+        _ensure_free(name, "username")
         if is_admin:
             db.session.execute(delete(Setting).where(Setting.name == "setup_code"))
         return add(User(name=name, name_key=name_key(name), password_hash=password_hash, is_admin=is_admin))
+
+
+def rename(visitor: Visitor, name: str) -> User:
+    """Renames an account, and its member in every campaign. Old posts keep the speaker that they have."""
+    name = _checked_name(name, "name")
+    with transaction():
+        lock_server()
+        user = db.session.get(User, visitor.id, populate_existing=True)
+        if user is None:
+            raise Missing
+        if name == user.name:
+            return user
+        if name_key(name) != user.name_key:
+            _ensure_free(name, "name")
+        for reader in locked_readers(user.id):
+            # So that nobody can pass for somebody else unnoticed.
+            record(reader, f"changed their name from {user.name} to {name}")
+            roster.announce(reader)
+        db.session.execute(update(Member).filter_by(user_id=user.id).values(name=name))
+        # A new name must not buy more guesses at the password.
+        guesses = update(SignInAttempt).filter_by(name_digest=token_digest(user.name_key))
+        db.session.execute(guesses.values(name_digest=token_digest(name_key(name))))
+        user.name, user.name_key = name, name_key(name)
+        return user
+
+
+def locked_readers(user_id: str) -> list[Reader]:
+    """Locks each of a user's campaigns, always in the same order, so that two callers cannot wait for each other."""
+    readers = sorted(access.readers(user_id), key=lambda reader: reader.campaign.id)
+    for reader in readers:
+        tick(reader.campaign)
+    return readers
+
+
+def _checked_name(name: str, field: str) -> str:
+    name = text.line(name, field, 40, "Choose a name.")
+    if re.search(r"[\[\],:=\"“”<>\\/@#]", name):
+        raise Refusal("A name cannot hold brackets, quotes or any of , : = / \\ @ #", field=field)
+    # The key leaves out the joiners that emoji and Persian need, which do not count as printable.
+    visible = name_key(name)
+    if not visible:
+        raise Refusal("Choose a name that can be seen.", field=field)
+    for character in visible:
+        if not character.isprintable():
+            raise Refusal(f"A name cannot hold the character U+{ord(character):04X}.", field=field)
+    return name
+
+
+def _ensure_free(name: str, field: str) -> None:
+    if accounts.find(name) or name_key(name) in RESERVED_NAMES:
+        raise Refusal(f"The name “{name}” is taken. Choose another.", field=field)
 
 
 def sign_up(name: str, password: str, invitation: str | None = None) -> User:
@@ -70,7 +120,21 @@ def issue(user_id: str, kind: CredentialKind) -> str:
     return token
 
 
-def check_password(name: str, password: str, address: str | None, field: str = "password") -> User:
+def check_password(name: str, password: str, address: str | None) -> User:
+    """For signing in."""
+    if user := _authenticate(name, password, address):
+        return user
+    raise Refusal("That name and password do not match.", field="password")
+
+
+def confirm_password(visitor: Visitor, password: str, address: str | None, field: str = "password") -> User:
+    """For a form that asks somebody who is signed in for their password alone."""
+    if user := _authenticate(visitor.name, password, address):
+        return user
+    raise Refusal("That is not your current password.", field=field)
+
+
+def _authenticate(name: str, password: str, address: str | None) -> User | None:
     """With no address, the attempt is not throttled."""
     name_digest = token_digest(name_key(name))
     if address:
@@ -80,7 +144,7 @@ def check_password(name: str, password: str, address: str | None, field: str = "
         # Takes as long as a real check, so that the delay does not tell which names exist.
         off_loop(generate_password_hash, "")
     if user is None or not off_loop(check_password_hash, user.password_hash, _normal(password)):
-        raise Refusal("That name and password do not match.", field=field)
+        return None
     with transaction():
         mine = (SignInAttempt.name_digest == name_digest, SignInAttempt.address == address)
         db.session.execute(delete(SignInAttempt).where(*mine))
@@ -111,7 +175,7 @@ def sign_out_everywhere(visitor: Visitor) -> None:
 
 
 def change_password(visitor: Visitor, current: str, password: str, address: str | None) -> None:
-    user = check_password(visitor.name, current, address, field="current")
+    user = confirm_password(visitor, current, address, field="current")
     password_hash = _hash(password)
     with transaction():
         user.password_hash = password_hash

@@ -79,7 +79,7 @@ def set_address(visitor: Visitor, typed: str, password: str, client: str | None)
     """Takes the password, because whoever holds the address can reset it."""
     _ensure_mail()
     address = _address(typed)
-    accounts.check_password(visitor.name, password, client)
+    accounts.confirm_password(visitor, password, client)
     with transaction():
         lock_server()
         mailbox = channels.mailbox(visitor.id)

@@ -2,12 +2,12 @@ from sqlalchemy import delete, func, select
 
 from pbp import access, text
 from pbp.access import Reader
-from pbp.actions import outbox, sheets, webp
+from pbp.actions import outbox, roster, sheets, webp
 from pbp.actions.base import off_loop, record, writing
 from pbp.database import add
 from pbp.errors import Conflict, Refusal
 from pbp.models import Character, Image, db
-from pbp.models.audience import EVERYONE, GMS
+from pbp.reading import unlisted
 from pbp.rules import Sheet
 
 MOST_CHARACTERS = 1000
@@ -32,6 +32,7 @@ def create(
             raise Conflict(f"You have {MOST_CHARACTERS:,} characters here, which is the limit.")
         character = add(Character(campaign_id=reader.campaign.id, member_id=owner, name="", sheet_open=sheet_open))
         _fill(reader, character, name, description, sheet or {}, webp)
+        roster.announce(reader, character)
         return character
 
 
@@ -55,7 +56,10 @@ def change(
             character.portrait_id = None
         if sheet_open is not None:
             character.sheet_open = sheet_open
+        old_name = character.name
         _fill(reader, character, name, description, sheet, webp)
+        if character.name != old_name:
+            roster.announce(reader, character)
 
 
 def retire(reader: Reader, character: Character, retired: bool = True) -> None:
@@ -63,8 +67,9 @@ def retire(reader: Reader, character: Character, retired: bool = True) -> None:
         access.ensure_plays(reader, character)
         if character.retired != retired and character.member_id != reader.member.id:
             act = f"{'retired' if retired else 'brought back'} {character.name}"
-            record(reader, act, audience=EVERYONE if character.member_id else GMS)
+            record(reader, act, audience=unlisted.character_audience(character))
         character.retired = retired
+        roster.announce(reader, character)
         outbox.stir(reader)
 
 

@@ -2,10 +2,10 @@
 
 from sqlalchemy import delete, select, update
 
-from pbp import access, live
+from pbp import live
 from pbp.access import Reader
 from pbp.actions import accounts, members, outbox, transfers
-from pbp.actions.base import record, tick, writing
+from pbp.actions.base import record, writing
 from pbp.database import add, lock_server, transaction
 from pbp.errors import Conflict, Forbidden, Refusal
 from pbp.models import Credential, Invite, Member, Notice, Outgoing, Presence, ReadMark, SavedDraft, User, db, now
@@ -51,19 +51,11 @@ def _hide(reader: Reader) -> str:
     return add(Transfer(state="failed", unfinished=reader.campaign.id)).id
 
 
-def _locked_readers(user_id: str) -> list[Reader]:
-    """Always in the same order, so that two of these cannot wait for each other."""
-    readers = sorted(access.readers(user_id), key=lambda reader: reader.campaign.id)
-    for reader in readers:
-        tick(reader.campaign)
-    return readers
-
-
 def delete_account(visitor: Visitor, password: str, address: str | None) -> None:
-    accounts.check_password(visitor.name, password, address)
+    accounts.confirm_password(visitor, password, address)
     with transaction():
         lock_server()
-        _locked_readers(visitor.id)
+        accounts.locked_readers(visitor.id)
         farewell = farewells.of(visitor)
         if farewell.obstacles:
             raise Conflict(" ".join(farewell.obstacles))
@@ -92,7 +84,7 @@ def suspend(admin: Visitor, user: User, suspended: bool = True) -> None:
         if not suspended:
             return
         db.session.execute(delete(Credential).where(Credential.user_id == user.id))
-        for reader in _locked_readers(user.id):
+        for reader in accounts.locked_readers(user.id):
             # An invitation of their own would let them back in under another name.
             db.session.execute(update(Invite).filter_by(member_id=reader.member.id).values(expires_at=now()))
             live.announce(reader, None, audience=only([reader.member.id]))

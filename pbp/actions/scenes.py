@@ -1,15 +1,16 @@
 from collections.abc import Iterable
 
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 
-from pbp import access, live, text
+from pbp import live, text
 from pbp.access import Reader
-from pbp.actions import chapters
+from pbp.actions import chapters, unlisting
 from pbp.actions.base import moderating, record
 from pbp.database import add
 from pbp.errors import Conflict
-from pbp.models import Scene, Seat, db
+from pbp.models import Post, Roll, Scene, Seat, db
 from pbp.models.audience import only
+from pbp.reading import campaigns, places
 
 SWITCHES = {
     "closed": ("reopened the scene", "closed the scene"),
@@ -33,7 +34,7 @@ def open_scene(
 ) -> Scene:
     """Naming members makes it private."""
     with moderating(reader) as clock:
-        seated = [access.member_in(reader, member_id) for member_id in set(members)]
+        seated = [places.member_or_place(reader, member_id) for member_id in set(members)]
         scene = Scene(campaign_id=reader.campaign.id, title=_title(title), position=clock)
         scene.approval, scene.ooc, scene.private = approval, ooc, private or bool(seated)
         scene.chapter_id = None if ooc else chapters.newest(reader.campaign.id)
@@ -54,9 +55,38 @@ def change(reader: Reader, scene: Scene, title: str | None = None, reason: str =
         live.announce(reader, scene.id)
 
 
+def make_private(reader: Reader, scene: Scene, members: Iterable[str] = (), reason: str = "") -> None:
+    """Closes an open scene, with its past, to all but the GMs and these members."""
+    with moderating(reader):
+        if scene.private:
+            raise Conflict("This scene is private already.")
+        seated = {places.member_or_place(reader, member_id).id for member_id in set(members)}
+        _align_rolls(scene)
+        scene.private = True
+        db.session.add_all(Seat(scene_id=scene.id, member_id=member_id, since=0) for member_id in seated)
+        unlisting.conceal(reader, scene)
+        record(reader, "made the scene private", text.reason(reason), scene)
+        shut_out = (each.id for each in campaigns.members(reader) if each.role != "gm" and each.id not in seated)
+        live.announce(reader, None, audience=only(shut_out))
+        live.announce(reader, scene.id, audience=only(seated))
+
+
+def _align_rolls(scene: Scene) -> None:
+    """A roll is seen through the scene that it was made in, so those of moved posts must now follow their posts.
+
+    One that was made in a private scene stays there, where it has the readers that it always had.
+    """
+    open_scenes = select(Scene.id).where(Scene.campaign_id == scene.campaign_id, ~Scene.private)
+    moved = select(Roll, Post.scene_id, Post.position).join(Post, Post.id == Roll.post_id)
+    moved = moved.where(Roll.campaign_id == scene.campaign_id, Roll.scene_id != Post.scene_id)
+    moved = moved.where(Roll.scene_id.in_(open_scenes), (Roll.scene_id == scene.id) | (Post.scene_id == scene.id))
+    for roll, scene_id, position in db.session.execute(moved).all():
+        roll.scene_id, roll.position = scene_id, position
+
+
 def seat(reader: Reader, scene: Scene, member_id: str, sees_past: bool = False) -> None:
     with moderating(reader) as clock:
-        member = access.member_in(reader, member_id)
+        member = places.member_or_place(reader, member_id)
         _ensure_private(scene)
         place = db.session.get(Seat, (scene.id, member.id))
         if place and not (sees_past and place.since):
@@ -69,7 +99,7 @@ def seat(reader: Reader, scene: Scene, member_id: str, sees_past: bool = False) 
 
 def unseat(reader: Reader, scene: Scene, member_id: str) -> None:
     with moderating(reader):
-        member = access.member_in(reader, member_id)
+        member = places.member_or_place(reader, member_id)
         _ensure_private(scene)
         place = db.session.get(Seat, (scene.id, member.id))
         if place is None:

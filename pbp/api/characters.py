@@ -5,7 +5,7 @@ from marshmallow import Schema, fields, validate
 
 from pbp import access
 from pbp.access import Reader
-from pbp.actions import characters, handovers, sheets
+from pbp.actions import character_removal, characters, handovers, sheets
 from pbp.api.schemas import listing
 from pbp.doors.context import visitor
 from pbp.models import Character
@@ -65,6 +65,10 @@ class Handover(Schema):
     secrets_follow = fields.Boolean(load_default=False)
 
 
+class Merging(Schema):
+    into = fields.String(required=True, metadata={"description": "The character whose name, player and sheet stay."})
+
+
 def _seen(reader: Reader, character: Character) -> dict[str, Any]:
     public = {name: getattr(character, name) for name in ("id", "name", "description", "retired", "sheet_open")}
     return public | {"member": character.member_id, "sheet": character.sheet if sees(reader, character) else None}
@@ -102,6 +106,24 @@ def change(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     reader, character = access.character(visitor().id, character_id)
     characters.change(reader, character, **body)
     return _seen(reader, character)
+
+
+@routes.delete("/characters/<id:character_id>")
+@routes.response(204)
+def delete(character_id: str) -> None:
+    """Delete a character that has no posts"""
+    character_removal.delete_character(*access.character(visitor().id, character_id))
+
+
+@routes.post("/characters/<id:character_id>/merge")
+@routes.arguments(Merging)
+@routes.response(200, CharacterSchema)
+def merge(body: dict[str, Any], character_id: str) -> dict[str, Any]:
+    """Give this character's posts, rolls and turns to another, and delete it with its sheet"""
+    reader, character = access.character(visitor().id, character_id)
+    kept = access.character_in(reader, body["into"])
+    character_removal.merge(reader, character, kept)
+    return _seen(reader, kept)
 
 
 @routes.post("/characters/<id:character_id>/retire")

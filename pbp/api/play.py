@@ -147,3 +147,10 @@ def index(campaign_id: str) -> dict[str, Any]:
 def mark(body: dict[str, Any], campaign_id: str) -> Chapter:
     """Mark a session"""
     return chapters.mark(access.campaign(visitor().id, campaign_id), **body)
+
+
+@routes.delete("/campaigns/<id:campaign_id>/chapters/<id:chapter_id>")
+@routes.response(204)
+def unmark(campaign_id: str, chapter_id: str) -> None:
+    """Remove a session marker and destroy its recap; its scenes stay"""
+    chapters.unmark(access.campaign(visitor().id, campaign_id), chapter_id)

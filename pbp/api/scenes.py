@@ -5,7 +5,7 @@ from flask_smorest import Blueprint
 from marshmallow import Schema, fields
 
 from pbp import access
-from pbp.actions import scenes
+from pbp.actions import scene_removal, scenes
 from pbp.api.schemas import Reasoned, SceneSchema, listing
 from pbp.doors import streams
 from pbp.doors.context import visitor
@@ -28,6 +28,10 @@ class SceneChange(Reasoned):
     approval = fields.Boolean()
     closed = fields.Boolean()
     locked = fields.Boolean()
+
+
+class Privacy(Reasoned):
+    members = fields.List(fields.String(), metadata={"description": "Who keeps it, besides the GMs."})
 
 
 class Seating(Schema):
@@ -63,6 +67,23 @@ def change(body: dict[str, Any], scene_id: str) -> Scene:
     """Rename, close, reopen or lock a scene, or put it on approval"""
     reader, scene = access.scene(visitor().id, scene_id)
     scenes.change(reader, scene, **body)
+    return scene
+
+
+@routes.delete("/scenes/<id:scene_id>")
+@routes.response(204)
+def delete(scene_id: str) -> None:
+    """Delete a scene that has no posts"""
+    scene_removal.delete_scene(*access.scene(visitor().id, scene_id))
+
+
+@routes.post("/scenes/<id:scene_id>/make-private")
+@routes.arguments(Privacy)
+@routes.response(200, SceneSchema)
+def make_private(body: dict[str, Any], scene_id: str) -> Scene:
+    """Close an open scene, with its past, to all but the GMs and some members"""
+    reader, scene = access.scene(visitor().id, scene_id)
+    scenes.make_private(reader, scene, **body)
     return scene
 
 

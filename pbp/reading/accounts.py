@@ -40,7 +40,9 @@ def holder(kind: CredentialKind, token: str) -> Visitor | None:
 
 
 def find(name: str) -> User | None:
-    return db.session.scalar(select(User).where(User.name_key == name_key(name))) if name.isprintable() else None
+    key = name_key(name)
+    # No name holds anything unprintable, and the database refuses some of that even in a query.
+    return db.session.scalar(select(User).where(User.name_key == key)) if key.isprintable() else None
 
 
 def named(name: str) -> User:

@@ -60,6 +60,9 @@ def provenance(reader: Reader, roll: Roll) -> Provenance | None:
     if not then:
         # The token can no longer be read, so any change to the sheet may have mattered.
         return found
+    if rolled not in then:
+        # It came from another sheet, whose character has been merged into this one.
+        return None
     same = earlier[:1]
     for version in earlier[1:]:
         if (numbers := read(version.sheet)) == then:

@@ -117,6 +117,15 @@ def account(token: str | None = None) -> ResponseReturnValue:
     return page("accounts/account.html", token=token, tokens=people.api_tokens(visitor().id))
 
 
+@routes.post("/account/name")
+@costly
+@or_show(account)
+def rename() -> ResponseReturnValue:
+    user = accounts.rename(visitor(), typed("name"))
+    flash(f"You are {user.name} now. Sign in with that name from here on.")
+    return redirect(url_for(".account"), 303)
+
+
 @routes.post("/account/password")
 @costly
 @or_show(account)

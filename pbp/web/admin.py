@@ -58,7 +58,7 @@ def suspend() -> ResponseReturnValue:
 @or_show(show)
 def download_backup() -> ResponseReturnValue:
     _ensure_admin()
-    accounts.check_password(visitor().name, typed("password"), throttled_address())
+    accounts.confirm_password(visitor(), typed("password"), throttled_address())
     return files.attachment(backup.unnamed(), f"pbp-{now():%Y-%m-%d}.sqlite3", "application/vnd.sqlite3")
 
 

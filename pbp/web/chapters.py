@@ -7,7 +7,7 @@ from pbp import access
 from pbp.actions import chapters
 from pbp.doors.context import visitor
 from pbp.reading.chapters import contents
-from pbp.web.pages import campaign_page, or_show, ticked, typed
+from pbp.web.pages import campaign_page, or_show, typed
 
 routes = Blueprint("chapters", __name__)
 
@@ -23,8 +23,12 @@ def story(campaign_id: str) -> ResponseReturnValue:
 @or_show(story)
 def mark(campaign_id: str, chapter_id: str | None = None) -> ResponseReturnValue:
     reader = access.campaign(visitor().id, campaign_id)
-    if chapter_id and ticked("remove"):
-        chapters.unmark(reader, chapter_id)
-    else:
-        chapters.mark(reader, typed("title"), typed("text"), request.form.getlist("scenes"), chapter_id)
+    chapters.mark(reader, typed("title"), typed("text"), request.form.getlist("scenes"), chapter_id)
+    return redirect(url_for(".story", campaign_id=campaign_id), 303)
+
+
+@routes.post("/c/<id:campaign_id>/chapters/<id:chapter_id>/remove")
+@or_show(story)
+def unmark(campaign_id: str, chapter_id: str) -> ResponseReturnValue:
+    chapters.unmark(access.campaign(visitor().id, campaign_id), chapter_id)
     return redirect(url_for(".story", campaign_id=campaign_id), 303)

@@ -2,9 +2,10 @@ from flask import Blueprint, Response, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from pbp import access
-from pbp.actions import characters, handovers
+from pbp.actions import character_removal, characters, handovers
 from pbp.doors.context import costly, visitor
 from pbp.reading import campaigns, sheets
+from pbp.reading.characters import in_story, post_counts
 from pbp.rules import SYSTEMS
 from pbp.web.pages import campaign_page, or_show, ticked, typed
 
@@ -38,8 +39,15 @@ def show(character_id: str) -> ResponseReturnValue:
     if sheets.sees(reader, character):
         sheet = sheets.whole(reader, character)
         shown = {"sheet": sheet, "facts": system.facts(sheet, character.name, reader.campaign.options)}
-    cast = campaigns.cast(reader)
-    return campaign_page("characters/show.html", reader, character=character, cast=cast, system=system, **shown)
+    return campaign_page(
+        "characters/show.html",
+        reader,
+        character=character,
+        cast=campaigns.cast(reader),
+        system=system,
+        deletable=sheets.keeps(reader, character) and not in_story(character, reader),
+        **shown,
+    )
 
 
 def _done(message: str, character_id: str) -> ResponseReturnValue:
@@ -71,6 +79,42 @@ def hand_over(character_id: str) -> ResponseReturnValue:
     reader, character = access.character(visitor().id, character_id)
     handovers.hand_over(reader, character, typed("member") or None, ticked("secrets_follow"))
     return _done(f"{character.name} has changed hands.", character_id)
+
+
+@routes.post("/characters/<id:character_id>/delete")
+@or_show(show)
+def delete(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    name = character.name
+    character_removal.delete_character(reader, character)
+    flash(f"{name} is deleted.")
+    return redirect(url_for(".index", campaign_id=reader.campaign.id), 303)
+
+
+@routes.get("/characters/<id:character_id>/merge")
+def merge_form(character_id: str) -> ResponseReturnValue:
+    """Asks which character to keep and, once `into` names one, says what merging would do."""
+    reader, character = access.character(visitor().id, character_id)
+    access.ensure_gm(reader)
+    into = request.values.get("into", "")
+    return campaign_page(
+        "characters/merge.html",
+        reader,
+        character=character,
+        kept=access.character_in(reader, into) if into and into != character.id else None,
+        cast=campaigns.cast(reader),
+        counts=post_counts(reader),
+        system=SYSTEMS[reader.campaign.rules],
+    )
+
+
+@routes.post("/characters/<id:character_id>/merge")
+@or_show(merge_form)
+def merge(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    kept = access.character_in(reader, typed("into"))
+    character_removal.merge(reader, character, kept)
+    return _done("The two are one character now, with this sheet.", kept.id)
 
 
 @routes.get("/images/<id:image_id>")

@@ -4,9 +4,10 @@ from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from pbp import access
-from pbp.actions import scenes
+from pbp.actions import scene_removal, scenes
 from pbp.doors.context import visitor
-from pbp.reading import campaigns
+from pbp.reading import campaigns, places
+from pbp.reading.scenes import has_posts
 from pbp.web.pages import campaign_page, or_show, ticked, typed
 
 routes = Blueprint("scene_settings", __name__)
@@ -16,7 +17,7 @@ routes = Blueprint("scene_settings", __name__)
 def new(campaign_id: str) -> ResponseReturnValue:
     reader = access.campaign(visitor().id, campaign_id)
     access.ensure_gm(reader)
-    return campaign_page("scenes/new.html", reader, cast=campaigns.cast(reader))
+    return campaign_page("scenes/new.html", reader, people=places.members_and_places(reader.campaign.id))
 
 
 @routes.post("/c/<id:campaign_id>/scenes")
@@ -24,7 +25,9 @@ def new(campaign_id: str) -> ResponseReturnValue:
 def create(campaign_id: str) -> ResponseReturnValue:
     reader = access.campaign(visitor().id, campaign_id)
     switches = {name: ticked(name) for name in ("approval", "ooc", "private")}
-    scene = scenes.open_scene(reader, typed("title"), members=request.form.getlist("members"), **switches)
+    # A browser also sends the ticks that unticking Private has hidden.
+    members = request.form.getlist("members") if ticked("private") else []
+    scene = scenes.open_scene(reader, typed("title"), members=members, **switches)
     return redirect(url_for("scenes.show", scene_id=scene.id), 303)
 
 
@@ -32,8 +35,14 @@ def create(campaign_id: str) -> ResponseReturnValue:
 def settings(scene_id: str) -> ResponseReturnValue:
     reader, scene = access.scene(visitor().id, scene_id)
     access.ensure_gm(reader)
-    cast, seats = campaigns.cast(reader), campaigns.seats(scene)
-    return campaign_page("scenes/settings.html", reader, scene=scene, cast=cast, seats=seats)
+    return campaign_page(
+        "scenes/settings.html",
+        reader,
+        scene=scene,
+        people=places.members_and_places(reader.campaign.id),
+        seats=campaigns.seats(scene),
+        has_posts=has_posts(scene),
+    )
 
 
 @routes.post("/s/<id:scene_id>/settings")
@@ -65,3 +74,20 @@ def seat(scene_id: str, member_id: str) -> ResponseReturnValue:
 def reveal(scene_id: str) -> ResponseReturnValue:
     scenes.reveal(*access.scene(visitor().id, scene_id), typed("reason"))
     return _done("Everyone in the campaign can read this scene now.", scene_id)
+
+
+@routes.post("/s/<id:scene_id>/make-private")
+@or_show(settings)
+def make_private(scene_id: str) -> ResponseReturnValue:
+    reader, scene = access.scene(visitor().id, scene_id)
+    scenes.make_private(reader, scene, request.form.getlist("members"), typed("reason"))
+    return _done("The scene is private now.", scene_id)
+
+
+@routes.post("/s/<id:scene_id>/delete")
+@or_show(settings)
+def delete(scene_id: str) -> ResponseReturnValue:
+    reader, scene = access.scene(visitor().id, scene_id)
+    scene_removal.delete_scene(reader, scene)
+    flash("The scene is deleted.")
+    return redirect(url_for("campaigns.show", campaign_id=reader.campaign.id), 303)

@@ -194,3 +194,9 @@ def test_a_wrong_setting_is_named_at_the_start(tmp_path, change, named):
     with pytest.raises(config.Misconfigured, match=named) as stopped:
         config.load(MAIL | {"PBP_DATA": str(tmp_path), "PBP_SMTP_URL": "smtp://localhost"} | change)
     assert "hunter" not in str(stopped.value)
+
+
+@sqlite_only
+def test_a_wrong_password_for_a_new_address_speaks_of_no_name(table):
+    refused = table.player.call("PUT", "/account/email", address="player@example.org", password="wrong")
+    assert refused.json["message"] == "That is not your current password."

@@ -27,7 +27,7 @@ def test_a_recap_cannot_hold_a_secret_and_keeps_its_text(table):
 
 def test_removing_a_marker_keeps_its_scenes(table):
     chapter = table.gm.api("POST", f"{table.path}/chapters", title="One", scenes=[table.scene])["id"]
-    table.gm.send(f"/c/{table.id}/chapters/{chapter}", remove="1")
+    table.gm.send(f"/c/{table.id}/chapters/{chapter}/remove")
     [loose] = table.gm.api("GET", f"{table.path}/chapters")["chapters"]
     assert table.scene in loose["scenes"]
 

@@ -67,7 +67,13 @@ class Watcher:
 
     def in_queries(self):
         play = self.play
-        return {"cursor": self.start, "member": play.player.member, "post": play.posts[3].id, "roll": play.rolls[0]}
+        return {
+            "cursor": self.start,
+            "member": play.player.member,
+            "post": play.posts[3].id,
+            "roll": play.rolls[0],
+            "twin": play.player.character,
+        }
 
     def wake_ups(self):
         """How often a page that is open on each scene has been woken, by the switchboard's own rule."""

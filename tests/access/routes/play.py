@@ -9,7 +9,7 @@ ROUTES = """
 200 200 200 200 404 302  GET  /c/{campaign}/chapters
 303 403 403 403 404 401  POST /c/{campaign}/chapters  title=One
 303 403 403 403 404 401  POST /c/{campaign}/chapters/{chapter}  title=Two
-303 403 403 403 404 401  POST /c/{campaign}/chapters/{chapter}  remove=1
+303 403 403 403 404 401  POST /c/{campaign}/chapters/{chapter}  title=Renamed
 
 201 403 403 403 404 401  POST /api/v1/scenes/{scene}/calls  token=1d20
 201 403 403 403 404 401  POST /api/v1/scenes/{scene}/party-rolls  token=1d20
