@@ -7,13 +7,13 @@ from sqlalchemy import delete, select, update
 
 from pbp import access, live, text
 from pbp.access import Reader
-from pbp.actions import outbox, places
+from pbp.actions import outbox, places, roster
 from pbp.actions.base import moderating, record, tick, writing
 from pbp.database import add, transaction
 from pbp.errors import Conflict, Forbidden, Missing, Refusal
 from pbp.models import ROLES, Campaign, Invite, Member, Seat, db, now
-from pbp.models.audience import only
-from pbp.reading import accounts, campaigns
+from pbp.models.audience import either, only
+from pbp.reading import accounts, campaigns, invitations
 from pbp.reading.accounts import Visitor
 from pbp.reading.places import one as unclaimed_place
 
@@ -51,31 +51,48 @@ def revoke(reader: Reader, code: str) -> Invite:
 
 
 def accept(visitor: Visitor, code: str) -> Reader:
+    """Joins a campaign, or raises the role of somebody who is in it already."""
     campaign = db.session.get_one(Campaign, accounts.invitation(code).campaign_id)
     with transaction():
         tick(campaign)
         found = accounts.invitation(code)
         place = unclaimed_place(campaign.id, found.place_id) if found.place_id else None
-        everybody = db.session.scalars(select(Member).where(Member.campaign_id == campaign.id)).all()
-        member = next((each for each in everybody if each.user_id == visitor.id), None)
-        if member and member.left_at is None and not place:
-            return Reader(member, campaign)
+        member = invitations.holder(found, visitor.id)
+        if member and not place:
+            if obstacle := invitations.obstacle(found, member):
+                raise Conflict(obstacle, code="role")
+            if member.role == found.role:
+                return Reader(member, campaign)
         access.ensure_in_play(campaign)
-        if member is None:
-            if sum(not (each.unclaimed or each.successor_id) for each in everybody) >= MOST_MEMBERS:
-                raise Conflict(f"This campaign has had {MOST_MEMBERS} members, which is the limit.")
-            member = place or add(
-                Member(campaign_id=campaign.id, user_id=visitor.id, name=visitor.name, role=found.role)
-            )
-        elif member.left_at:
-            if member.left_at > found.created_at:
-                raise Forbidden("This link is from before you left the campaign. Ask a GM for a new one.")
-            member.role, member.left_at = found.role, None
+        reader = Reader(member or _admit(visitor, found, place), campaign)
+        if member and member.role != found.role and not invitations.obstacle(found, member):
+            _set_role(member, found.role)
+            record(reader, f"became {invitations.with_article(found.role)} by invitation")
+            live.announce(reader, None, audience=only([member.id]))
+            outbox.stir(reader)
         found.uses += 1
-        reader = Reader(member, campaign)
         if place:
             places.take(reader, place, visitor)
+        roster.announce(reader)
+        outbox.send_news(reader)
         return reader
+
+
+def _admit(visitor: Visitor, found: Invite, place: Member | None) -> Member:
+    """The member that a newcomer becomes, or that somebody who left was."""
+    everybody = db.session.scalars(select(Member).where(Member.campaign_id == found.campaign_id)).all()
+    member = next((each for each in everybody if each.user_id == visitor.id), None)
+    if member is None:
+        if sum(not (each.unclaimed or each.successor_id) for each in everybody) >= MOST_MEMBERS:
+            raise Conflict(f"This campaign has had {MOST_MEMBERS} members, which is the limit.")
+        return place or add(
+            Member(campaign_id=found.campaign_id, user_id=visitor.id, name=visitor.name, role=found.role)
+        )
+    if member.left_at and member.left_at > found.created_at:
+        raise Forbidden("This link is from before you left the campaign. Ask a GM for a new one.")
+    member.left_at = None
+    _set_role(member, found.role)
+    return member
 
 
 def change_role(reader: Reader, member_id: str, role: str) -> None:
@@ -83,8 +100,24 @@ def change_role(reader: Reader, member_id: str, role: str) -> None:
         member = access.member_in(reader, member_id)
         if _role(role) != member.role:
             _step_down(reader, member)
-            member.role = role
-            record(reader, f"made {member.name} a {role if role != 'gm' else 'GM'}")
+            if invitations.RANKS[role] < invitations.RANKS[member.role]:
+                _bar_from_links(member)
+            _set_role(member, role)
+            record(reader, f"made {member.name} {invitations.with_article(role)}")
+
+
+def _set_role(member: Member, role: str) -> None:
+    """A GM is under no restraint, and so brings none to their next role."""
+    if "gm" in (member.role, role):
+        member.muted = member.on_approval = False
+    member.role = role
+
+
+def _bar_from_links(member: Member) -> None:
+    """Otherwise a link that they kept would give back the role that they have lost."""
+    links = select(Invite).where(Invite.campaign_id == member.campaign_id, Invite.expires_at > now())
+    for link in db.session.scalars(links).all():
+        link.barred = either(link.barred, only([member.id]))
 
 
 def restrain(reader: Reader, member_id: str, *, muted: bool, on_approval: bool, reason: str = "") -> None:
@@ -119,6 +152,7 @@ def leave(reader: Reader) -> None:
 
 def depart(reader: Reader, member: Member) -> None:
     _step_down(reader, member)
+    _bar_from_links(member)
     member.left_at = now()
     db.session.execute(delete(Seat).where(Seat.member_id == member.id))
 
@@ -138,3 +172,4 @@ def _step_down(reader: Reader, member: Member) -> None:
         ending = update(Invite).where(Invite.campaign_id == member.campaign_id, theirs)
         db.session.execute(ending.values(expires_at=now()))
     live.announce(reader, None, audience=only([member.id]))
+    roster.announce(reader)

@@ -3,6 +3,7 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
+from pbp.models.audience import EVERYONE, GMS, Audience
 from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId, now
 
 ROLES = {"player": "Player", "gm": "GM", "spectator": "Spectator"}
@@ -58,6 +59,8 @@ class Invite(Base):
     role: Mapped[str]
     # An unclaimed member whose place this link gives, to the first person who uses it.
     place_id: Mapped[str | None]
+    # Members who lost a role or left after it was made, and whose role it therefore cannot raise.
+    barred: Mapped[Audience] = mapped_column(default=GMS, server_default=EVERYONE)
     uses: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[Created]
     expires_at: Mapped[datetime]

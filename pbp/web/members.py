@@ -4,7 +4,7 @@ from flask.typing import ResponseReturnValue
 from pbp import access
 from pbp.actions import accounts, members, places
 from pbp.doors.context import costly, is_local, link, visitor
-from pbp.reading import campaigns
+from pbp.reading import campaigns, invitations
 from pbp.reading.accounts import invitation
 from pbp.reading.places import one, unclaimed
 from pbp.web.gate import public, sign_in
@@ -103,7 +103,10 @@ def invited(code: str) -> ResponseReturnValue:
     found = invitation(code)
     campaign, host = campaigns.invited_to(found)
     place = found.place_id and one(campaign.id, found.place_id)
-    return page("campaigns/join.html", invite=found, invited_to=campaign, host=host, place=place)
+    member = g.visitor and invitations.holder(found, visitor().id)
+    obstacle = member and invitations.obstacle(found, member)
+    offer = {"invite": found, "invited_to": campaign, "host": host, "place": place}
+    return page("campaigns/join.html", member=member, obstacle=obstacle, **offer)
 
 
 @routes.post("/join/<id:code>")

@@ -20,14 +20,14 @@ ROUTES = """
 303 403 403 403 404 401  POST /c/{campaign}/invites  role=player
 303 403 403 403 404 401  POST /c/{campaign}/invites/{invite}/revoke
 200 200 200 200 200 200  GET  /join/{invite}
-303 303 303 303 303 422  POST /join/{invite}  +put_back
+409 409 409 303 303 422  POST /join/{invite}  +put_back
 
 200 200 200 200 200 401  GET    /api/v1/campaigns
 201 201 201 201 201 401  POST   /api/v1/campaigns  name=Another +put_back
 200 200 200 200 404 401  GET    /api/v1/campaigns/{campaign}
 201 403 403 403 404 401  POST   /api/v1/campaigns/{campaign}/invites  role=player
 204 403 403 403 404 401  DELETE /api/v1/campaigns/{campaign}/invites/{invite}
-200 200 200 200 200 401  POST   /api/v1/invites/{invite}/accept  +put_back
+409 409 409 200 200 401  POST   /api/v1/invites/{invite}/accept  +put_back
 200 200 200 200 404 401  GET    /api/v1/campaigns/{campaign}/members
 204 403 403 403 404 401  PATCH  /api/v1/campaigns/{campaign}/members/{extra}  role=spectator
 204 403 403 403 404 401  PUT    /api/v1/campaigns/{campaign}/members/{extra}/restraint  muted=true
@@ -56,7 +56,8 @@ def extra(world):
 
 
 def invite(world):
-    return world.gm.api("POST", f"{world.table.path}/invites", role="player")["code"]
+    """For a spectator, so that it raises no member of the cast."""
+    return world.gm.api("POST", f"{world.table.path}/invites", role="spectator")["code"]
 
 
 def put_back(world, person):
