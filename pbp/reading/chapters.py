@@ -40,3 +40,20 @@ def contents(reader: Reader) -> list[Contents]:
         html = body.render(sight, "", body.cited_rolls(reader, body.citations(sight)))
         found.append(Contents(chapter, html, [line for line in scenes if line.chapter_id == chapter.id]))
     return found
+
+
+def in_story_order(reader: Reader) -> list[Contents]:
+    """The contents as a book has them, with out-of-character scenes last.
+
+    Chapters keep their order. A scene that is in none comes before the first chapter that began after it.
+    """
+    unmarked, *marked = contents(reader)
+    loose = [scene for scene in unmarked.scenes if not scene.ooc]
+    ordered = []
+    for part in marked:
+        began = min((scene.position for scene in part.scenes if not scene.ooc), default=0)
+        ordered.append(Contents(None, "", [scene for scene in loose if scene.position < began]))
+        ordered.append(part)
+        loose = [scene for scene in loose if scene.position >= began]
+    talk = [scene for scene in unmarked.scenes if scene.ooc]
+    return [*ordered, Contents(None, "", loose + talk)]

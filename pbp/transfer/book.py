@@ -103,10 +103,7 @@ class _Book:
 
     def story(self) -> Iterator[str]:
         """A chapter or a scene with nothing to show gets no heading."""
-        parts = chapters.contents(self.reader)
-        talk = [scene for scene in parts[0].scenes if scene.ooc]
-        parts[0].scenes = [scene for scene in parts[0].scenes if not scene.ooc]
-        for part in [*parts, chapters.Contents(None, "", talk)]:
+        for part in chapters.in_story_order(self.reader):
             due = [(Heading(part.chapter.id, part.chapter.title), part.html)] if part.chapter else []
             for scene in sorted(part.scenes, key=lambda scene: scene.ooc):
                 if scene.ooc and not self.edition.ooc:
@@ -129,10 +126,12 @@ class _Book:
             in_story = view.state in ("published", "held", "returned") and not view.struck
             if not in_story or (view.ooc and not self.edition.ooc):
                 continue
-            if html := self._printed(view.html):
+            html = self._printed(view.html)
+            cards = view.calls if self.edition.dice else ()
+            if html or cards:
                 self._credit(view, scene)
                 was, voice = voice, (view.speaker, view.member_id, view.narration, view.ooc, view.to)
-                yield str(self.set_post(view, html, voice == was))
+                yield str(self.set_post(view, html, cards, voice == was))
 
     def _credit(self, view: PostView, scene: SceneLine) -> None:
         front, at = self.front, view.created_at

@@ -5,16 +5,15 @@ from base64 import b64encode
 from html import escape
 from html.parser import HTMLParser
 
+from pbp.transfer import gaps
 from pbp.transfer.gallery import ADDRESS, Gallery
 
 DICE = {"roll", "citation", "leftovers", "imported"}
 VOID = {"br", "hr", "img", "input"}
-GAP = "\0"
 
 _LOCAL_LINK = re.compile(r'(<a [^>]*?)href="(?!https?:|mailto:)[^"]*"')
 _SPECIAL = re.compile(r'<img|<input|<details|class="ooc"')
 _ANY_DICE = re.compile(rf'class="(?:{"|".join(DICE)})\b')
-_GAPS = re.compile(rf"(?:[ ]*{GAP})+(?:(?=[.,;:!?)”<])|(?<=>{GAP}) *)")
 _HOLLOW = re.compile(r"<(p|li|ul|ol|blockquote|em|strong)>(?:[\s.,;:]|<br>)*</\1>")
 _SUBSTANCE = re.compile(r"(?:\A|>)\s*[^<\s]|<img|<hr")
 
@@ -30,7 +29,7 @@ def for_print(html: str, gallery: Gallery, *, ooc: bool, dice: bool) -> str:
         printer = _Printer(gallery, (set() if ooc else {"ooc"}) | (set() if dice else DICE))
         printer.feed(html)
         printer.close()
-        html = _GAPS.sub("", "".join(printer.out)).replace(f" {GAP} ", " ").replace(GAP, "")
+        html = gaps.close("".join(printer.out))
         html = _HOLLOW.sub("", _HOLLOW.sub("", html))
     return html if _SUBSTANCE.search(html) else ""
 
@@ -47,7 +46,7 @@ class _Printer(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: value or "" for name, value in attrs}
         if self.skipping or self.unwanted & set(given.get("class", "").split()):
-            self.out += [] if self.skipping else [GAP]
+            self.out += [] if self.skipping else [gaps.GAP]
             self.skipping += tag not in VOID
         elif tag == "img":
             address, alt = ADDRESS.match(given.get("src", "")), escape(given.get("alt", ""))
