@@ -34,14 +34,15 @@ def line(text: str, field: str, limit: int, missing: str | None = None) -> str:
     """One tidy line. `missing` is what to say when it is required and empty."""
     tidy = " ".join(INVISIBLE.sub("", " ".join(text.split())).split())
     tidy = prose(unicodedata.normalize("NFC", tidy), field, limit)
-    if missing and not tidy:
+    # Joiners belong in emoji and in Persian, but alone they show nothing.
+    if missing and not tidy.strip(" \u200c\u200d"):
         raise Refusal(missing, field=field)
     return tidy
 
 
 def printable(name: str) -> str:
     """A name without control characters. Unlike `str.isprintable`, it keeps the joiners in emoji and in Persian."""
-    return " ".join(INVISIBLE.sub("", UNSTORABLE.sub("", name)).split())
+    return INVISIBLE.sub("", UNSTORABLE.sub("", name))
 
 
 def token(text: str) -> str:

@@ -24,6 +24,8 @@ MOST_AT_ONCE = 5
 BATCH = 300
 KEPT_FOR = timedelta(days=30)
 CANCELLED = "This import was cancelled. Nothing was kept."
+# A summary names a game's speakers and private scenes, so it lasts only as long as the game does.
+FORGOTTEN: Json = {"summary": {}, "choices": {}}
 
 
 class Stopped(Conflict):
@@ -35,7 +37,7 @@ def begin(user_id: str, state: str = "reading") -> str:
     with transaction():
         lock_server()
         unconfirmed = update(Transfer).where(Transfer.user_id == user_id, Transfer.state.in_(("reading", "ready")))
-        db.session.execute(unconfirmed.values(state="failed", message=CANCELLED))
+        db.session.execute(unconfirmed.values(state="failed", message=CANCELLED, **FORGOTTEN))
         db.session.execute(delete(Transfer).where(Transfer.unfinished.is_(None), Transfer.alive_at < now() - KEPT_FOR))
         running = select(Transfer.id).where(Transfer.state.in_(RUNNING), Transfer.alive_at > now() - SILENCE)
         if len(db.session.scalars(running).all()) >= MOST_AT_ONCE:
@@ -71,7 +73,7 @@ def confirm(transfer_id: str, choices: Json) -> None:
 
 def fail(transfer_id: str, message: str) -> bool:
     with transaction():
-        return _touch(transfer_id, Transfer.state.in_(RUNNING), state="failed", message=message)
+        return _touch(transfer_id, Transfer.state.in_(RUNNING), state="failed", message=message, **FORGOTTEN)
 
 
 def cancel(transfer_id: str) -> None:
@@ -95,6 +97,7 @@ def clear(transfer_id: str) -> None:
         breathe()
 
     with suppress(Missing):
+        run(delete(Transfer).where(Transfer.state == "done", Transfer.summary["campaign"].as_string() == campaign_id))
         tables = parts(campaign_id)
         posts = next(select(Post.id).where(within) for table, within in tables if table.name == "posts")
         while ids := db.session.scalars(posts.limit(BATCH)).all():
@@ -111,7 +114,7 @@ def clear(transfer_id: str) -> None:
 
 def sweep(*conditions: Any) -> None:
     """Ends the transfers that meet the conditions, or else those whose process has died, and clears up after them."""
-    left = select(Transfer.id).where(Transfer.unfinished.is_not(None))
+    left = select(Transfer.id).where(Transfer.unfinished.is_not(None) | (Transfer.state == "ready"))
     for transfer_id in db.session.scalars(left.where(*conditions or [Transfer.alive_at < now() - SILENCE])).all():
         fail(transfer_id, INTERRUPTED)
         clear(transfer_id)

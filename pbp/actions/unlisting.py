@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import ColumnElement, select, update
 
 from pbp import markup
 from pbp.access import Reader
@@ -11,6 +11,9 @@ from pbp.markup.foreign import literal
 from pbp.markup.parts import Body
 from pbp.models import Character, Note, Post, Revision, Scene, db
 from pbp.reading.unlisted import has_open_post
+
+# As long as a description, and well within what a note can hold.
+MAX_TOPICS = 5000
 
 
 def conceal(reader: Reader, scene: Scene) -> None:
@@ -21,9 +24,14 @@ def conceal(reader: Reader, scene: Scene) -> None:
     speakers = db.session.scalars(imported.distinct()).all()
     if not speakers:
         return
-    unheard = ~has_open_post(Post.character_id == Character.id)
-    db.session.execute(update(Character).where(Character.id.in_(speakers), unheard).values(unlisted=True))
+    unlist(Character.id.in_(speakers))
     _move_topic(reader, scene)
+
+
+def unlist(among: ColumnElement[bool]) -> None:
+    """Within the caller's transaction: unlists those of some characters that have no post in the open."""
+    unheard = ~has_open_post(Post.character_id == Character.id)
+    db.session.execute(update(Character).where(among, unheard).values(unlisted=True))
 
 
 def _move_topic(reader: Reader, scene: Scene) -> None:
@@ -44,6 +52,6 @@ def _move_topic(reader: Reader, scene: Scene) -> None:
 def note_topics(reader: Reader, lines: Sequence[str]) -> None:
     """Within the caller's transaction: keeps private channels' topics in a note for the GMs."""
     if lines:
-        document = markup.Document(Body(literal("\n".join(lines)))).to_json()
+        document = markup.Document(Body(literal("\n".join(lines)[:MAX_TOPICS]))).to_json()
         owner = {"campaign_id": reader.campaign.id, "member_id": reader.member.id}
         add(Note(title="Topics of private channels", document=document, gm_only=True, **owner))

@@ -54,7 +54,9 @@ class ImportSchema(Schema):
 class ImportChoices(Schema):
     name = fields.String()
     rules = fields.String()
-    private = fields.List(fields.String(), metadata={"description": "Ids of scenes, from the summary."})
+    private = fields.List(
+        fields.String(), metadata={"description": "Ids of scenes, from the summary. Their threads follow."}
+    )
 
 
 class PlaceSchema(Schema):
@@ -105,7 +107,7 @@ def delete(body: dict[str, Any], campaign_id: str) -> None:
 @routes.arguments(ImportFiles, location="files")
 @routes.response(202, ImportSchema)
 def upload(_files: dict[str, Any]) -> Status:
-    """Start reading an archive, or a chat's JSON files. Nothing is written until you confirm"""
+    """Start reading an archive, or a chat's files, loose or zipped. Nothing is written until you confirm"""
     return status(visitor().id, files.start_import())
 
 

@@ -2,7 +2,7 @@ import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
@@ -11,7 +11,7 @@ import click
 from rich.console import Console
 from rich.progress import Progress as Bar
 
-from pbp import access
+from pbp import access, text
 from pbp.actions import transfers
 from pbp.cli.database import opened
 from pbp.database import on_sqlite, private_file
@@ -24,6 +24,7 @@ from pbp.transfer import export as archive
 from pbp.transfer.loading import Choices, load
 from pbp.transfer.plan import Progress, Source
 from pbp.transfer.sources import discord
+from pbp.transfer.sources.folder import MEDIA_FOLDER, File, on_disk
 from pbp.transfer.survey import survey
 
 MOST_SHOWN = 40
@@ -49,14 +50,14 @@ def import_(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Import a pbp archive, or JSON from DiscordChatExporter or Rolegate."""
+    """Import a pbp archive, or an export from DiscordChatExporter or Rolegate: JSON files, a folder or a ZIP."""
     with opened(), ExitStack() as stack:
         user_id = named(gm).id
         _widen_cache()
-        paths = [each for path in files for each in (sorted(path.rglob("*.json")) if path.is_dir() else [path])]
-        sources = [Source(path.name, stack.enter_context(_seekable(path))) for path in paths]
-        with _bar() as progress:
-            plan = stack.enter_context(survey(sources, progress))
+        named_files = [path for path in files if not path.is_dir()]
+        sources = [Source(path.name, stack.enter_context(_seekable(path))) for path in named_files]
+        with _bar() as progress, _readable():
+            plan = stack.enter_context(survey(sources, progress, _in_folders(files)))
         choices = Choices(name, rules, [each for title in private for each in _scenes(plan.scenes, title)])
         choices = choices.checked(plan.summary())
         summary = plan.summary(choices.name, choices.private)
@@ -82,15 +83,30 @@ def _widen_cache() -> None:
             db.session.connection().exec_driver_sql(f"PRAGMA {pragma}")
 
 
+def _in_folders(paths: Sequence[Path]) -> list[File]:
+    """The files in the folders that were named, and in the exporter's media folders beside the files that were."""
+    found = [file for path in paths if path.is_dir() for file in on_disk(path, path.as_posix())]
+    for parent in {path.parent for path in paths if path.suffix.lower() == ".json" and path.is_file()}:
+        for media in parent.glob(f"*{MEDIA_FOLDER}"):
+            if not media.is_symlink():
+                found += on_disk(media, media.name)
+    return found
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise click.ClickException(f"{error.filename or 'A file'}: {error.strerror}.") from None
+
+
 @contextmanager
 def _seekable(path: Path) -> Iterator[IO[bytes]]:
-    try:
-        with path.open("rb") as file, ExitStack() as stack:
-            if not file.seekable():
-                shutil.copyfileobj(file, copy := stack.enter_context(tempfile.TemporaryFile()))
-            yield file if file.seekable() else copy
-    except OSError as error:
-        raise click.ClickException(f"{error.filename or path}: {error.strerror}.") from None
+    with _readable(), path.open("rb") as file, ExitStack() as stack:
+        if not file.seekable():
+            shutil.copyfileobj(file, copy := stack.enter_context(tempfile.TemporaryFile()))
+        yield file if file.seekable() else copy
 
 
 @contextmanager
@@ -109,10 +125,7 @@ def _scenes(scenes: list[Json], title: str) -> list[str]:
 
 
 def _lines(summary: Json) -> Iterator[str]:
-    def plain(name: str) -> str:
-        return "".join(filter(str.isprintable, name))
-
-    yield f"{plain(summary['name'])}, from {summary['source']}"
+    yield f"{text.printable(summary['name'])}, from {summary['source']}"
     for key in ("posts", "verified_rolls", "imported_rolls", "whispers"):
         if summary[key]:
             what = key.replace("_", " ").removesuffix("s" if summary[key] == 1 else "")
@@ -121,7 +134,9 @@ def _lines(summary: Json) -> Iterator[str]:
         yield f"{heading}:"
         for each in summary[key][:MOST_SHOWN]:
             private = " (private)" if each.get("private") else ""
-            yield f"{each['posts']:>9,} {plain(each.get('title') or each['name'])}{private}"
+            plays = [name for name in each.get("characters", ()) if name != each["name"]]
+            line = (each.get("title") or each["name"]) + (f", as {', '.join(plays)}" if plays else "")
+            yield f"{each['posts']:>9,} {text.printable(line)}{private}"
         if len(summary[key]) > MOST_SHOWN:
             yield f"{'':>9} and {len(summary[key]) - MOST_SHOWN:,} more, which --json lists"
     if summary["gm_only"]:

@@ -11,6 +11,7 @@ from typing import IO
 from flask import Response, current_app, request, send_file
 from flask_login import current_user
 
+from pbp import text
 from pbp.access import Reader
 from pbp.database import release
 from pbp.doors.context import View, is_api, visitor
@@ -20,6 +21,10 @@ from pbp.reading.accounts import holder
 from pbp.transfer import book as typesetting
 from pbp.transfer import export, jobs
 from pbp.transfer.plan import MOST_BYTES, Source
+
+# Flask takes 1,000 parts in a form, and each file is held open until it has been read.
+MAX_UPLOADS = 900
+MAX_PATH = 1000
 
 # Each holds a database connection while it is written, and the rest are for the pages.
 _presses = threading.BoundedSemaphore(2)
@@ -70,13 +75,15 @@ def _allowance() -> int:
 
 
 def start_import() -> str:
+    """A browser sends each file of a folder under its path."""
+    uploads = [each for name in ("files", "folder") for each in request.files.getlist(name) if each.filename]
+    if not uploads:
+        raise Refusal("Choose a file or a folder to import.", field="files")
+    if len(uploads) > MAX_UPLOADS:
+        raise Refusal(f"That is more than {MAX_UPLOADS} files. Send them in a ZIP file.", field="files")
     sources = []
-    for upload in request.files.getlist("files"):
-        if upload.filename:
-            name = "".join(filter(str.isprintable, upload.filename))[-200:]
-            sources.append(Source(name, upload.stream))
-            # The request would close it on its way out.
-            upload.stream = BytesIO()
-    if not sources:
-        raise Refusal("Choose a file to import.", field="files")
+    for upload in uploads:
+        sources.append(Source(text.printable(upload.filename or "")[-MAX_PATH:], upload.stream))
+        # The request would close it on its way out.
+        upload.stream = BytesIO()
     return jobs.start(current_app._get_current_object(), visitor().id, sources)  # type: ignore[attr-defined]

@@ -9,15 +9,16 @@ from sqlalchemy.exc import IntegrityError
 
 from pbp import proof
 from pbp.access import Reader
-from pbp.actions import campaigns, keys, places, transfers
+from pbp.actions import campaigns, keys, places, transfers, unlisting
 from pbp.actions.base import off_loop, record, tick
 from pbp.database import add
 from pbp.errors import Conflict, Problem, Refusal
-from pbp.models import Base, Campaign, Member, Post, Scene, SearchEntry, User, db
+from pbp.models import Base, Campaign, Character, Member, Post, Scene, SearchEntry, User, db
 from pbp.models.base import Json
 from pbp.models.campaigns import Transfer
 from pbp.reading.pacing import batches, breathe, paced
 from pbp.transfer import deriving, tables
+from pbp.transfer.channels import Censor
 from pbp.transfer.plan import BATCH_ROWS, Plan, Progress
 from pbp.transfer.survey import already_here, ensure_new
 
@@ -36,7 +37,7 @@ class Choices:
 
     name: str | None = None
     rules: str | None = None
-    # Scenes to make private, by id.
+    # Scenes to make private, by id. Their threads follow.
     private: Collection[str] = ()
 
     def checked(self, summary: Json) -> "Choices":
@@ -46,7 +47,9 @@ class Choices:
         if not set(self.private) <= {scene["id"] for scene in summary["scenes"]}:
             raise Refusal("One of the scenes to make private is not in this import.", field="private")
         name = None if self.name is None else campaigns.checked_name(self.name)
-        return Choices(name, rules, list(self.private))
+        private = set(self.private)
+        threads = {each for scene in summary["scenes"] if scene["id"] in private for each in scene.get("threads", ())}
+        return Choices(name, rules, sorted(private | threads))
 
 
 def load(plan: Plan, choices: Choices, user_id: str, transfer_id: str, progress: Progress) -> None:
@@ -68,11 +71,9 @@ class _Loader:
         self.times: list[float] = []
 
     def run(self, choices: Choices, user_id: str) -> None:
+        private = {scene["id"] for scene in self.plan.scenes if scene["private"]} | set(choices.private)
         self._begin(choices, user_id)
-        for scene in self.plan.scenes:
-            private = scene["private"] or scene["id"] in choices.private
-            for member in self.plan.seats.get(scene["id"], ()) if private else ():
-                self.plan.add("seats", {"scene_id": scene["id"], "member_id": member, "since": 0})
+        self._keep_private(private)
         written = [table for table in Base.metadata.sorted_tables if table.name in (*tables.EXPORTED, "entries")]
         written.remove(Base.metadata.tables["campaigns"])
         self.total = sum(self.plan.counts[table.name] for table in written)
@@ -87,7 +88,7 @@ class _Loader:
         except IntegrityError:
             raise Conflict("This archive has rows with the same ids as another campaign’s on this server.") from None
         self._index()
-        self._publish(choices, user_id)
+        self._publish(choices, user_id, private)
 
     def _begin(self, choices: Choices, user_id: str) -> None:
         ensure_new(self.campaign_id)
@@ -102,6 +103,21 @@ class _Loader:
                 db.session.connection().execute(insert(Campaign), row | {"archived": True})
         except IntegrityError:
             raise already_here(self.campaign_id) from None
+
+    def _keep_private(self, private: set[str]) -> None:
+        """Seats those who could read a chat's private channels, and keeps their names out of other channels."""
+        channels = self.plan.channels
+        for scene in private & channels.seats.keys():
+            for member in channels.seats[scene]:
+                self.plan.add("seats", {"scene_id": scene, "member_id": member, "since": 0})
+        if not private & channels.names.keys():
+            return
+        censor = Censor(channels, private)
+        for revision_id, scene in paced(channels.mentions.items(), lambda _: self.progress("Starting", 0)):
+            row = self.plan.row("revisions", self.plan.revisions[revision_id])
+            censored = {name: censor.censored(row[name], scene) for name in ("text", "document")}
+            if censored["text"] != row["text"]:
+                self.plan.replace_revision(row | censored)
 
     @contextmanager
     def _batch(self, step: str, weight: int) -> Iterator[None]:
@@ -142,7 +158,7 @@ class _Loader:
             with self._batch("Indexing the posts", ENTRY_WEIGHT * len(rows)):
                 db.session.connection().execute(_INDEX, rows).close()
 
-    def _publish(self, choices: Choices, user_id: str) -> None:
+    def _publish(self, choices: Choices, user_id: str, private: set[str]) -> None:
         private_key, summary = off_loop(proof.new_key), self.plan.summary(choices.name, choices.private)
         with transfers.working(self.transfer_id, state="done", unfinished=None, percent=100, summary=summary):
             campaign, user = db.session.get_one(Campaign, self.campaign_id), db.session.get(User, user_id)
@@ -154,5 +170,16 @@ class _Loader:
             keys.hand_over(campaign.id, private_key, self.plan.checkpoint)
             gm = add(Member(campaign_id=campaign.id, user_id=user.id, name=user.name, role="gm", is_owner=True))
             places.mark_history_read(gm)
+            if self.plan.source != "pbp":
+                self._introduce(Reader(gm, campaign), private)
             origin = "an archive" if self.plan.source == "pbp" else self.plan.source
             record(Reader(gm, campaign), f"imported the campaign from {origin}")
+
+    def _introduce(self, gm: Reader, private: set[str]) -> None:
+        """Tells the table of a chat's open channels and of those who spoke in them, and of nothing else."""
+        topics = self.plan.channels.topics
+        censor = Censor(self.plan.channels, private)
+        shown = [censor.censored(topic, scene) for scene, topic in topics.items() if scene not in private]
+        gm.campaign.description = "\n".join(shown)[:5000]
+        unlisting.note_topics(gm, [topic for scene, topic in topics.items() if scene in private])
+        unlisting.unlist(Character.campaign_id == self.campaign_id)

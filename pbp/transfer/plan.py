@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from pbp.models.base import Json
+from pbp.transfer.channels import Channels
 
 MOST_BYTES = 2 * 10**9
 MOST_POSTS = 1_000_000
@@ -46,12 +47,12 @@ class Plan:
     checkpoint: str | None = None
     counts: Counter[str] = field(default_factory=Counter)
     # For the summary. A scene has its `id`, `title`, `private` and `posts`, and a speaker its `name` and `posts`.
+    # In a chat, a scene also has the ids of its `threads`, and a speaker the names of its `characters`.
     scenes: list[Json] = field(default_factory=list)
     speakers: list[Json] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     withheld: list[Json] = field(default_factory=list)
-    # For a chat's scenes, which the GM may make private: who would have a seat.
-    seats: dict[str, list[str]] = field(default_factory=dict)
+    channels: Channels = field(default_factory=Channels)
 
     closing: ExitStack = field(default_factory=ExitStack)
     _files: dict[str, IO[bytes]] = field(default_factory=dict)
@@ -78,6 +79,10 @@ class Plan:
         file.seek(starts[number])
         row: Json = pickle.loads(file.read(starts[number + 1] - starts[number]))
         return row
+
+    def replace_revision(self, row: Json) -> None:
+        self._files["revisions"].seek(0, 2)
+        self.add("revisions", row)
 
     def batches(self, table: str) -> Iterator[list[Json]]:
         """Revisions come in the order of their ids, so that a batch touches few pages of their indexes."""

@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import PurePath
+from typing import IO
 
 import ijson
 from sqlalchemy import exists, select
@@ -13,13 +15,15 @@ from pbp.errors import Conflict, Refusal
 from pbp.models import Campaign, db
 from pbp.models.campaigns import Transfer
 from pbp.reading.pacing import give_way
-from pbp.transfer import archive
+from pbp.transfer import archive, tables, zips
 from pbp.transfer.plan import MOST_BYTES, MOST_FILES, Plan, Progress, Source
 from pbp.transfer.sources import discord, rolegate
 from pbp.transfer.sources.casting import Casting
 from pbp.transfer.sources.chat import Chat
+from pbp.transfer.sources.folder import File, Folder, in_zip, received
 from pbp.transfer.sources.stream import Stream, label
 
+TOO_LARGE = f"That is more than the {MOST_BYTES / 1e9:g} GB that one import can take."
 AS_JSON = "If it is from DiscordChatExporter, export again with --format Json"
 # How a file starts, and why it is not one that can be imported.
 STRANGERS = {
@@ -34,20 +38,32 @@ STRANGERS = {
 
 
 @contextmanager
-def survey(sources: Sequence[Source], progress: Progress) -> Iterator[Plan]:
-    if not 0 < len(sources) <= MOST_FILES:
-        raise Refusal(f"Choose from 1 to {MOST_FILES} files.", field="files")
+def survey(sources: Sequence[Source], progress: Progress, found: Sequence[File] = ()) -> Iterator[Plan]:
+    """`sources` were picked one by one, or uploaded under their paths in a folder. `found` are in folders on disk."""
     if sum(source.size for source in sources) > MOST_BYTES:
-        raise Refusal(f"That is more than the {MOST_BYTES / 1e9:g} GB that one import can take.", field="files")
+        raise Refusal(TOO_LARGE, field="files")
     plan = Plan()
     with plan.closing:
-        if not any(_head(source).startswith(b"PK") for source in sources):
-            _read_chat(sources, plan, progress)
-        elif len(sources) == 1:
-            archive.read(sources[0], plan, progress, ensure_new)
-        else:
-            raise Refusal("An archive is a whole campaign, so import it by itself.", field="files")
+        _read(sources, list(found), plan, progress)
         yield plan
+
+
+def _read(sources: Sequence[Source], found: list[File], plan: Plan, progress: Progress) -> None:
+    chosen = []
+    with ExitStack() as stack:
+        for source in sources:
+            if "/" in source.name and len(sources) > 1:
+                found.append(received(source))
+            elif not _head(source.file).startswith(b"PK"):
+                chosen.append(received(source))
+            else:
+                zipped = in_zip(stack.enter_context(zips.opened(source)), source.name)
+                if any(each.name == tables.MANIFEST for each in zipped):
+                    if len(sources) > 1:
+                        raise Refusal("An archive is a whole campaign, so import it by itself.", field="files")
+                    return archive.read(source, plan, progress, ensure_new)
+                found += zipped
+        return _read_chat(Folder(chosen, found), plan, progress)
 
 
 def ensure_new(campaign_id: str) -> None:
@@ -61,42 +77,55 @@ def already_here(campaign_id: str) -> Conflict:
     return Conflict(f"The campaign {campaign_id} is already on this server. Its owner would have to delete it first.")
 
 
-def _head(source: Source) -> bytes:
-    source.file.seek(0)
-    return source.file.read(4096)
+def _head(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    return file.read(4096)
 
 
-def _read_chat(sources: Sequence[Source], plan: Plan, progress: Progress) -> None:
-    total, done = sum(source.size for source in sources) or 1, 0
+def _read_chat(folder: Folder, plan: Plan, progress: Progress) -> None:
+    total, done = sum(file.size for file in folder.chats), 0
+    if not folder.chats:
+        raise Refusal(f"That is not pbp’s archive, and there is no JSON file in it. {AS_JSON}.", field="files")
+    if len(folder.chats) > MOST_FILES:
+        raise Refusal(f"That is more than the {MOST_FILES} JSON files that one import can take.", field="files")
+    if total > MOST_BYTES:
+        raise Refusal(TOO_LARGE, field="files")
     with closing(Chat()) as chat:
-        for source in sources:
+        for file in folder.chats:
+            if file in folder.attached:
+                continue
+            with file.open() as opened:
 
-            def on_read(source: Source = source, done: int = done) -> None:
-                progress("Reading the messages", (done + source.file.tell()) / total)
-                give_way()
+                def on_read(opened: IO[bytes] = opened, done: int = done) -> None:
+                    progress("Reading the messages", (done + opened.tell()) / (total or 1))
+                    give_way()
 
-            try:
-                service = _read_file(source, Stream(source, on_read), chat)
-            except Refusal as refusal:
-                raise Refusal(f"{source.name} cannot be imported: {refusal.message}.") from None
+                try:
+                    service = _read_file(opened, Stream(opened, on_read), chat, partial(folder.find, file))
+                except Refusal as refusal:
+                    raise Refusal(f"{file.name} cannot be imported: {refusal.message}.") from None
             if plan.source not in ("", service):
                 raise Refusal("These files are from both Discord and Rolegate. Import one game at a time.")
-            plan.source, done = service, done + source.size
-        name = min(filter(None, chat.names), default="") or label(PurePath(sources[0].name).stem, 100)
-        Casting(chat, plan).fill(name or "Imported game", progress)
+            plan.source, done = service, done + file.size
+        name = min(filter(None, chat.names), default="") or label(PurePath(folder.chats[0].name).stem, 100)
+        Casting(chat, folder, plan).fill(name or "Imported game", progress)
 
 
-def _read_file(source: Source, stream: Stream, chat: Chat) -> str:
+def _read_file(file: IO[bytes], stream: Stream, chat: Chat, find: discord.Find) -> str:
+    """Returns the name of the service that it is from."""
     try:
-        head = _head(source)
-        source.file.seek(0)
+        head = _head(file)
+        file.seek(0)
         start = head.decode(json.detect_encoding(head), "replace").lstrip()
         for pattern, cause in STRANGERS.items():
             if re.match(pattern, start):
                 raise Refusal(cause)
         stream.start()
-        service = discord if stream.event == "start_map" else rolegate
-        service.read(stream, chat)
+        is_discord = stream.event == "start_map"
+        if is_discord:
+            discord.read(stream, chat, find)
+        else:
+            rolegate.read(stream, chat)
         stream.finish()
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
         if stream.ran_out or getattr(error, "reason", "") == "unexpected end of data":
@@ -105,4 +134,4 @@ def _read_file(source: Source, stream: Stream, chat: Chat) -> str:
         raise Refusal(f"it is not {kind}. Use the file just as it was exported") from None
     finally:
         stream.text.detach()
-    return str(service.NAME)
+    return discord.NAME if is_discord else rolegate.NAME

@@ -57,7 +57,8 @@ def delete(campaign_id: str) -> ResponseReturnValue:
 @routes.get("/imports")
 def choose() -> ResponseReturnValue:
     running = transfers.running(visitor().id)
-    return page("transfer/choose.html", running=running, most_bytes=MOST_BYTES, most_posts=MOST_POSTS)
+    limits = {"most_bytes": MOST_BYTES, "most_posts": MOST_POSTS, "most_files": files.MAX_UPLOADS}
+    return page("transfer/choose.html", running=running, **limits)
 
 
 @routes.post("/imports")

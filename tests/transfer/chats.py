@@ -27,8 +27,8 @@ def said(number, author, content, **more):
     } | more
 
 
-def channel(messages, key="1", name="the-road", kind="GuildTextChat", category="Play"):
-    about = {"id": key, "type": kind, "category": category, "name": name, "topic": None}
+def channel(messages, key="1", name="the-road", kind="GuildTextChat", category="Play", **more):
+    about = {"id": key, "type": kind, "category": category, "name": name, "topic": None} | more
     return {"guild": {"id": "5", "name": "Lantern Road"}, "channel": about, "messages": messages}
 
 
@@ -86,7 +86,9 @@ def settled(person, status):
 
 
 def surveyed(person, *files):
-    form = {"files": [(BytesIO(encoded(file)), f"game-{number}.json") for number, file in enumerate(files)]}
+    """A file may be given with its name, as a pair."""
+    named = [file if isinstance(file, tuple) else (f"game-{number}.json", file) for number, file in enumerate(files)]
+    form = {"files": [(BytesIO(encoded(file)), name) for name, file in named]}
     answer = person.client.post("/api/v1/imports", data=form, headers={"Authorization": f"Bearer {person.token}"})
     assert answer.status_code == 202, answer.text
     return settled(person, answer.json)
@@ -104,7 +106,16 @@ class Game:
     """An imported campaign."""
 
     def __init__(self, gm, *files, **choices):
-        status = imported(gm, *files, **choices)
+        self._open(gm, imported(gm, *files, **choices))
+
+    @classmethod
+    def of(cls, gm, status):
+        """One that has been imported already."""
+        game = cls.__new__(cls)
+        game._open(gm, status)
+        return game
+
+    def _open(self, gm, status):
         assert status["state"] == "done", status["message"]
         self.gm, self.id, self.summary = gm, status["campaign"], status["summary"]
         self.path = f"/campaigns/{self.id}"

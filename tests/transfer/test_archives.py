@@ -203,7 +203,7 @@ def test_a_changed_archive_is_refused_with_its_fault_and_leaves_nothing(table, h
         (saying(version="1"), "manifest is malformed"),
         (saying(rows={"posts": None}), "manifest is malformed"),
         (saying(rows={"posts": 10**7}), "more posts than the limit of 1,000,000"),
-        ({"game.json": "{}"}, "not pbp’s"),
+        ({"game.txt": "{}"}, "not pbp’s"),
     ]:
         status = imported(host, packed(changed))
         assert (status["state"], cause in status["message"]) == ("failed", True), (cause, status["message"])

@@ -38,7 +38,7 @@ def test_a_discord_game_keeps_its_speakers_times_replies_and_rolls(host):
     assert "<u>leans</u>" in posts[0]["html"]
     assert [post["reply_to"] for post in posts[3:6]] == [posts[1]["id"], None, posts[4]["id"]]
     assert words(posts[1]["html"]) == "Wren climbs, café au lait in hand. [[1d20+5]] !r 1d20"
-    assert words(posts[2]["html"]) == "@bo :game_die: Athletics: 1d20 (12) + 5 = 17 imported, not verified"
+    assert words(posts[2]["html"]) == "@bo 🎲 Athletics: 1d20 (12) + 5 = 17 imported, not verified"
     assert posts[5]["html"].count("imported, not verified") == 2
     assert words(posts[6]["html"]) == "Wren makes a Stealth check! 1d20 (9) + 3 = 12 imported, not verified"
     assert 'href="https://cdn.example/map_1.png?a=1&amp;b=2"' in posts[8]["html"]

@@ -1,9 +1,15 @@
-import { $ } from "./dom.js";
+import { $, $$ } from "./dom.js";
 import { fetchPage, parse, trouble } from "./net.js";
 
 /** Sends the files itself, because a form shows nothing of a long upload. */
 function upload(form) {
   const [bar, error, button] = [$("progress", form), $("p.error", form), $("button", form)];
+  const folder = form.elements.folder;
+  if (folder.files.length + form.elements.files.files.length > folder.dataset.most) {
+    error.textContent = `That is more than ${folder.dataset.most} files. Send them in a ZIP file.`;
+    error.hidden = false;
+    return;
+  }
   const request = new XMLHttpRequest();
   request.upload.onprogress = (sent) => (bar.value = (100 * sent.loaded) / sent.total);
   request.onloadend = () => {
@@ -31,6 +37,20 @@ async function follow(card) {
   setTimeout(follow, 700, card);
 }
 
+/** Shows what the server will do: a private channel's threads are private too. */
+function tickThreads(channel) {
+  for (const id of channel.dataset.threads.split(" ")) {
+    const thread = $(`[name=private][value="${id}"]`);
+    if (!thread) continue;
+    thread.checked = channel.checked;
+    thread.disabled = channel.checked;
+  }
+}
+
+for (const channel of $$("[data-threads]")) {
+  if (channel.checked) tickThreads(channel);
+  channel.addEventListener("change", () => tickThreads(channel));
+}
 $("form.upload")?.addEventListener("submit", (event) => {
   event.preventDefault();
   upload(event.target);

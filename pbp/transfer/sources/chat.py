@@ -1,25 +1,34 @@
 """Messages from another service, gathered in any order and then made into a campaign's rows."""
 
 import pickle
+import re
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha256
 from typing import NamedTuple
 
 from pbp.errors import Refusal
+from pbp.markup.foreign import literal
 from pbp.models import now
 from pbp.transfer.plan import MOST_PLACES, MOST_POSTS, MOST_SCENES
+
+MAX_NAMES = 100_000
+# Noncharacters, which hold a name's place until every file has been read.
+_NAME_TO_COME = re.compile("\ufde0([^\ufde0-\ufde2]*)\ufde1([^\ufde0-\ufde2]*)\ufde2")
+
+
+def name_of(key: str, otherwise: str) -> str:
+    """Stands in a message for the name of a speaker, a role or a channel, until `Chat.with_names` fills it in."""
+    return f"\ufde0{key}\ufde1{otherwise}\ufde2"
 
 
 class Speaker(NamedTuple):
     key: str
     name: str
-    character: str | None
-    # Whether `name` is that of a person, and not only the character's again.
-    named: bool = False
+    is_character: bool = False
 
 
 @dataclass
@@ -31,6 +40,26 @@ class Channel:
     topic: str = ""
     # The speakers who could read it. With none, those who spoke in it.
     seated: set[str] = field(default_factory=set)
+    # What messages call it, after a "#".
+    name: str = ""
+    # For a thread, its channel. The name is for a file that has no key.
+    parent_key: str = ""
+    parent_name: str = ""
+
+
+class Attachment(NamedTuple):
+    name: str
+    # Where it is among the export's files, and where on the web. Either may be empty.
+    path: str
+    link: str
+    spoiler: bool
+
+
+class Reaction(NamedTuple):
+    emoji: str
+    total: int
+    # The keys of those who reacted, as far as the export lists them.
+    speakers: list[str]
 
 
 class Message(NamedTuple):
@@ -39,12 +68,16 @@ class Message(NamedTuple):
     speaker: Speaker
     text: str
     narration: bool = False
+    # The name that it is shown under, if that is not its speaker's.
+    voice: str = ""
     reply_to: str = ""
     whispered_to: list[str] | None = None
     language: str = ""
     edited_at: datetime | None = None
     pinned: bool = False
     rolls: int = 0
+    attachments: Sequence[Attachment] = ()
+    reactions: Sequence[Reaction] = ()
 
 
 class Chat:
@@ -61,6 +94,9 @@ class Chat:
         self._as_of: dict[str, tuple[object, ...]] = {}
         # By language, those who are seen to speak it.
         self.fluent: dict[str, set[str]] = defaultdict(set)
+        # By speaker, how many of its lines each user wrote.
+        self.writers: dict[str, Counter[str]] = defaultdict(Counter)
+        self._mentioned: dict[str, str] = {}
         self.names: set[str] = set()
         self.notes: set[str] = set()
         self.left_out: Counter[str] = Counter()
@@ -84,15 +120,32 @@ class Chat:
 
     def mention(self, speaker: Speaker, at: float = -1e18) -> str:
         """A speaker goes by their latest name."""
-        rank = (speaker.named, at, speaker.character or "", speaker.name)
+        rank = (at, speaker.name)
         if rank > self._as_of.get(speaker.key, ()):
             self.speakers[speaker.key], self._as_of[speaker.key] = speaker, rank
             if len(self.speakers) > MOST_PLACES:
                 raise Refusal(f"that makes more than {MOST_PLACES:,} speakers, which is the limit")
         return speaker.key
 
+    def learn(self, key: str, name: str) -> None:
+        """Notes the name of something that a message may mention."""
+        if name and len(self._mentioned) < MAX_NAMES:
+            self._mentioned.setdefault(key, name)
+
+    def with_names(self, text: str) -> str:
+        def fill(found: re.Match[str]) -> str:
+            speaker = self.speakers.get(found[1])
+            return literal(speaker.name if speaker else self._mentioned.get(found[1], found[2]))
+
+        return _NAME_TO_COME.sub(fill, text) if "\ufde0" in text else text
+
+    def player_of(self, key: str) -> str:
+        """The key of the user who wrote most of a speaker's lines, or its own if the files do not say."""
+        lines = self.writers.get(key)
+        return max(sorted(lines), key=lines.__getitem__) if lines else key
+
     def add(self, part: int, message: Message) -> None:
-        if not message.text:
+        if not message.text and not message.attachments:
             self.left_out["empty messages"] += 1
             return
         self.count += 1
@@ -102,7 +155,10 @@ class Chat:
         self.mention(message.speaker, at or 0)
         if message.language:
             self.fluent[message.language].add(message.speaker.key)
-        key = message.key or sha256(f"{at} {message.speaker.key} {message.text}".encode()).hexdigest()
+        key = (
+            message.key
+            or sha256(f"{at} {message.speaker.key} {message.text} {message.attachments}".encode()).hexdigest()
+        )
         # As plain tuples, which are several times as quick to store.
         self.sorter.execute(
             "INSERT INTO messages VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "

@@ -1,13 +1,20 @@
 """Rolegate's JSON export: the main line of a game, and each party that split from it."""
 
+import re
+from datetime import datetime
+
 from pbp.errors import Refusal
 from pbp.markup.foreign import literal
 from pbp.models.base import Json
-from pbp.transfer.sources.chat import Channel, Chat, Message, Speaker
+from pbp.transfer.sources.chat import Channel, Chat, Message, Speaker, name_of
 from pbp.transfer.sources.stream import Stream, imported_roll, label, moment, record, several, words
 
 NAME = "Rolegate"
 NOT_OURS = "it is JSON, but neither DiscordChatExporter’s nor Rolegate’s: its list is not of parties with content"
+# Narration that names no user.
+NARRATOR = "narrator"
+# "@Tam Reed#130922" or "@#130922", where the number is a character's id.
+_MENTION = re.compile(r"(?<![\w/])@(?P<name>[^@#\n]{0,100})(?<!\s)#(?P<id>\d+)\b")
 
 
 def read(stream: Stream, chat: Chat) -> None:
@@ -43,21 +50,40 @@ def _id(given: object) -> str:
 def _character(given: object, chat: Chat) -> str:
     """One that is named in a party or a whisper has a place even if it never speaks."""
     name = (isinstance(given, dict) and label(given)) or f"Character {_id(given)[:20]}"
-    return chat.mention(Speaker(f"character {_id(given)}", name, name))
+    return chat.mention(Speaker(f"character {_id(given)}", name, is_character=True))
+
+
+def _speaker(given: Json, at: datetime | None, chat: Chat) -> Speaker:
+    """Only some lines name their user. Those that do say whose the character is, or who narrates."""
+    author, user = record(given.get("author")), record(given.get("user"))
+    if author:
+        name = label(author.get("name_then")) or f"Character {_id(author)[:20]}"
+        speaker = Speaker(f"character {_id(author) or name}", name, is_character=True)
+    else:
+        speaker = Speaker(NARRATOR, "Narrator")
+    if username := label(user.get("username")):
+        player = Speaker(f"user {_id(user) or username}", username)
+        chat.writers[speaker.key][chat.mention(player, at.timestamp() if at else 0)] += 1
+        if not author:
+            return player
+    return speaker
+
+
+def _with_mentions(text: str, chat: Chat) -> str:
+    def plain(mention: re.Match[str]) -> str:
+        key = f"character {mention['id']}"
+        chat.learn(key, label(mention["name"]))
+        return "@" + (literal(mention["name"]) or name_of(key, "someone"))
+
+    return _MENTION.sub(plain, text)
 
 
 def _message(given: Json, part: int, chat: Chat) -> None:
-    author, user = record(given.get("author")), record(given.get("user"))
-    player = label(user.get("username"))
-    if author:
-        name = label(author.get("name_then")) or f"Character {_id(author)[:20]}"
-        speaker = Speaker(f"character {_id(author) or name}", player or name, name, named=bool(player))
-    else:
-        speaker = Speaker(f"user {_id(user) or player}", player or "Narrator", None)
-
-    text = words(given.get("content")).strip()
+    at = moment(given.get("created"))
+    speaker = _speaker(given, at, chat)
+    text = _with_mentions(words(given.get("content")).strip(), chat)
     language = label(given.get("language")) if text else ""
-    if text and given.get("is_description") is True and "\n" not in text:
+    if text and given.get("is_description") is True:
         text = f"[i]{text}[/i]"
     pools = [record(pool) for pool in several(given.get("pools"))]
     done: list[str] = []
@@ -78,10 +104,11 @@ def _message(given: Json, part: int, chat: Chat) -> None:
     hearers = several(given.get("whispered_to"))
     message = Message(
         key=_id(given),
-        at=moment(given.get("created")),
+        at=at,
         speaker=speaker,
         text="\n\n".join(filter(None, (said, " ".join(done)))),
-        narration=not author,
+        narration=not speaker.is_character,
+        voice="" if speaker.is_character else "Narrator",
         whispered_to=[_character(each, chat) for each in hearers] if hearers else None,
         language=language,
         rolls=len(pools),
@@ -109,7 +136,9 @@ def _roll(pool: Json) -> str:
         faces = _numbers(roll.get("results")) or _numbers(roll.get("final_result"))
         gap = "" if die[0] in "dD" and die[1:2].isdigit() else " "
         terms.append(f"{amount}{gap}{die}".strip() + (f" ({faces})" if faces else ""))
-    terms += [f"{label(each.get('label'))} ({_value(each)})" for each in map(record, several(pool.get("sheet_values")))]
+    for each in map(record, several(pool.get("sheet_values"))):
+        # The export leaves out a value that is zero.
+        terms.append(f"{label(each.get('label'))} ({_value(each) or 0})")
     # `modifier` is the sum of `modifiers`, where both are given.
     added = [_value(each) for each in several(pool.get("modifiers") or pool.get("modifier"))]
     how = " + ".join([*terms, *(each.lstrip("+") for each in added if each not in ("", "0"))]).replace("+ -", "− ")

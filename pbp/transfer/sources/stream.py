@@ -6,14 +6,13 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from functools import lru_cache
 from io import TextIOWrapper
-from typing import Any
+from typing import IO, Any
 
 import ijson
 
 from pbp import text
 from pbp.errors import Refusal
 from pbp.models.base import Json
-from pbp.transfer.plan import Source
 
 DEEPEST = 50
 LARGEST_VALUE = 2_000_000
@@ -22,12 +21,12 @@ LARGEST_VALUE = 2_000_000
 class Stream:
     """`event` is the start of the next value. Take it whole with `value`, or go inside with `keys` or `items`."""
 
-    def __init__(self, source: Source, on_read: Callable[[], None]) -> None:
+    def __init__(self, file: IO[bytes], on_read: Callable[[], None]) -> None:
         self.on_read, self.held, self.ran_out = on_read, 0, False
-        source.file.seek(0)
-        encoding = json.detect_encoding(source.file.read(4))
-        source.file.seek(0)
-        self.text = TextIOWrapper(source.file, encoding, newline="")
+        file.seek(0)
+        encoding = json.detect_encoding(file.read(4))
+        file.seek(0)
+        self.text = TextIOWrapper(file, encoding, newline="")
         self.events = ijson.basic_parse(self)
         self.event = ""
         self.token: Any = None

@@ -1,0 +1,56 @@
+"""Discord's dialect of Markdown, rewritten in ours."""
+
+import re
+from datetime import UTC, datetime
+
+from rich.emoji import Emoji
+
+from pbp.markup.foreign import literal
+from pbp.markup.syntax import CODE
+from pbp.transfer.sources.chat import name_of
+
+_SIGNS = re.compile(r"__|-#|<|>>>|:[\w+-]+:")
+_DIALECT = re.compile(
+    rf"\\.|{CODE}|https?://\S+|__(?P<underlined>[^\s_](?:[^_]|_(?!_)){{0,2000}}+)__(?!_)|^-# +(?P<small>.+)"
+    r"|<@!?(?P<user>\d+)>|<@&(?P<role>\d+)>|<#(?P<channel>\d+)>|<(?P<command>/[\w -]{1,100}):\d+>"
+    r"|<t:(?P<seconds>-?\d{1,10})(?::(?P<style>[a-zA-Z]))?>"
+    r"|<a?(?P<custom>:\w+:)\d+>|(?<![^\W_])(?P<shortcode>:[\w+-]{1,50}:)(?![^\W_])|^>>> (?P<quoted>(?s:.+))",
+    re.MULTILINE,
+)
+
+
+def rewrite(text: str) -> str:
+    return _DIALECT.sub(_ours, text) if _SIGNS.search(text) else text
+
+
+def _ours(found: re.Match[str]) -> str:
+    if found["underlined"]:
+        return f"[u]{rewrite(found['underlined'])}[/u]"
+    if found["small"]:
+        # The space keeps what follows from counting as the start of a line.
+        small = rewrite(" " + found["small"]).lstrip()
+        return f"[color=grey]{small}[/color]"
+    if found["quoted"]:
+        return "\n".join(f"> {rewrite(line.lstrip('> '))}" for line in found["quoted"].split("\n"))
+    if found["user"]:
+        return "@" + name_of(f"user {found['user']}", "unknown-user")
+    if found["role"]:
+        return "@" + name_of(f"role {found['role']}", "unknown-role")
+    if found["channel"]:
+        return "#" + name_of(f"channel {found['channel']}", "unknown-channel")
+    if found["command"]:
+        return literal(found["command"])
+    if found["seconds"]:
+        return _time(int(found["seconds"]), found["style"])
+    if found["shortcode"]:
+        return Emoji.replace(found["shortcode"])
+    return found["custom"] or found[0]
+
+
+def _time(seconds: int, style: str | None) -> str:
+    """Discord shows each reader their own time, or "in 2 days". Stored text can only give the moment itself."""
+    moment = datetime.fromtimestamp(seconds, UTC)
+    day, clock = f"{moment.day} {moment:%B %Y}", f"{moment:%H:%M} UTC"
+    if style in ("t", "T"):
+        return clock
+    return day if style in ("d", "D") else f"{day}, {clock}"
