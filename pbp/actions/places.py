@@ -12,7 +12,7 @@ from pbp.actions.base import moderating, record
 from pbp.models import Invite, Member, Post, Presence, ReadMark, Revision, Roll, Scene, Seat, Wait, db, now
 from pbp.models.audience import EVERYONE, Audience, named, only
 from pbp.models.base import Json
-from pbp.reading import places, waits
+from pbp.reading import places, unlisted, waits
 from pbp.reading.accounts import Visitor
 from pbp.reading.belonging import AUDIENCES, parts
 
@@ -20,13 +20,15 @@ from pbp.reading.belonging import AUDIENCES, parts
 def hand(reader: Reader, place_id: str, member_id: str) -> None:
     with moderating(reader):
         place, heir = places.one(reader.campaign.id, place_id), access.member_in(reader, member_id)
-        record(reader, f"handed the place of {place.name} to {heir.name}")
+        record(
+            reader, f"handed the place of {place.name} to {heir.name}", audience=unlisted.place_audience(place, heir)
+        )
         _merge(reader, place, heir)
 
 
 def take(reader: Reader, place: Member, visitor: Visitor) -> None:
     """Within the caller's transaction. Somebody who is new to the campaign reads as the place itself."""
-    record(reader, f"took the place of {place.name}")
+    record(reader, f"took the place of {place.name}", audience=unlisted.place_audience(place, reader.member))
     if reader.member is place:
         _close(place)
         place.user_id, place.name, place.left_at = visitor.id, visitor.name, None

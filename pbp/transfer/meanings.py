@@ -16,11 +16,13 @@ from pbp.reading.reactions import REACTIONS
 from pbp.rules import SYSTEMS
 from pbp.transfer import tables
 from pbp.transfer.plan import Plan
-from pbp.transfer.rows import ID, Invalid, References, require
+from pbp.transfer.play_meanings import PlayMeanings
+from pbp.transfer.rows import Invalid, References, require, require_one_of
 from pbp.transfer.vouching import Voucher
 
 # What code that expects a well-formed value does with any other.
 MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+DESK_KINDS = ("approval", "reworded", "flag", "ruling", "call", "contest", "prompt")
 
 
 class Meanings:
@@ -35,7 +37,7 @@ class Meanings:
         self.parents: dict[str, str] = {}
         self.erased: set[str] = set()
         self.clues: set[str] = set()
-        self.sources: set[str] = set()
+        self.play = PlayMeanings()
         # By revision: the post that shows it, and the post and words that it has.
         self.shown: dict[str, str] = {}
         self.written: dict[str, tuple[str, bytes]] = {}
@@ -44,6 +46,7 @@ class Meanings:
         try:
             if method := getattr(self, f"_{table}", None):
                 method(row)
+            self.play.check(table, row)
             clock = self.plan.campaign["clock"]
         except Refusal as refusal:
             raise Invalid(refusal.message.rstrip(".")) from None
@@ -55,7 +58,8 @@ class Meanings:
     def _campaigns(self, row: Json) -> None:
         require(row["rules"] in SYSTEMS, "its rules are not ones that this release has")
         require(0 < len(row["name"]) <= 100 and type(row["options"]) is dict, "its name or options are malformed")
-        SYSTEMS[row["rules"]].check_options(row["options"])
+        checked = SYSTEMS[row["rules"]].check_options(row["options"])
+        row["options"] = {name: checked[name] for name in row["options"]}
         self.plan.campaign = row
 
     def _members(self, row: Json) -> None:
@@ -119,13 +123,14 @@ class Meanings:
     def _boundaries(self, row: Json) -> None:
         require(row["kind"] in ("line", "veil"), "it is neither a line nor a veil")
 
-    def _waits(self, row: Json) -> None:
-        self.sources.update(ID.findall(row["source"]))
+    def _desk_items(self, row: Json) -> None:
+        require_one_of(row, "kind", DESK_KINDS)
 
     def _paces(self, row: Json) -> None:
         require(0 <= row["hours"] <= 24 * 366, "its hours are out of range")
 
     def _presences(self, row: Json) -> None:
+        require(bool(row["away_from"]) == bool(row["away_until"]), "it has only one of its away dates")
         row["level"] = "mine"
 
     def _revisions(self, row: Json) -> None:
@@ -158,9 +163,8 @@ class Meanings:
                 trail.add(post)
                 post = self.parents.pop(post)
             require(post not in trail, "its replies go round in a circle")
-        known = self.references.known
-        require(self.sources <= known["rounds"] | known["calls"], "it waits on a round or a call that it does not hold")
-        for call in self.clues - known["calls"]:
+        self.play.close()
+        for call in self.clues - self.references.known["calls"]:
             require(not db.session.scalar(select(Call.id).filter_by(id=call)), "it has another campaign’s clue")
 
         for scene in self.scenes.values():

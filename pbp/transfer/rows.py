@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 from typing import Any
 
@@ -28,6 +28,10 @@ class Invalid(Exception):
 def require(holds: object, fault: str) -> None:
     if not holds:
         raise Invalid(fault)
+
+
+def require_one_of(row: Json, name: str, allowed: Collection[str | None]) -> None:
+    require(row[name] in allowed, f"its “{name}” is not one that this release knows")
 
 
 class References:
