@@ -44,9 +44,8 @@ def delete_character(reader: Reader, character: Character) -> None:
         record(reader, f"deleted the character {character.name}", audience=character_audience(character))
         roster.announce(reader, character)
         asking = _posts_that_ask(character)
-        not_attacks = select(Call.id).where(Call.id == Answer.call_id, Call.roll.is_(None)).exists()
-        unanswered = (Answer.character_id == character.id, Answer.roll.is_(None), not_attacks)
-        db.session.execute(delete(Answer).where(*unanswered))
+        _drop_requests(character)
+        _release_rolls(character)
         _withdraw(reader, character, None)
         if in_story(character):
             # A refusal would tell its player of a secret. To them, a non-player character is as good as gone.
@@ -72,7 +71,7 @@ def merge(reader: Reader, character: Character, kept: Character) -> None:
         asking = _posts_that_ask(character)
         _merge_answers(character, kept)
         _merge_turns(character, kept)
-        for model in (Post, Spend):
+        for model in (Post, Roll, Spend):
             db.session.execute(update(model).filter_by(character_id=character.id).values(character_id=kept.id))
         # A wait on anybody else is worked out anew, from the rounds and calls.
         same_player = (Wait.character_id == character.id, Wait.member_id.is_not_distinct_from(kept.member_id))
@@ -86,6 +85,20 @@ def _posts_that_ask(character: Character) -> set[str]:
     """The posts with a call that the character has yet to answer."""
     asking = select(Call.post_id).join(Answer, Answer.call_id == Call.id)
     return set(db.session.scalars(asking.where(Answer.character_id == character.id, Answer.roll.is_(None))))
+
+
+def _drop_requests(character: Character) -> None:
+    """The GM's calls no longer ask for it. An attack still needs its defender."""
+    not_an_attack = select(Call.id).where(Call.id == Answer.call_id, Call.roll.is_(None)).exists()
+    db.session.execute(delete(Answer).where(Answer.character_id == character.id, Answer.roll.is_(None), not_an_attack))
+
+
+def _release_rolls(character: Character) -> None:
+    """Rolls that a GM made for it keep only its name. Those of its own posts and defences stay its own."""
+    own_post = select(Post.id).where(Post.id == Roll.post_id, Post.character_id == character.id).exists()
+    defence = select(Answer.roll).where(Answer.character_id == character.id, Answer.roll == Roll.seq).exists()
+    made_for_it = update(Roll).where(Roll.character_id == character.id, ~own_post, ~defence)
+    db.session.execute(made_for_it.values(character_id=None))
 
 
 def _merge_answers(character: Character, kept: Character) -> None:
@@ -118,8 +131,6 @@ def _withdraw(reader: Reader, character: Character, successor: str | None) -> No
     # The GM waits on the player by name, whatever has become of the character.
     db.session.execute(update(Wait).filter_by(character_id=character.id, kind="named").values(character_id=None))
     db.session.execute(delete(Wait).filter_by(character_id=character.id))
-    if successor or not in_story(character):
-        db.session.execute(update(Roll).filter_by(character_id=character.id).values(character_id=successor))
     scenes = select(Scene.id).where(Scene.campaign_id == character.campaign_id)
     drafts = update(SavedDraft).where(SavedDraft.scene_id.in_(scenes), SavedDraft.character == character.id)
     db.session.execute(drafts.values(character=successor or ""))

@@ -68,7 +68,7 @@ def make_private(reader: Reader, scene: Scene, members: Iterable[str] = (), reas
         record(reader, "made the scene private", text.reason(reason), scene)
         shut_out = (each.id for each in campaigns.members(reader) if each.role != "gm" and each.id not in seated)
         live.announce(reader, None, audience=only(shut_out))
-        live.announce(reader, scene.id, audience=only(seated))
+        live.announce(reader, scene.id)
 
 
 def _align_rolls(scene: Scene) -> None:

@@ -105,6 +105,8 @@ def attacked_in_a_held_post(table):
 )
 def test_deleting_tells_a_player_of_no_secret(app, secret):
     table = fairy_table(app)
+    table.gm.api("POST", f"/scenes/{table.scene}/initiative", characters=[table.player.character])
+    table.gm.api("POST", f"/scenes/{table.scene}/round/finish")
     secret(table)
     path = f"/characters/{table.player.character}"
     ledger, read = table.ledger(), table.gm.texts(table.scene)
@@ -113,6 +115,7 @@ def test_deleting_tells_a_player_of_no_secret(app, secret):
     assert table.player.get(path).status_code == 404
     assert names(table.player, table) == ["Tam Underbough"]
     assert log(table.player, table) == ["deleted the character Wren"]
+    assert table.player.api("GET", f"{table.path}/rolls?character={table.player.character}")["rolls"] == []
     assert (table.ledger(), table.gm.texts(table.scene)) == (ledger, read)
     # What the secret needs of it stays with the GMs.
     assert ("Wren" in names(table.gm, table)) == (secret in (spoken_in_secret, attacked_in_a_held_post))
