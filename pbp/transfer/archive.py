@@ -2,10 +2,9 @@
 
 import json
 import re
-import zlib
 from collections.abc import Callable, Iterator
 from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from PIL import Image
 from sqlalchemy import LargeBinary, Table
@@ -15,9 +14,9 @@ from pbp.errors import Refusal
 from pbp.models.base import Json
 from pbp.proof.lines import LONGEST_LINE
 from pbp.reading.pacing import paced
-from pbp.transfer import tables
+from pbp.transfer import tables, zips
 from pbp.transfer.meanings import Meanings
-from pbp.transfer.plan import MOST_BYTES, MOST_PLACES, MOST_POSTS, MOST_SCENES, Plan, Progress, Source
+from pbp.transfer.plan import MOST_PLACES, MOST_POSTS, MOST_SCENES, Plan, Progress, Source
 from pbp.transfer.rows import ID, Invalid, References, Shape, require
 from pbp.transfer.vouching import Voucher
 
@@ -31,36 +30,15 @@ MOST_ROWS = {
     "pictures": 50_000,
 }
 MOST_OTHER_ROWS = 2 * MOST_POSTS
-# The list of a ZIP's files is read whole, and each takes under 100 bytes.
-LARGEST_LISTING = 10_000_000
 _UNSTORABLE = re.compile(rb"\\u(?:0000|[dD][89a-fA-F])")
 
 
 def read(source: Source, plan: Plan, progress: Progress, ensure_new: Callable[[str], None]) -> None:
     try:
-        with ZipFile(_Listed(source)) as archive:
+        with zips.opened(source) as archive:
             _Reader(archive, plan, progress).read(ensure_new)
     except Invalid as fault:
         raise Refusal(f"{source.name} cannot be imported: {fault}.") from None
-    except (BadZipFile, zlib.error, EOFError, UnicodeError, OverflowError, NotImplementedError):
-        raise Refusal(f"{source.name} is damaged or was cut short. Download it again.") from None
-
-
-class _Listed:
-    """The file, but for any single read that only a list of millions of names could need."""
-
-    def __init__(self, source: Source) -> None:
-        self.file = source.file
-        self.tell, self.seekable = self.file.tell, lambda: True
-
-    def seek(self, offset: int, whence: int = 0, /) -> int:
-        if whence == 0 and offset < 0:
-            raise BadZipFile
-        return self.file.seek(offset, whence)
-
-    def read(self, size: int = -1, /) -> bytes:
-        require(size <= LARGEST_LISTING, "it holds more files than any archive does")
-        return self.file.read(size)
 
 
 def _no_number(name: str) -> None:
@@ -78,15 +56,10 @@ class _Reader:
         self.names = set(archive.namelist())
         # Unpacking and packing again often puts everything in a folder.
         manifests = sorted((name for name in self.names if name.rpartition("/")[2] == tables.MANIFEST), key=len)
-        require(manifests, "it is a ZIP file, but not pbp’s. If it holds a chat’s JSON files, unpack it and send those")
+        require(manifests, "it is a ZIP file, but not pbp’s")
         self.folder = manifests[0].removesuffix(tables.MANIFEST)
 
     def read(self, ensure_new: Callable[[str], None]) -> None:
-        # A member never gives more than its stated size, so this bounds all that is unpacked.
-        require(self.size <= MOST_BYTES, f"it unpacks to more than the limit of {MOST_BYTES / 1e9:g} GB")
-        for each in self.archive.infolist():
-            plain = each.compress_type in (ZIP_STORED, ZIP_DEFLATED) and not each.flag_bits & 1
-            require(plain, "it is encrypted, or compressed with something other than Deflate")
         campaign_id, counts = self._manifest()
         ensure_new(campaign_id)
         voucher = Voucher(self.plan, campaign_id)

@@ -11,7 +11,8 @@ from pbp.transfer.plan import Plan
 from pbp.transfer.rows import Invalid, require
 
 SIGNED = ("expression", "draws", "total", "outcome")
-_TEXTS = ("tone", "summary", "token", "by", "at")
+_TEXTS = ("tone", "summary", "by", "at")
+_PART_TEXTS = ("name", "value", "source", "reason")
 
 
 class Proven(NamedTuple):
@@ -92,6 +93,7 @@ def _show(stored: Json) -> None:
         require(isinstance(shown["label"], str | None), "a term’s label is not text")
     texts = [
         stored["reading"],
+        stored["token"],
         *stored["notes"],
         *stored.get("helpers", ()),
         *(stored.get(name) or "" for name in _TEXTS),
@@ -105,5 +107,6 @@ def _show(stored: Json) -> None:
     for low, high, *words in stored.get("bands", ()):
         sound = all(isinstance(end, int | None) for end in (low, high)) and len(words) == 4
         require(sound and all(isinstance(word, str | None) for word in words), "a result’s bands are malformed")
-    require(all(type(part) is dict for part in stored.get("parts", ())), "a result’s parts are malformed")
+    for part in stored.get("parts", ()):
+        require(all(type(part[name]) is str for name in _PART_TEXTS), "a result’s parts are malformed")
     require(all(type(cost) is int for cost in stored.get("spends", {}).values()), "a result’s costs are malformed")

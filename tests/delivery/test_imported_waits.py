@@ -132,3 +132,14 @@ def test_a_member_who_is_handed_a_place_gets_its_returned_post_orders_and_approv
     presence = table.player.api("GET", f"{table.path}/presence")
     assert (presence["orders"], presence["level"]) == ("Hide.", "all")
     assert table.player.post(table.scene, "I try.")["state"] == "held"
+
+
+def test_a_gm_sees_gives_and_takes_away_the_seat_of_somebody_who_has_not_arrived(table, move):
+    crypt = table.open_scene("The crypt", members=[table.player.member])
+    game = move(table)
+    assert "Player has not arrived yet" in words(table.gm.page(f"/s/{crypt}/settings"))
+    table.gm.api("DELETE", f"/scenes/{crypt}/members/{table.player.member}")
+    table.gm.api("PUT", f"/scenes/{crypt}/members/{table.second.member}")
+    game.admit(table.player, "Player")
+    game.admit(table.second, "Second")
+    assert [each.call("GET", f"/scenes/{crypt}").status_code for each in (table.player, table.second)] == [404, 200]

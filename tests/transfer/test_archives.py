@@ -13,7 +13,7 @@ from pbp.config import SHIPPED, Settings, sqlite_url
 from pbp.models import Base, Post, db
 from pbp.reading import accounts
 from pbp.reading.belonging import belongs
-from pbp.transfer import archive, export, tables
+from pbp.transfer import export, tables, zips
 from tests.secrets.script import CANARY, Play
 from tests.support.archives import as_text, lines, packed, unpacked
 from tests.transfer.chats import Game, imported
@@ -209,7 +209,7 @@ def test_a_changed_archive_is_refused_with_its_fault_and_leaves_nothing(table, h
         assert (status["state"], cause in status["message"]) == ("failed", True), (cause, status["message"])
     assert "cut short" in imported(host, whole[:-100])["message"]
     with monkeypatch.context() as smaller:
-        smaller.setattr(archive, "MOST_BYTES", 1000)
+        smaller.setattr(zips, "MOST_BYTES", 1000)
         assert "unpacks to more than the limit" in imported(host, whole)["message"]
     with app.app_context():
         assert db.session.scalar(select(func.count(Post.id))) == 0

@@ -68,6 +68,8 @@ def test_a_value_that_would_break_a_page_is_refused_with_its_cause(games, host):
     fairy = games["fairyland"]
     attack, other_attack, *_ = rows(fairy, "calls")
     [played] = rows(fairy, "rounds")
+    first_roll = rows(fairy, "rolls")[0]
+    [result] = first_roll["results"]
     talk = next(scene["id"] for scene in rows(fairy, "scenes") if scene["ooc"])
     for rules, table, change, where, cause in [
         ("magic-goes-awry", "calls", {"kind": STRANGE}, {}, "calls.jsonl, line 1: its “kind” is not one"),
@@ -80,6 +82,8 @@ def test_a_value_that_would_break_a_page_is_refused_with_its_cause(games, host):
         ("fairyland", "rounds", {"order": STRANGE}, {}, "its “order” is not one"),
         ("fairyland", "scenes", {"round_id": played["id"]}, {"id": talk}, "a round that is not its own"),
         ("fairyland", "rolls", {"secrecy": STRANGE}, {}, "its “secrecy” is not one"),
+        ("fairyland", "rolls", {"results": [result | {"token": None}]}, {"seq": first_roll["seq"]}, "where text"),
+        ("fairyland", "rolls", {"results": [result | {"parts": [{}]}]}, {"seq": first_roll["seq"]}, "malformed"),
         ("fairyland", "spends", {"amount": 2**62}, {}, "amount is out of range"),
         ("fairyland", "spends", {"counter": None}, {}, "either a counter or"),
         ("fairyland", "waits", {"source": played["id"]}, {"kind": "defence"}, "a call that it does not hold"),
