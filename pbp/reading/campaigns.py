@@ -1,6 +1,6 @@
 """What surrounds the story: scenes, the people at the table and their characters."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from sqlalchemy import Boolean, and_, bindparam, case, func, or_, select
@@ -90,6 +90,17 @@ class Cast:
         """Whom a secret may be addressed to."""
         names = [markup.Name(part.name, part.member_id, part.id) for part in self.parts if not part.retired]
         return names + [markup.Name(person.name, person.id) for person in self.people]
+
+    def addressees(self, reader: Reader, scene: Scene, seats: Collection[str]) -> list[str]:
+        """The names that a composer offers: other people who can read the scene, and their characters."""
+        readers = {
+            person.id
+            for person in (*self.people, *self.unclaimed)
+            if not scene.private or person.role == "gm" or person.id in seats
+        }
+        readers.discard(reader.member.id)
+        names = [name.name for name in self.names() if name.member is None or name.member in readers]
+        return list(dict.fromkeys(names))
 
 
 _SCENES = (

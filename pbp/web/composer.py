@@ -1,6 +1,6 @@
 """Writing and editing. With scripts the answers are JSON; without, the composer is shown again as a page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from flask import Blueprint, g, redirect, render_template, request, url_for
@@ -19,6 +19,7 @@ from pbp.reading import campaigns, drafts, history, witness
 from pbp.reading.campaigns import Cast, Part
 from pbp.reading.posts import PostView, one
 from pbp.reading.preview import Preview, preview
+from pbp.rules import SYSTEMS
 from pbp.web.pages import campaign_page, ticked, typed
 
 routes = Blueprint("composer", __name__)
@@ -28,8 +29,11 @@ routes = Blueprint("composer", __name__)
 class Form:
     action: str
     nonce: str
+    # Whom the writer can address.
     names: list[str]
     voices: Sequence[Part] = ()
+    # The "As" list: each character's id and label, and an empty id for the writer's own voice.
+    speakers: Sequence[tuple[str, str]] = ()
     text: str = ""
     character: str = ""
     parent: PostView | None = None
@@ -46,19 +50,43 @@ class Form:
 
 
 def blank(
-    reader: Reader, scene: Scene, cast: Cast, recent: Sequence[PostView] = (), thread: Post | None = None
+    reader: Reader,
+    scene: Scene,
+    cast: Cast,
+    recent: Sequence[PostView] = (),
+    thread: Post | None = None,
+    *,
+    seats: Collection[str] | None = None,
 ) -> Form:
+    """An empty composer. A page that has read the scene's `seats` passes them, which saves a query."""
     voices = cast.voices(reader)
     mine = [part.id for part in voices if part.member_id == reader.member.id]
     used = [post.character_id for post in reversed(recent) if post.member_id == reader.member.id]
     usual = "" if scene.ooc or reader.is_gm else next((each for each in used + mine if each in mine), "")
-    names = list(dict.fromkeys(name.name for name in cast.names() if name.member != reader.member.id))
-    form = Form(f"/s/{scene.id}/posts", proof.new_salt(), names, voices, character=usual or "")
+    names = cast.addressees(reader, scene, campaigns.seats(scene) if seats is None else seats)
+    speakers = _speakers(reader, scene, cast)
+    form = Form(f"/s/{scene.id}/posts", proof.new_salt(), names, voices, speakers, character=usual or "")
     try:
         access.ensure_may_write(reader, scene, thread)
     except (Forbidden, Conflict) as problem:
         return replace(form, barred=problem.message)
     return form
+
+
+def _speakers(reader: Reader, scene: Scene, cast: Cast) -> list[tuple[str, str]]:
+    """The writer's characters, then their own voice, then for a GM everybody else's characters."""
+    players = {person.id: person.name for person in (*cast.people, *cast.unclaimed)}
+    mine, others = [], []
+    for part in cast.voices(reader):
+        if part.member_id == reader.member.id:
+            mine.append((part.id, part.name))
+        elif part.member_id in players:
+            others.append((part.id, f"{part.name} (for {players[part.member_id]})"))
+        else:
+            others.append((part.id, part.name))
+    narrates = reader.is_gm and not scene.ooc
+    own_name = SYSTEMS[reader.campaign.rules].narrator if narrates else reader.member.name
+    return [*mine, ("", own_name), *others]
 
 
 @routes.post("/s/<id:scene_id>/posts")

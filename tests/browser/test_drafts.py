@@ -172,6 +172,8 @@ def test_an_old_edit_draft_says_what_it_is_and_can_be_discarded(table, sit):
 
 
 def test_a_draft_can_be_copied_after_its_scene_has_closed(table, wren):
+    # A preview may be asked for after the scene has closed.
+    wren.expects(409)
     wren.box.fill("Wren has the last word.")
     table.gm.api("PATCH", f"/scenes/{table.scene}", closed=True)
     wren.link("Load it again").click()

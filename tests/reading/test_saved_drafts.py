@@ -34,3 +34,10 @@ def test_without_scripts_a_draft_is_saved_continued_and_spent(table):
     )
     table.player.send(f"/s/{table.scene}/posts", text="Third", draft_version=field(previewed.text, "draft_version"))
     assert "thoughts" not in table.player.page(path)
+
+
+def test_without_scripts_a_draft_whose_character_has_retired_does_not_pass_to_another(table):
+    wren = table.player.character
+    table.player.send(f"/s/{table.scene}/draft", text="Wren bows.", character=wren)
+    table.player.api("POST", f"/characters/{wren}/retire")
+    assert f'<option value="{wren}" selected>Choose…' in table.player.page(f"/s/{table.scene}/draft")

@@ -2,6 +2,7 @@
 
 import { $ } from "./dom.js";
 import { write } from "./editing.js";
+import { followRoster, setOptions } from "./roster.js";
 
 const ANY_WHISPER = /^\s*\/w(hisper)?\s/i;
 const ONE_NAME = /^\/w (?:"([^"\n]*)":?|([^\n:,"]+):|(gm)(?= (?!and |& )))(?!\s*,) ?/i;
@@ -32,5 +33,11 @@ export function startAudience(box) {
     mirror();
   });
   box.addEventListener("input", mirror);
-  mirror();
+
+  const fixed = [...audience.options].slice(0, 2).map((option) => [option.value, option.text]);
+  followRoster(({ names }) => {
+    setOptions(audience, [...fixed, ...names.map((name) => [name, name]), ["…", "some"]]);
+    audience.lastElementChild.hidden = true;
+    mirror();
+  });
 }

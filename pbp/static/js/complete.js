@@ -2,6 +2,7 @@
 
 import { $, element } from "./dom.js";
 import { write } from "./editing.js";
+import { followRoster } from "./roster.js";
 
 const MOST = 6;
 const COMMANDS = ["w", "me", "ooc", "r"];
@@ -24,7 +25,8 @@ function choices(before, after, { names, tags }) {
   return ["", []];
 }
 
-export function startCompleting(box, words) {
+export function startCompleting(box, tags) {
+  const words = { names: [], tags };
   const list = $("#completions");
   let offered = [];
   let typed = "";
@@ -65,6 +67,11 @@ export function startCompleting(box, words) {
     draw();
   }
 
+  followRoster(({ names }) => {
+    if (names.join("\n") === words.names.join("\n")) return;
+    words.names = names;
+    offer();
+  });
   box.setAttribute("aria-autocomplete", "list");
   box.setAttribute("aria-controls", list.id);
   box.addEventListener("input", offer);

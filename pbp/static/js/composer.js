@@ -1,17 +1,25 @@
-// Previewing and sending. The nonce leaves this page only after a preview of exactly the text that it is sent with.
+// Keeps the draft and sends it. The nonce leaves this page only after a preview of exactly the text that it is sent with.
 
 import { startAudience } from "./audience.js";
 import { startCompleting } from "./complete.js";
+import { $, element } from "./dom.js";
 import { draftStore, newNonce } from "./draft.js";
-import { $, $$, element, on } from "./dom.js";
-import { applyFix, insert, startEditing } from "./editing.js";
+import { applyFix, startEditing } from "./editing.js";
 import { fetchJson } from "./net.js";
 import { startPicker } from "./picker.js";
+import { startPreview } from "./preview.js";
+import { startReplying } from "./replying.js";
+import { startSpeaker } from "./speaker.js";
 import { startTravel } from "./travel.js";
 import { hold, taken } from "./witness/promises.js";
 
-const PAUSE_MS = 350;
 const FIELDS = ["text", "character", "reply_to", "attached", "answers", "base"];
+// A command or a whisper's address, which is nothing to preview by itself.
+const OPENING = /^\/w "[^"]*":|^\/\w*/;
+
+function caution(...parts) {
+  $("#caution").replaceChildren(...parts);
+}
 
 /** Where writing has been stopped, as in a scene that closed, a draft can still be copied. */
 function showStranded() {
@@ -27,124 +35,78 @@ export function startComposer({ catchUp, posted }) {
   const box = fields.text;
   const store = draftStore(form.dataset.draft);
   const verb = $("#send").textContent;
-  const start = { character: fields.character?.value, reply_to: fields.reply_to.value, replying: $(".replying span").textContent.replace(/^(Adding to|Answering)/, "Replying to") };
   const content = () => Object.fromEntries(FIELDS.filter((name) => fields[name]).map((name) => [name, fields[name].value]));
   const key = () => JSON.stringify(content());
 
   let nonce = newNonce();
+  // The key of what has been sent under this nonce, and what its preview promised.
   let sent = null;
   let promised = null;
   let saved = box.value;
-  let seen = null;
-  let timer;
-  let sending = false;
-  let previewOpen = null;
   // Who posted while this was being written, by post.
   const meanwhile = new Map();
 
+  const speaker = startSpeaker(form);
+  const preview = startPreview(form, { content, key, verb });
+  const reply = startReplying(form, { speaker, changed, preview: preview.now });
   const travel = form.dataset.saved ? startTravel(form, { content, adopt, caution, remember: save, unanswered: () => sent === key() }) : null;
 
-  /** Takes over a draft from another device, under a nonce of its own. */
+  function renewNonce() {
+    nonce = newNonce();
+    sent = null;
+  }
+
+  /** Takes over a draft from another device, under a nonce of its own. What it leaves out stays as it is. */
   function adopt(other) {
-    [nonce, sent, box.value] = [newNonce(), null, other.text];
-    if (other.reply_to) replyTo(other.reply_to, other.replying, other.attached, other.answers);
-    else if ("reply_to" in other) replyTo(start.reply_to, start.replying);
-    if (other.text) speakAs(other.character);
+    renewNonce();
+    box.value = other.text;
+    if (other.reply_to) reply.set(other);
+    else if ("reply_to" in other) reply.reset();
+    if (other.text && "character" in other) speaker.restore(other.character);
     box.dispatchEvent(new Event("input"));
   }
 
   function save() {
-    const draft = { ...content(), nonce, sent, travel: travel?.state(), promised, replying: $(".replying span").textContent };
+    const draft = { ...content(), nonce, sent, travel: travel?.state(), promised, replying: reply.label() };
     const blank = !box.value.trim() || (fields.base.value && box.value === box.defaultValue && !form.dataset.resubmitted);
     if (blank) store.clear(saved);
     $("#saved").textContent = blank ? "" : store.save(draft) ? "Draft saved" : "This browser cannot keep drafts";
     saved = box.value;
   }
 
-  function caution(...parts) {
-    $("#caution").replaceChildren(...parts);
-  }
-
-  function replyTo(id, label, attached = "", answers = "") {
-    fields.answers.value = answers;
-    fields.reply_to.value = id;
-    fields.attached.value = attached;
-    $(".replying span").textContent = label;
-    $(".replying").hidden = !id;
-    $("[data-cancel]").hidden = id === start.reply_to && !attached;
-  }
-
-  function speakAs(character) {
-    if ([...(fields.character?.options ?? [])].some((option) => option.value === character)) fields.character.value = character;
-    const sheet = $("#open-sheet");
-    if (sheet && fields.character.value) sheet.pathname = sheet.pathname.replace(/[^/]+$/, fields.character.value);
-  }
-
-  /** A button only writes a token: the roll is previewed and posted like any other. */
-  function addToken(character, token) {
-    $("#panel").close();
-    $(":popover-open")?.hidePopover();
-    speakAs(character);
-    insert(box, `[[${token}]]`);
-    preview();
-  }
-
-  function show({ html = "", rolls = 0 }) {
-    const pressed = $$("#feedback button").indexOf(document.activeElement);
-    $("#feedback").innerHTML = html;
-    $$("#feedback button")[pressed]?.focus();
-    const preview = $("#feedback .preview");
-    if (preview) preview.open = previewOpen ?? (rolls > 0 && matchMedia("(width >= 52rem)").matches);
-    box.ariaInvalid = $("#feedback .refusal") ? "true" : null;
-    $("#send").replaceChildren(verb, rolls ? element("span", { className: "wide" }, " and roll") : "");
-    $("#send").ariaLabel = rolls ? `${verb} and roll` : null;
-  }
-
-  /** The preview of the draft as it stands, asked for once. */
-  function preview() {
-    clearTimeout(timer);
-    if (seen?.key === key()) return seen.answer;
-    const asked = { key: key() };
-    seen = asked;
-    asked.answer = fetchJson(form.action, { ...content(), preview: 1 }).then((answer) => {
-      if (seen === asked && asked.key === key()) show(answer);
-      // A refusal may pass by itself, as when a GM reopens the scene.
-      if (!answer.ok && seen === asked) seen = null;
-      return answer;
-    });
-    return asked.answer;
-  }
-
   function changed() {
     save();
-    travel?.changed();
-    clearTimeout(timer);
-    // A fix counts characters in the text that it was offered for.
-    for (const fix of form.querySelectorAll("[name=fix]")) fix.ariaDisabled = "true";
-    seen = null;
-    if (box.value.replace(/^\/w "[^"]*":|^\/\w*/, "").trim()) {
-      timer = setTimeout(preview, PAUSE_MS);
+    if (box.value.replace(OPENING, "").trim()) {
+      preview.soon();
     } else {
-      show({});
+      preview.clear();
       meanwhile.clear();
       caution();
     }
+    travel?.changed();
   }
 
   function explain(answer) {
-    if (answer.html) show(answer);
+    if (speaker.isGone() && [403, 404, 409].includes(answer.status)) caution("You can no longer post as the character that this was written for. Choose who speaks, under As.");
+    else if (answer.html) preview.show(answer);
     else if (answer.status === 401) caution(`${answer.message} `, element("a", { href: location.pathname + location.search }, "Sign in"));
     else if (answer.status === 404 && fields.reply_to.value) caution("The post that you are replying to is no longer here. Your draft is kept.");
     else caution(`${answer.message} Your draft is kept, and sending it again cannot post it twice.`);
     // The host has seen this nonce, so it must not be used with whatever has changed since.
-    if (["nonce", "changed"].includes(answer.code)) [nonce, sent] = [newNonce(), null];
+    if (["nonce", "changed"].includes(answer.code)) renewNonce();
     if (answer.code === "changed") {
       caution(`${answer.message} Look at the new preview, then press ${verb} again.`);
-      [seen, previewOpen] = [null, true];
-      preview();
+      preview.again();
     }
     if (answer.base) fields.base.value = answer.base;
     save();
+  }
+
+  function warnOfOthers() {
+    const names = new Intl.ListFormat("en").format(new Set(meanwhile.values()));
+    caution(`${names} posted while you wrote. No dice are thrown yet: have a look, then press ${verb} again.`);
+    document.getElementById([...meanwhile.keys()][0])?.scrollIntoView({ block: "nearest" });
+    meanwhile.clear();
   }
 
   async function send() {
@@ -152,34 +114,27 @@ export function startComposer({ catchUp, posted }) {
     const [draft, previewed] = [content(), key()];
     // What may have arrived already is only sent again: the server then answers with the first result.
     if (sent !== previewed) {
-      const [answer, wasPosted] = await Promise.all([preview(), travel?.hold(), catchUp()]);
+      const [answer, wasPosted] = await Promise.all([preview.now(), travel?.hold(), catchUp()]);
       if (wasPosted) return;
       if (key() !== previewed) return caution("This draft was changed or cleared on another device, so nothing was posted from here.");
       if (!answer.ok) return explain(answer);
-      if (answer.rolls && meanwhile.size) {
-        const names = new Intl.ListFormat("en").format(new Set(meanwhile.values()));
-        caution(`${names} posted while you wrote. No dice are thrown yet: have a look, then press ${verb} again.`);
-        document.getElementById([...meanwhile.keys()][0])?.scrollIntoView({ block: "nearest" });
-        return meanwhile.clear();
-      }
+      if (answer.rolls && meanwhile.size) return warnOfOthers();
       promised = hold(answer.promise, nonce);
     }
     sent = previewed;
     save();
     const answer = await fetchJson(form.action, { ...draft, ...travel?.origin(), nonce, previewed: promised.seal });
     if (answer.code === "posted") {
-      [nonce, sent] = [newNonce(), null];
+      renewNonce();
       save();
       if (await travel.refused()) return;
     }
     if (!answer.ok) return explain(answer);
     taken(promised, nonce, answer.id);
     travel?.spent();
-    [nonce, sent, box.value] = [newNonce(), null, ""];
     // A GM who rolled for somebody goes back to their own voice.
-    if (draft.answers) speakAs(start.character);
-    replyTo(start.reply_to, start.replying);
-    box.dispatchEvent(new Event("input"));
+    if (draft.answers) speaker.reset();
+    adopt({ text: "", reply_to: "" });
     await posted(answer);
   }
 
@@ -199,76 +154,47 @@ export function startComposer({ catchUp, posted }) {
     );
   }
 
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    if (event.submitter?.name === "fix") return event.submitter.ariaDisabled || (applyFix(box, event.submitter), preview());
-    if (sending) return;
-    const lock = (locked) => {
-      sending = box.readOnly = locked;
-      $("#send").ariaDisabled = locked ? "true" : null;
-    };
-    lock(true);
-    await send().finally(() => lock(false));
-    travel?.release();
-  });
-  box.addEventListener("input", changed);
-  fields.character?.addEventListener("change", () => {
-    speakAs(fields.character.value);
-    changed();
-  });
-  on("click", "button.pill[name=insert]", (event, button) => {
-    event.preventDefault();
-    addToken(...button.value.split(/ (.*)/s));
-  });
-  on("click", "a[data-answers]", (event, link) => {
-    event.preventDefault();
-    const [asked, article] = [new URL(link.href).searchParams, link.closest(".post")];
-    if (sending) return;
-    // An answer holds one roll, so a second button takes the place of the first.
-    if (fields.answers.value) box.value = box.value.replace(/ ?\[\[.*?\]\]+/, "");
-    replyTo(article.id.slice(2), `Answering ${$(".speaker", article).textContent}`, "1", asked.get("answers"));
-    addToken(asked.get("character"), asked.get("token"));
-  });
-  on("click", ".preview > summary", (_, summary) => (previewOpen = !summary.parentElement.open));
-  on("click", "[data-cancel]", () => {
-    replyTo(start.reply_to, start.replying);
-    changed();
-    box.focus();
-  });
-  on("click", "a[data-reply]", (event, link) => {
-    if (fields.base.value || sending) return;
-    event.preventDefault();
-    $("#panel").close();
-    const [article, menu] = [link.closest(".post"), link.closest(".menu")];
-    const speaker = menu?.dataset.speaker ?? $(".speaker", article).textContent;
-    const attached = link.dataset.reply ? "1" : "";
-    replyTo(menu?.dataset.post ?? article.id.slice(2), `${attached ? "Adding to" : "Replying to"} ${speaker}`, attached);
-    if (attached) speakAs(menu.dataset.character);
-    box.focus();
-    if (link.dataset.quote) insert(box, `${box.value.trim() ? "\n\n" : ""}${link.dataset.quote.trimEnd()}\n\n`);
-    changed();
-    if (link.dataset.reply === "roll") $("#pick-dice").click();
-  });
-
-  startEditing(box);
-  startAudience(box);
-  startCompleting(box, { names: JSON.parse(form.dataset.names), tags: form.dataset.tags.split(" ") });
-  startPicker(box);
-
-  const draft = store.load();
-  replyTo(fields.reply_to.value, $(".replying span").textContent, fields.attached.value, fields.answers.value);
-  if (draft && !form.dataset.resubmitted) {
+  /** Puts back the draft that this browser has kept. */
+  function restore(draft) {
     if (draft.base) offerDiscard(draft);
     box.value = draft.text;
     ({ nonce, sent, promised } = draft);
     fields.base.value = draft.base;
-    speakAs(draft.character);
-    replyTo(draft.reply_to, draft.replying, draft.attached, draft.answers);
+    speaker.restore(draft.character);
+    reply.set(draft);
     box.dispatchEvent(new Event("input"));
-  } else if (box.value) {
-    preview();
   }
+
+  function lock(locked) {
+    box.readOnly = locked;
+    $("#send").ariaDisabled = locked ? "true" : null;
+  }
+
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (event.submitter?.name === "fix") {
+      if (event.submitter.ariaDisabled) return;
+      applyFix(box, event.submitter);
+      preview.now();
+    } else if (!box.readOnly) {
+      lock(true);
+      await send().finally(() => lock(false));
+      travel?.release();
+    }
+  });
+  box.addEventListener("input", changed);
+  fields.character?.addEventListener("change", changed);
+
+  startEditing(box);
+  startAudience(box);
+  startCompleting(box, form.dataset.tags.split(" "));
+  startPicker(box);
+
+  const draft = store.load();
+  // First, or restoring the draft would store it again without its id.
   travel?.start(draft?.travel);
+  if (draft && !form.dataset.resubmitted) restore(draft);
+  else if (box.value) preview.now();
   if (location.hash === "#composer") box.focus();
 
   return {

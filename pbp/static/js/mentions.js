@@ -1,15 +1,19 @@
 // Colours each @name of somebody at the table. Who is told of it is for the server to say.
 
-import { $, $$ } from "./dom.js";
+import { $ } from "./dom.js";
+import { followRoster } from "./roster.js";
+
+function mentionPattern(names) {
+  const spellings = [...names, ...names.map((name) => name.split(" ")[0]), "GM"].sort((a, b) => b.length - a.length);
+  const anyName = spellings.map((name) => name.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|");
+  return new RegExp(`(?<![\\p{L}\\p{N}/@])@(?:${anyName})(?![\\p{L}\\p{N}])`, "giu");
+}
 
 /** Follows `root` as posts arrive. A highlight changes no markup, and moves nothing. */
 export function markMentions(root) {
   const form = $("#composer");
   if (!form || !CSS.highlights) return;
-  const names = [...JSON.parse(form.dataset.names), form.dataset.own, ...$$("[name=character] [value]:not([value=''])").map((option) => option.text)];
-  const spellings = [...names, ...names.map((name) => name.split(" ")[0]), "GM"].sort((a, b) => b.length - a.length);
-  const anyName = spellings.map((name) => name.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|");
-  const mention = new RegExp(`(?<![\\p{L}\\p{N}/@])@(?:${anyName})(?![\\p{L}\\p{N}])`, "giu");
+  let mention;
 
   function mark() {
     const found = new Highlight();
@@ -22,6 +26,10 @@ export function markMentions(root) {
     CSS.highlights.set("mention", found);
   }
 
-  mark();
+  followRoster(({ names, voices }) => {
+    const characters = voices.filter(([id]) => id).map(([, label]) => label);
+    mention = mentionPattern([...names, form.dataset.own, ...characters]);
+    mark();
+  });
   new MutationObserver(mark).observe(root, { childList: true, subtree: true });
 }
