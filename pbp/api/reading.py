@@ -52,6 +52,7 @@ class SavedDraftSchema(Schema):
     reply_to = fields.String()
     attached = fields.Boolean()
     answers = fields.String()
+    draft_id = fields.String(metadata={"description": "Send it with the post, so that the draft is posted only once."})
 
 
 @routes.get("/campaigns/<id:campaign_id>/search")
@@ -79,6 +80,28 @@ def unread(query: dict[str, Any], scene_id: str) -> dict[str, Any]:
 def mark_read(post_id: str) -> None:
     """Mark a scene as read up to this post"""
     marks.mark_read(*access.post(visitor().id, post_id))
+
+
+@routes.post("/posts/<id:post_id>/unread")
+@routes.response(204)
+def mark_unread(post_id: str) -> None:
+    """Move your place back to just before this post"""
+    marks.mark_unread(*access.post(visitor().id, post_id))
+
+
+@routes.post("/scenes/<id:scene_id>/read")
+@routes.response(204)
+def mark_scene_read(scene_id: str) -> None:
+    """Mark a whole scene as read"""
+    reader, scene = access.scene(visitor().id, scene_id)
+    marks.mark_all_read(reader, [scene.id])
+
+
+@routes.post("/campaigns/<id:campaign_id>/read")
+@routes.response(204)
+def mark_campaign_read(campaign_id: str) -> None:
+    """Mark every scene as read"""
+    marks.mark_campaign_read(access.campaign(visitor().id, campaign_id))
 
 
 @routes.put(REACTION)

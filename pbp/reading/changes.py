@@ -7,7 +7,7 @@ from functools import cache
 
 from cryptography.fernet import Fernet, InvalidToken
 from flask import current_app
-from sqlalchemy import bindparam, select
+from sqlalchemy import Text, bindparam, cast, select, union_all
 
 from pbp.access import Reader, hears, horizon, visible
 from pbp.database import fetch
@@ -17,21 +17,18 @@ from pbp.reading.posts import PostView, load
 from pbp.reading.transcript import FILTERS, in_scene
 
 # Past this many, loading the page again is quicker.
-MOST = 200
+MAX_CHANGES = 200
 STALE = "This page is out of date. Load it again."
 
-_CHANGES = (
-    select(Change.post_id)
-    .where(
-        Change.campaign_id == bindparam("campaign"),
-        Change.scene_id == bindparam("scene"),
-        Change.clock > bindparam("after"),
-        Change.clock <= bindparam("until"),
-        Change.clock >= horizon(bindparam("scene")),
-        hears(Change.audience),
-    )
-    .limit(MOST + 1)
+_recent = select(Change.post_id).where(
+    Change.campaign_id == bindparam("campaign"), Change.clock > bindparam("after"), Change.clock <= bindparam("until")
 )
+_of_scene = _recent.where(
+    Change.scene_id == bindparam("scene"), Change.clock >= horizon(bindparam("scene")), hears(Change.audience)
+)
+# What the reader may do has changed. A GM hears everything, so `hears` would tell them of everybody's.
+_of_reader = _recent.where(Change.scene_id.is_(None), Change.audience.like(cast(bindparam("named"), Text)))
+_CHANGES = union_all(_of_scene, _of_reader).limit(MAX_CHANGES + 1)
 
 
 @dataclass
@@ -69,8 +66,9 @@ def _clock(token: str) -> int:
 
 def since(reader: Reader, scene: Scene, token: str, show: str = "all") -> Changes:
     after, until = _clock(token), reader.campaign.clock
-    changed = [row.post_id for row in fetch(_CHANGES, reader.bound(scene=scene.id, after=after, until=until))]
-    if len(changed) > MOST or after > until:
+    values = reader.bound(scene=scene.id, after=after, until=until, named=f"% {reader.member.id} %")
+    changed = [row.post_id for row in fetch(_CHANGES, values)]
+    if len(changed) > MAX_CHANGES or after > until:
         raise Conflict(STALE)
     scene_changed, changed = None in changed, [post_id for post_id in changed if post_id]
     if not changed:

@@ -1,20 +1,21 @@
 """A scene in posting order, a page at a time."""
 
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from sqlalchemy import Select, bindparam, exists
 
-from pbp import access
 from pbp.access import ROLL_VISIBLE, Reader
 from pbp.models import Post, ReadMark, Roll, Scene, db
 from pbp.reading.posts import PostView, load, select_posts
+from pbp.reading.unread import Split, split
 
 PAGE = 50
 # How many posts that were read already stand above the first unread one.
 CONTEXT = 3
 END = 2**31 - 1
+AT_END = Split(END, 0)
 FILTERS = {
     "all": (),
     "story": (~Post.ooc,),
@@ -29,6 +30,8 @@ class Page:
     later: bool
     # It begins where the reader left off, and not at the latest posts.
     resumed: bool = False
+    # The point that it was asked for by, from which the unread posts before it can be worked out.
+    anchor: Split = AT_END
 
 
 @dataclass(slots=True)
@@ -52,6 +55,14 @@ def _stretch(show: str, backwards: bool) -> Select[*tuple[Any, ...]]:
     return in_scene(show).where(beyond).order_by(order).limit(bindparam("limit"))
 
 
+def _posts(
+    reader: Reader, scene: Scene, show: str, whole: bool, start: int, count: int, backwards: bool
+) -> tuple[list[PostView], bool]:
+    """The posts next to a position, oldest first, and whether there are more beyond them."""
+    found = load(reader, _stretch(show, backwards), whole, scene=scene.id, limit=count + 1, **{"from": start})
+    return found[:count][:: -1 if backwards else 1], len(found) > count
+
+
 def page(
     reader: Reader,
     scene: Scene,
@@ -62,33 +73,31 @@ def page(
     show: str = "all",
     limit: int = PAGE,
     whole: bool = False,
-    read_to: int | None = None,
 ) -> Page:
-    """With no cursor, the latest posts; or, if what follows `read_to` begins before those, the posts from there."""
-
-    def position(post_id: str) -> int:
-        return access.position_in(reader, scene, post_id)
-
-    def stretch(start: int, count: int, backwards: bool) -> tuple[list[PostView], bool]:
-        found = load(reader, _stretch(show, backwards), whole, scene=scene.id, limit=count + 1, **{"from": start})
-        return found[:count][:: -1 if backwards else 1], len(found) > count
-
+    """The posts before, after or around a post. With none named, the latest."""
+    stretch = partial(_posts, reader, scene, show, whole)
     if at:
-        middle = position(at)
-        above, earlier = stretch(middle, limit // 2, backwards=True)
-        below, later = stretch(middle - 1, limit - len(above), backwards=False)
-        return Page(above + below, earlier, later)
-    end = position(before) if before else END
-    if after is not None:
-        # With an empty `after`, from the very beginning.
-        posts, later = stretch(position(after) if after else 0, limit, backwards=False)
-        return Page([post for post in posts if post.position < end], bool(after), later or bool(before))
-    posts, earlier = stretch(end, limit, backwards=True)
-    if read_to is not None and earlier and not before and read_to < posts[0].position:
-        below, later = stretch(read_to, limit, backwards=False)
-        above, earlier = stretch(read_to + 1, CONTEXT, backwards=True)
-        return Page(above + below, earlier, later, resumed=True)
-    return Page(posts, earlier, bool(before))
+        middle = split(reader, scene.id, at)
+        above, earlier = stretch(middle.position + 1, limit // 2, backwards=True)
+        below, later = stretch(middle.position, limit - len(above), backwards=False)
+        return Page(above + below, earlier, later, anchor=middle)
+    end = split(reader, scene.id, before) if before else AT_END
+    if after is None:
+        posts, earlier = stretch(min(end.position + 1, END), limit, backwards=True)
+        return Page(posts, earlier, bool(before), anchor=end)
+    # With an empty `after`, from the very beginning.
+    start = split(reader, scene.id, after, after=True) if after else None
+    posts, later = stretch(start.position if start else 0, limit, backwards=False)
+    posts = [post for post in posts if post.position <= end.position]
+    return Page(posts, bool(after), later or bool(before), anchor=start or AT_END)
+
+
+def page_from(reader: Reader, scene: Scene, position: int) -> Page:
+    """The posts from a position on, under a few of those before it."""
+    stretch = partial(_posts, reader, scene, "all", False)
+    below, later = stretch(position - 1, PAGE, backwards=False)
+    above, earlier = stretch(position, CONTEXT, backwards=True)
+    return Page(above + below, earlier, later, resumed=True)
 
 
 def grouped(scene: Scene, posts: list[PostView]) -> list[Group]:

@@ -170,6 +170,7 @@ def test_the_reader_returns_to_the_divider_and_is_marked_as_they_read(table, sit
 def test_table_talk_unfolds_downwards_from_where_it_was_tapped(table, sit):
     post = fill_scene(table, 12)[-3]
     aside = table.second.post(table.scene, "/ooc Which lamp?", reply_to=post["id"])
+    table.player.api("POST", f"/posts/{aside['id']}/read")
     wren = sit(table.player, **PHONE)
     summary = wren.page.get_by_text("1 out-of-character reply")
     before = summary.bounding_box()["y"]

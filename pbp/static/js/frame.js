@@ -16,10 +16,11 @@ async function redraw(parts) {
   return answer;
 }
 
-/** Returns false when the scene itself has changed, so that the page must be loaded again. */
+/** Answers the scene's shape, which differs when the page must be loaded again, or null when there was no answer. */
 export async function redrawFrame() {
   const answer = await redraw("[data-live], [data-counts]");
-  return !answer || $("#transcript", answer.page)?.dataset.shape === $("#transcript").dataset.shape;
+  if (!answer || answer.status >= 500) return null;
+  return $("[data-shape]", answer.page)?.dataset.shape;
 }
 
 export const recount = () => document.hidden || redraw("[data-counts]");

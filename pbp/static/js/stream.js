@@ -11,7 +11,10 @@ export function news(message, label, href = location.pathname + location.search)
   $("#news").hidden = false;
 }
 
-/** Follows the scene that `root` shows. Returns a function that catches up at once. */
+/**
+ * Follows the scene that `root` shows. Returns a function that catches up at once.
+ * `apply` gets the changes, and whether the page was hidden or cut off while they were made.
+ */
 export function follow(root, { apply, stale }) {
   let { cursor } = root.dataset;
   let source;
@@ -19,22 +22,26 @@ export function follow(root, { apply, stale }) {
   let waiting = null;
   let behind = false;
   let signedOut = false;
+  let wasAway = false;
 
   async function ask() {
     waiting = null;
     const answer = await fetchJson(`${root.dataset.changes}&cursor=${encodeURIComponent(cursor)}`);
     behind = !answer.ok;
+    wasAway ||= behind;
     if (answer.ok) {
       cursor = answer.cursor;
       if (signedOut) $("#news").hidden = true;
       signedOut = false;
-      await apply(answer);
+      const missed = wasAway;
+      wasAway = document.hidden;
+      await apply(answer, missed);
     } else if (answer.status === 401) {
       signedOut = true;
       news("Your sign-in has ended. Your draft is kept.", "Sign in again");
     } else if (answer.status === 404) {
       root.replaceChildren();
-      for (const part of $$("#people, .aside-opener, .switch, #arrivals, dialog")) part.remove();
+      for (const part of $$("#people, .aside-opener, .switch, #behind, #arrivals, dialog")) part.remove();
       // A draft stays on show, to be copied.
       if (!$("#composer textarea")?.value) $("#composer")?.remove();
       news("This scene is no longer yours to read.", "Go to your games", "/");
@@ -50,6 +57,7 @@ export function follow(root, { apply, stale }) {
   }
 
   function listen() {
+    wasAway ||= document.hidden || Boolean(source);
     source?.close();
     // A browser allows a server six connections, so a hidden tab gives its stream up.
     if (document.hidden) return;

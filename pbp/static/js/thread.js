@@ -1,10 +1,16 @@
 import { startComposer } from "./composer.js";
 import { $, keepingFocus } from "./dom.js";
+import { recount } from "./frame.js";
 import { markMentions } from "./mentions.js";
 import { fetchPage } from "./net.js";
 import { follow, news } from "./stream.js";
 
 const root = $("#thread");
+
+function threadChanged() {
+  if (composer?.isBusy() || $("dialog[open]")) news("This thread has changed. Your draft is kept.", "Load it again");
+  else location.reload();
+}
 
 // A reply can land anywhere in the tree, so the server lays it out again.
 async function redraw() {
@@ -16,12 +22,16 @@ async function redraw() {
   for (const post of root.querySelectorAll(".post")) {
     if (!known.has(post.id) && post.dataset.member !== root.dataset.member) composer?.othersPosted(post);
   }
+  // Whether the reader may write here has changed.
+  if (answer.ok && $("#thread", answer.page)?.dataset.shape !== root.dataset.shape) threadChanged();
 }
 
-const catchUp = follow(root, {
-  apply: ({ posts, gone }) => posts.length + gone.length && redraw(),
-  stale: () => news("This thread has changed. Your draft is kept.", "Load it again"),
-});
+async function apply({ posts, gone, scene_changed }) {
+  if (scene_changed) recount();
+  if (posts.length || gone.length || scene_changed) await redraw();
+}
+
+const catchUp = follow(root, { apply, stale: threadChanged });
 const composer = startComposer({
   catchUp,
   async posted({ id, url }) {

@@ -5,18 +5,18 @@ import { addThumbs } from "./reactions.js";
 
 const root = $("#transcript");
 const list = $("#posts");
-const divider = $("#unread");
-const firstUnread = divider?.nextElementSibling.firstElementChild.id;
 
 // The posts on the page in posting order, which folding hides.
 let order = [];
 // Replies that came on another page than their parent keep their place, so that none goes unread.
 const apart = new Set();
+// The posts that the dividers mark as new, by id.
+let fresh = new Set();
 
-const idOf = (article) => article.id.slice(2);
+export const idOf = (article) => article?.id.slice(2);
 const indexOf = (id) => order.findIndex((article) => idOf(article) === id);
 export const find = (id) => order[indexOf(id)];
-export const newest = () => order.at(-1)?.id.slice(2);
+export const inOrder = () => order;
 
 function postsOf(page) {
   for (const lead of $$("#posts > .group > [data-parent]:first-child", page)) {
@@ -33,13 +33,40 @@ function fill(parent, children) {
   children.forEach((child, n) => parent.children[n] === child || parent.insertBefore(child, parent.children[n] ?? null));
 }
 
-function foldOf(box, talk) {
+function newDivider(label) {
+  return element("p", { className: "divider" }, label);
+}
+
+/** The divider that stands right above a post, if one does. */
+export function dividerOf(article) {
+  const above = (article.matches(".group > :first-child") ? article.parentElement : article).previousElementSibling;
+  return above?.matches(".divider") ? above : null;
+}
+
+const isFresh = (article) => fresh.has(idOf(article));
+
+function withDivider(replies) {
+  const first = replies.find(isFresh);
+  return replies.flatMap((article) => (article === first ? [newDivider("New"), article] : [article]));
+}
+
+function foldOf(box, talk, rows) {
   const fold = $(".talk", box) ?? element("details", { className: "talk" }, element("summary"));
   const summary = fold.firstElementChild;
-  if (talk.some((article) => !article.isConnected)) fold.open = true;
-  if (fold.children.length !== talk.length + 1) summary.textContent = `${talk.length} out-of-character ${talk.length === 1 ? "reply" : "replies"}`;
-  fill(fold, [summary, ...talk]);
+  const label = `${talk.length} out-of-character ${talk.length === 1 ? "reply" : "replies"}`;
+  if (summary.textContent !== label) summary.textContent = label;
+  fill(fold, [summary, ...rows]);
   return fold;
+}
+
+export function unfold(article) {
+  article.closest(".talk")?.setAttribute("open", "");
+}
+
+/** Puts the dividers above these posts, or above these as well as those that have them. */
+export function divide(articles, { keep = false } = {}) {
+  fresh = new Set([...(keep ? fresh : []), ...articles.map(idOf)]);
+  arrange();
 }
 
 /** Added rolls and table talk go with the post that they answer. */
@@ -52,12 +79,17 @@ export function arrange() {
     else home = { posts: [article], talk: [], box: article.matches(".group > :first-child") && article.parentElement };
     homes.set(idOf(article), home);
   }
-  const rows = [...new Set(homes.values())].flatMap(({ posts, talk, box }) => {
+  const groups = [...new Set(homes.values())];
+  const firstFresh = groups.findIndex(({ posts }) => isFresh(posts[0]));
+  const rows = groups.flatMap(({ posts: [lead, ...added], talk, box }, n) => {
+    // Above the main line's divider, each list of replies has its own.
+    const divided = (replies) => (firstFresh < 0 || n < firstFresh ? withDivider(replies) : replies);
     box ||= element("div", { className: "group" });
-    fill(box, talk.length ? [...posts, foldOf(box, talk)] : posts);
-    return posts[0].id === firstUnread ? [divider, box] : [box];
+    fill(box, [lead, ...divided(added), ...(talk.length ? [foldOf(box, talk, divided(talk))] : [])]);
+    return n === firstFresh ? [newDivider("New since you last read"), box] : [box];
   });
   fill(list, rows);
+  order.filter(isFresh).map(dividerOf).find(Boolean)?.setAttribute("id", "unread");
   addThumbs();
   if (!order.length) return;
   $("#empty")?.remove();
