@@ -12,7 +12,7 @@ from pbp.models.audience import EVERYONE, GMS, Audience, only
 # Scene by scene, so that the posts of a scene that is closed to the reader are never gone through.
 _HEARD = exists().where(
     Scene.campaign_id == Character.campaign_id,
-    horizon(Scene.id).is_not(None),
+    or_(~Scene.private, horizon(Scene.id).is_not(None)),
     exists()
     .where(Post.character_id == Character.id, Post.scene_id == Scene.id, visible(Post, Scene.id))
     .correlate(Character, Scene),

@@ -59,6 +59,12 @@ def test_a_private_channel_leaves_no_trace(host, app):
     guess = bo.call("POST", f"/scenes/{road}/posts", text="/w Vecnor Hello?", nonce=nonce())
     assert "Nobody in this campaign is called" in guess.text
 
+    host.member = host.api("GET", game.path)["member"]
+    game.hand("Vecnor", host)
+    game.hand("Quillon", host)
+    host.api("POST", f"/characters/{lich['id']}/retire")
+    host.api("POST", f"/characters/{lich['id']}/retire", retired=False)
+    assert traces() == []
     assert "All of #gm-notes agrees." in str(game.story())
     [note] = host.api("GET", f"{game.path}/notes")["notes"]
     assert "gm-notes: The duke is a lich." in host.page(f"/notes/{note['id']}")
