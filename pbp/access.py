@@ -189,6 +189,10 @@ def character_in(reader: Reader, character_id: str) -> Character:
     # The list of non-player characters would give the plot away.
     if found.member_id is None and not reader.is_gm:
         raise Missing
+    if found.unlisted and not reader.is_gm and found.member_id != reader.member.id:
+        heard = select(Post.id).where(Post.character_id == found.id, visible(Post)).limit(1)
+        if not fetch(heard, reader.bound()):
+            raise Missing
     return found
 
 
@@ -257,6 +261,13 @@ def ensure_may_write(reader: Reader, where: Scene, thread: Post | None = None) -
         raise Forbidden("A GM has muted you in this campaign.")
     if where.paused:
         raise Forbidden("This scene is paused: only GMs can write in it for now.")
+    ensure_unlocked(reader, where, thread)
+
+
+def ensure_unlocked(reader: Reader, where: Scene, thread: Post | None) -> None:
+    """Refuses a player a change in a scene or a thread that a GM has locked."""
+    if reader.is_gm:
+        return
     if where.locked:
         raise Forbidden("This scene is locked: only GMs can write in it for now.")
     if thread and thread.locked:

@@ -34,8 +34,9 @@ def _weigh(reader: Reader, call: Call, answer: Answer, roll: Roll) -> None:
     noticed = either(roll.audience, only(filter(None, [answer.member_id])))
     if call.kind == "call" and not reader.is_gm:
         desk.put(reader, post, "call")
-    elif call.kind == "clue" and answer.member_id and calls.passes(reader, call, roll):
-        secrets.solve(post, call.id, character.id, answer.member_id)
+    elif call.kind == "clue" and roll.held_for is None:
+        if answer.member_id and calls.passes(reader, call, roll):
+            secrets.solve(post, call.id, character.id, answer.member_id)
     elif call.kind == "opposed" and roll.held_for is None and not roll.voided:
         attack = db.session.get_one(Roll, (roll.campaign_id, call.roll))
         unseal(call, attack)

@@ -93,7 +93,8 @@ def record(
     reason: str = "",
     about: Post | Roll | Scene | None = None,
     audience: Audience = EVERYONE,
-) -> None:
+) -> LogLine:
+    """Writes a line in the moderation log."""
     if isinstance(about, Post) and about.approved_id is None:
         # The reason may speak of words that never get approved.
         audience = both(audience, only([about.member_id]))
@@ -109,7 +110,7 @@ def record(
         roll=about.seq if isinstance(about, Roll) else None,
         audience=audience,
     )
-    add(line)
+    return add(line)
 
 
 def settle(

@@ -1,6 +1,7 @@
 """A GM asks for rolls, makes them for the party, leaves clues, and settles opposed rolls."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import select
 
@@ -13,7 +14,7 @@ from pbp.database import add
 from pbp.errors import Conflict, Refusal
 from pbp.models import Answer, Call, Character, Post, Roll, Scene, db
 from pbp.models.audience import includes
-from pbp.reading import calls, campaigns, sheets
+from pbp.reading import calls, campaigns, sheets, unlisted
 from pbp.reading.campaigns import Part
 from pbp.reading.drafts import Submission
 from pbp.rules import SYSTEMS
@@ -48,7 +49,7 @@ def ask(
 
     said = words if words.strip() else "A roll, please."
     terms = (call.token, call.bar, hidden, secrecy, *(each.id for each in asked))
-    whispered = tuple(each.member_id for each in asked if each.member_id) if secrecy else None
+    whispered = tuple(each.id for each in asked if each.member_id) if secrecy else None
     return posts.submit(reader, scene, Submission(said, asks=terms, to=whispered), nonce, then=lay)
 
 
@@ -76,8 +77,12 @@ def present(reader: Reader, scene: Scene) -> list[Part]:
     """The characters that a GM can ask of in a scene: the GMs' own, and those whose players can read it."""
     access.ensure_gm(reader)
     cast, seated = campaigns.cast(reader), access.scene_audience(scene.id, reader.campaign.clock + 1)
-    away = {person.id for person in cast.people if person.role != "gm" and not includes(seated, person.id)}
-    return [part for part in cast.parts if not part.retired and part.member_id not in away]
+    gms = {None, *(person.id for person in cast.people if person.role == "gm")}
+    active = [part for part in cast.parts if not part.retired]
+    here = [part for part in active if part.member_id in gms or includes(seated, part.member_id)]
+    # Like the GMs' own, a character that the scene has not heard of is asked only when it is chosen.
+    unheard = unlisted.strangers(scene)
+    return [replace(part, member_id=None) if part.id in unheard else part for part in here]
 
 
 def party(reader: Reader, scene: Scene, chosen: Sequence[str] | None) -> list[Character]:
@@ -145,6 +150,8 @@ def apply_damage(reader: Reader, call: Call, reason: str = "") -> None:
         if calls.damage_done(call):
             raise Conflict("This damage has been applied already.")
         post, defender = db.session.get_one(Post, call.post_id), db.session.get_one(Character, answer.character_id)
+        if post.struck:
+            raise Conflict("This attack has been struck from the story.")
         spending.take(reader, post, attack.seq, defender, result.counter, result.damage, damage=True)
         settle(reader, post, "applied the damage", ["contest"], attack.seq)
         record(reader, f"took {result.damage} {result.counter} from {call.token}", text.reason(reason), attack)

@@ -5,7 +5,7 @@ from sqlalchemy import select
 from pbp import access, text
 from pbp.access import Reader
 from pbp.actions import notices
-from pbp.actions.base import moderating, record, writing
+from pbp.actions.base import record, writing
 from pbp.database import add
 from pbp.errors import Conflict, Refusal
 from pbp.models import DeskItem, Member, Post, Roll, db
@@ -44,10 +44,16 @@ def answer(reader: Reader, outcome: Post, cited: set[int]) -> None:
     asked = select(DeskItem).filter_by(post_id=outcome.reply_to, outcome=None)
     askers = set()
     for item in db.session.scalars(asked.where(DeskItem.kind.in_(("ruling", "prompt", "call")))):
-        if includes(outcome.audience, item.member_id) and (not cited or item.roll in (None, *cited)):
-            item.outcome = f"{reader.member.name} narrated the outcome"
-            if item.kind == "ruling" and item.member_id != reader.member.id:
-                askers.add(db.session.get_one(Member, item.member_id))
+        if cited and item.roll not in (None, *cited):
+            continue
+        member = db.session.get_one(Member, item.member_id)
+        # A prompt is the GM's own reminder, so an outcome of its roll ends it whoever reads that.
+        prompted = item.kind == "prompt" and item.roll in cited
+        if not (prompted or member.role == "gm" or includes(outcome.audience, member.id)):
+            continue
+        item.outcome = f"{reader.member.name} narrated the outcome"
+        if item.kind == "ruling" and member.id != reader.member.id:
+            askers.add(member)
     notices.tell(askers, "answer", outcome)
 
 
@@ -63,8 +69,9 @@ def ensure_seen(post: Post, seen: str | None) -> None:
 
 
 def dismiss(reader: Reader, item: DeskItem, reason: str = "", seen: str | None = None) -> None:
-    """The reason reaches whoever asked, through the log."""
-    with moderating(reader):
+    """Lets something stand. The reason reaches whoever asked, through the log."""
+    with writing(reader, even_archived=True):
+        access.ensure_gm(reader)
         ensure_open(item)
         if item.kind == "approval":
             raise Conflict("A held post must be approved, returned or hidden.")

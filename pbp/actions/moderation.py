@@ -10,10 +10,10 @@ from pbp.actions import desk, pictures, secrets, spending
 from pbp.actions.base import moderating, record, republish, settle, tick
 from pbp.database import fetch
 from pbp.errors import Conflict, Refusal
-from pbp.models import Change, DeskItem, Member, Post, Revision, Scene, db
-from pbp.models.audience import EVERYONE, GMS, Audience, both, either, named, only
+from pbp.models import Change, DeskItem, Post, Revision, Scene, db
+from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
 from pbp.models.base import Json
-from pbp.reading import body, threads
+from pbp.reading import threads
 from pbp.reading.campaigns import MOST_PINS
 from pbp.reading.filter import NOTHING, all_rolls, document_of, readership
 from pbp.reading.pacing import batches, paced
@@ -27,7 +27,7 @@ def hide(reader: Reader, post: Post, reason: str) -> None:
     with moderating(reader):
         if post.hidden_reason is not None:
             raise Conflict("A GM has hidden this post already.")
-        post.hidden_reason, post.pinned_at = text.reason(reason, required=True), None
+        post.hidden_reason = text.reason(reason, required=True)
         settle(reader, post, "hid the post")
         record(reader, "hid a post", post.hidden_reason, post)
         republish(reader, post)
@@ -54,7 +54,10 @@ def erase(reader: Reader, post: Post, reason: str) -> None:
         document = document_of(post.approved_id or post.latest_id)
         # With its words gone, only the circle remembers that it was private.
         post.circle = either(readership(post, document, rolls), both(post.circle, only([post.member_id])))
-        post.circle_label = "" if post.circle == EVERYONE else "Private"
+        if post.own_circle is not None:
+            # The narrower circle is now its own.
+            post.own_circle = None
+            post.past_readers = None
         post.erased, post.review, post.review_note, post.pinned_at = True, None, "", None
         blank = {"text": "", "salt": "", "fingerprint": "", "document": NOTHING.to_json()}
         db.session.execute(update(Revision).where(Revision.post_id == post.id).values(blank))
@@ -79,7 +82,10 @@ def _wordless(result: Json) -> Json:
 def strike(
     reader: Reader, post: Post, reason: str = "", through: Post | None = None, struck: bool = True, undo: bool = False
 ) -> None:
-    """Marks a post, or all from it through another, as not having happened. `undo` gives back what they spent."""
+    """Marks a post, or all from it through another, as not having happened.
+
+    `undo` gives back what they spent, and putting them back takes it again.
+    """
     with moderating(reader):
         through = through or post
         if through.scene_id != post.scene_id:
@@ -89,8 +95,10 @@ def strike(
         posts = _few(list(db.session.scalars(chosen.where(Post.struck != struck).limit(MOST_AT_ONCE + 1))))
         if not posts:
             raise Conflict("That has been struck already." if struck else "That is not struck.")
-        if undo and struck:
-            spending.undo_posts(reader, posts)
+        if not struck:
+            spending.take_again(reader, posts)
+        elif undo:
+            spending.refund_posts(reader, posts)
         readers = _mark(reader, posts, struck=struck)
         act = "struck {} from the story" if struck else "put {} back in the story"
         if through is post:
@@ -105,11 +113,15 @@ def pin(reader: Reader, post: Post, pinned: bool = True, reason: str = "") -> No
     with moderating(reader) as clock:
         if pinned == (post.pinned_at is not None):
             raise Conflict("This post is pinned already." if pinned else "This post is not pinned.")
-        pins = select(func.count()).where(Post.scene_id == post.scene_id, Post.pinned_at.is_not(None))
-        if pinned and db.session.execute(pins).scalar_one() >= MOST_PINS:
+        if pinned and _pins_in(post.scene_id) >= MOST_PINS:
             raise Conflict(f"A scene can have {MOST_PINS} pins. Unpin one first.")
         record(reader, "pinned a post" if pinned else "unpinned a post", text.reason(reason), post)
         _mark(reader, [post.id], pinned_at=clock if pinned else None)
+
+
+def _pins_in(scene_id: str) -> int:
+    pins = select(func.count()).where(Post.scene_id == scene_id, Post.pinned_at.is_not(None))
+    return db.session.execute(pins).scalar_one()
 
 
 def lock(reader: Reader, post: Post, locked: bool = True, reason: str = "") -> None:
@@ -122,7 +134,10 @@ def lock(reader: Reader, post: Post, locked: bool = True, reason: str = "") -> N
 
 
 def move(reader: Reader, post: Post, to: Scene, reason: str = "", *, replies: bool = True, widen: bool = False) -> None:
-    """Unless the GM asks to `widen`, nobody who could not read a post before can read it afterwards."""
+    """Moves a post to the end of another scene.
+
+    Unless the GM asks to `widen`, nobody can read it afterwards who could not in one of the scenes it has been in.
+    """
     with moderating(reader):
         origin = post.scene_id
         if to.id == origin:
@@ -133,22 +148,51 @@ def move(reader: Reader, post: Post, to: Scene, reason: str = "", *, replies: bo
         chosen = select(Post.id, Post.scene_id).where(threads.WITHIN if replies else attached)
         ids = _few([each.id for each in fetch(chosen, reader.bound(id=post.id)) if each.scene_id == origin])
         thread = db.session.scalars(select(Post).where(Post.id.in_(ids))).all()
+        pinned = sum(each.pinned_at is not None for each in thread)
+        if pinned and pinned + _pins_in(to.id) > MOST_PINS:
+            raise Conflict(f"That would give the other scene more than {MOST_PINS} pins. Unpin one first.")
         for each in paced(sorted(thread, key=lambda each: each.position)):
-            could_read = access.scene_audience(origin, each.position)
-            live.announce(reader, origin, each.id, both(each.audience, could_read))
-            each.scene_id, each.position, each.pinned_at = to.id, tick(reader.campaign), None
-            will_read = both(each.circle, access.scene_audience(to.id, each.position))
-            if widen:
-                for roll in all_rolls(each):
-                    secrets.bring_along(roll, each)
-            elif both(will_read, could_read) != will_read:
-                each.circle = both(each.circle, could_read)
-                names = select(Member.name).where(Member.id.in_(named(each.circle)), Member.role != "gm")
-                each.circle_label = body.party(sorted(db.session.scalars(names)))
-            # It is new to this scene, so none of the readers that it had matter here.
-            each.audience = GMS
-            republish(reader, each)
-        record(reader, "moved a thread" if replies else "moved a post", text.reason(reason), post)
+            _move_one(reader, each, to, widen)
+        # An attached post is a part of the one that it is shown with. A secret reply must not show in the log.
+        open_replies = [each for each in thread if each is not post and not each.attached]
+        is_thread = any(both(each.audience, post.audience) == post.audience for each in open_replies)
+        line = record(reader, "moved a thread" if is_thread else "moved a post", text.reason(reason), post)
+        line.from_scene_id = origin
+        line.to_scene_id = to.id
+
+
+def _move_one(reader: Reader, post: Post, to: Scene, widen: bool) -> None:
+    readers_here = access.scene_audience(post.scene_id, post.position)
+    live.announce(reader, post.scene_id, post.id, both(post.audience, readers_here))
+    old_circle = post.circle
+    if post.own_circle is None:
+        post.past_readers = either(post.past_readers or GMS, readers_here)
+    else:
+        post.circle = post.own_circle
+        post.own_circle = None
+    post.scene_id = to.id
+    post.position = tick(reader.campaign)
+
+    will_read = both(post.circle, access.scene_audience(to.id, post.position))
+    past_readers = post.past_readers or GMS
+    if widen:
+        for roll in all_rolls(post):
+            secrets.bring_along(roll, post)
+    elif both(will_read, past_readers) != will_read:
+        post.own_circle = post.circle
+        post.circle = both(post.circle, past_readers)
+    if post.circle == EVERYONE and old_circle != EVERYONE:
+        _free_rolls(post, old_circle)
+    # It is new to this scene, so none of the readers that it had matter here.
+    post.audience = GMS
+    republish(reader, post)
+
+
+def _free_rolls(post: Post, old_circle: Audience) -> None:
+    """Opens the rolls that were private only because a move kept their post to its old readers."""
+    standing = secrets.rolls_read_by(post, document_of(post.latest_id), None)
+    limited = {roll.seq for roll in all_rolls(post) if (roll.held_for or roll.audience) == old_circle}
+    secrets.open_rolls(post, standing & limited, EVERYONE)
 
 
 def _few(posts: list[str]) -> list[str]:

@@ -12,8 +12,8 @@ from pbp.markup.mentions import mentioned
 from pbp.models import Campaign, DeskItem, Member, Notice, Post, Presence, Webhook, db, now
 from pbp.models.audience import EVERYONE, both, named, only
 from pbp.models.base import Json
-from pbp.reading import campaigns
 from pbp.reading import notices as inbox
+from pbp.reading import places
 from pbp.reading.filter import document_of
 
 # A notice of a post that is merely new serves only to send it, and the outbox gives up sooner than this.
@@ -24,7 +24,7 @@ def spread(campaign: Campaign, post: Post, is_new: bool) -> None:
     if not inbox.stands(post):
         return
     onlooker = inbox.onlooker(campaign)
-    others = {member.id: member for member in campaigns.members(onlooker) if member.id != post.member_id}
+    others = {member.id: member for member in places.members_and_places(campaign.id) if member.id != post.member_id}
     earlier = db.session.scalars(select(Notice).where(Notice.post_id == post.id)).all()
     told = _mention(campaign, post, others, {each.member_id for each in earlier if each.kind == "mention"}, is_new)
 
@@ -39,7 +39,8 @@ def spread(campaign: Campaign, post: Post, is_new: bool) -> None:
         waiting = select(DeskItem.created_at).filter_by(post_id=post.id, kind="approval", outcome=None)
         since = db.session.scalar(waiting) or now()
         told |= {each.member_id for each in earlier if each.created_at >= since}
-        notices.tell((each for each in others.values() if each.role == "gm" and each.id not in told), "held", post)
+        gms = [each for each in others.values() if each.role == "gm" and not each.unclaimed]
+        notices.tell((gm for gm in gms if gm.id not in told), "held", post)
     elif is_new:
         told |= {each.member_id for each in earlier}
         for member_id, kind in _concerned(campaign, post, others).items():

@@ -12,7 +12,7 @@ from pbp.database import add
 from pbp.errors import Conflict, Forbidden, Missing, Refusal
 from pbp.models import Note, db
 from pbp.models.audience import EVERYONE, GMS
-from pbp.reading import drafts, notes
+from pbp.reading import campaigns, drafts, notes
 from pbp.reading.pictures import ensure_usable
 
 MOST_NOTES = 300
@@ -42,23 +42,41 @@ def change(
     note_id = note.id
     with writing(reader):
         seen = _own(reader, note_id)
-        earlier = markup.Document.from_json(note.document)
-        if seen.text != earlier.source:
-            raise Forbidden("Only somebody who can read all of a note can edit it. Ask a GM.")
+        if seen.document.has_traces and not reader.is_gm:
+            raise Forbidden("This note holds a passage that you cannot read, so only a GM can edit it.")
         if version and version != seen.version:
             raise Conflict("Somebody else changed this note while you wrote. Saving again replaces their words.")
-        title, words = note.title if title is None else title, earlier.source if words is None else words
-        document = _fill(reader, note, title, words, note.gm_only if gm_only is None else gm_only, earlier)
+        if title is None:
+            title = note.title
+        if words is None:
+            words = seen.text
+        if gm_only is None:
+            gm_only = note.gm_only
+        whole = markup.Document.from_json(note.document)
+        document = _fill(reader, note, title, words, gm_only, seen.document)
+        if not reader.is_gm:
+            document = markup.keep_unseen(document, whole, reader.member.id)
+            markup.check_kept(document)
+            note.document = document.to_json()
         pictures.hang(reader, note, document)
 
 
 def remove(reader: Reader, note: Note) -> None:
+    """Deletes a note. Passages that its deleter cannot read are kept, in a note for the GMs."""
     note_id = note.id
     with writing(reader):
         _own(reader, note_id)
         if note.member_id != reader.member.id:
             record(reader, f"deleted the note “{note.title}”", audience=GMS if note.gm_only else EVERYONE)
-        db.session.delete(note)
+        unseen = markup.only_unseen(markup.Document.from_json(note.document), reader.member.id)
+        if reader.is_gm or unseen.empty:
+            db.session.delete(note)
+            return
+        note.document = unseen.to_json()
+        note.gm_only = True
+        note.member_id = next(member.id for member in campaigns.members(reader) if member.is_owner)
+        pictures.hang(reader, note, unseen)
+        record(reader, f"deleted the note “{note.title}”, whose secrets are kept in a note for the GMs", audience=GMS)
 
 
 def _own(reader: Reader, note_id: str) -> notes.NoteView:

@@ -9,13 +9,13 @@ from sqlalchemy import bindparam, func, select
 
 from pbp import access, live, markup, proof, text
 from pbp.access import Reader
-from pbp.actions import consequences, desk, indexing, outbox, pictures, rolling
+from pbp.actions import consequences, desk, indexing, outbox, pictures, rolling, secrets
 from pbp.actions.base import record, republish, settle, tick, writing
 from pbp.database import fetch, insert
 from pbp.errors import Conflict, Problem, Refusal
 from pbp.models import Post, Revision, Roll, Scene, db, new_id
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
-from pbp.reading import body, drafts, history, preview
+from pbp.reading import body, drafts, history, seals
 from pbp.reading.drafts import Draft, Submission
 from pbp.reading.filter import all_rolls, document_of, noticing
 from pbp.reading.pacing import give_way
@@ -87,12 +87,14 @@ def submit(
             character_id=draft.character and draft.character.id,
             speaker=draft.speaker,
             narration=draft.narration,
+            by_player=draft.character is not None and draft.character.member_id == reader.member.id,
             reply_to=draft.parent and draft.parent.id,
             attached=submission.attached or bool(draft.call),
             has_calls=bool(submission.asks),
             locked=bool(draft.parent and draft.parent.locked),
-            circle=draft.circle,
-            circle_label=draft.circle_label,
+            circle=draft.circle.readers,
+            circle_addressees=draft.circle.stored,
+            early_readers=draft.early_readers,
         )
         revision, document, rolls = _revise(reader, post, draft, nonce, fingerprint, held)
         body.store_common_view(post, document, rolls)
@@ -123,24 +125,29 @@ def edit(reader: Reader, post: Post, new_text: str, nonce: Nonce, base: str | No
         if clock != drafted_at + 1:
             draft = drafts.edit(reader, access.post_in(reader, post.id), new_text)
         scene = access.scene_in(reader, post.scene_id)
-        resubmits = post.review == "returned" and post.member_id == reader.member.id
+        resubmits = post.review == "returned"
         unchanged = history.editable(reader, post).source in (draft.text, draft.document.source)
         # A call with no nonce that repeats the last submission is a retry, and must not roll again.
         retry = nonce.fresh and draft.throws and draft.text == db.session.get_one(Revision, post.latest_id).text
         if retry or (unchanged and not resubmits):
             return
-        _ensure_room(post, base)
+        _ensure_room(reader, post, base)
+        if draft.stored:
+            markup.check_kept(markup.keep_unseen(draft.document, draft.stored, reader.member.id))
 
         before, earlier_rolls = document_of(post.latest_id), all_rolls(post)
         held = bool(post.review) or drafts.needs_approval(reader, scene)
         revision, document, rolls = _revise(reader, post, draft, nonce, fingerprint, held)
         insert(revision, *rolls)
+        if not held:
+            secrets.publish_new_words(post)
         db.session.flush()
         pictures.hang(reader, post, document)
         consequences.follow(reader, scene, post, draft, rolls)
         noticed = _note_edit(post, before, document, reader.member.id, only([post.member_id]) if held else EVERYONE)
         if post.member_id != reader.member.id:
-            record(reader, "edited a post", about=post, audience=noticed)
+            act = "edited a post that waits for approval" if held else "edited a post"
+            record(reader, act, about=post, audience=noticed)
         if post.review == "held" and post.hidden_reason is None:
             desk.put(reader, post, "approval")
         elif earlier_rolls and not reader.is_gm:
@@ -153,6 +160,7 @@ def withdraw(reader: Reader, post: Post) -> None:
     with writing(reader):
         access.ensure_author(reader, post)
         if not post.withdrawn:
+            access.ensure_unlocked(reader, access.scene_in(reader, post.scene_id), post)
             post.withdrawn, post.review, post.pinned_at = True, None, None
             settle(reader, post, "withdrew the post", ["approval"])
             republish(reader, post)
@@ -180,8 +188,8 @@ def _replay(reader: Reader, nonce: Nonce, fingerprint: str) -> str | None:
     return None
 
 
-def _ensure_room(post: Post, base: str) -> None:
-    if post.latest_id != base:
+def _ensure_room(reader: Reader, post: Post, base: str) -> None:
+    if history.has_changed(reader, post, base):
         raise Conflict(
             "Somebody else changed this post while you wrote. Saving again replaces their words.",
             code="stale",
@@ -202,7 +210,7 @@ def _renderable(draft: Draft) -> Draft:
 def _revise(
     reader: Reader, post: Post, draft: Draft, nonce: Nonce, fingerprint: str, held: bool
 ) -> tuple[Revision, markup.Document, list[Roll]]:
-    if nonce.previewed and nonce.previewed != preview.seal(reader, draft):
+    if nonce.previewed and not seals.holds(reader, draft.rolled, nonce.previewed):
         raise Conflict("A sheet or the campaign’s key changed after your preview. No dice were thrown.", code="changed")
     post.has_calls = post.has_calls or draft.has_calls
     revision = Revision(
@@ -216,16 +224,18 @@ def _revise(
         nonce=nonce.value,
         fingerprint=fingerprint,
     )
-    rolls = rolling.roll(reader, post, revision, draft, nonce.by) if draft.rolled else []
+    rolls = rolling.roll(reader, post, revision, draft, nonce.by, nonce.previewed) if draft.rolled else []
     numbers: dict[markup.Token, list[int]] = {token: [] for token in draft.document.tokens}
     for throw, roll in zip(draft.rolled, rolls, strict=True):
         numbers[throw.token].append(roll.seq)
     document = draft.document.numbered(list(numbers.values()))
+    if draft.stored:
+        document = markup.keep_unseen(document, draft.stored, reader.member.id)
     revision.document = document.to_json()
 
     post.latest_id = revision.id
     if not held:
         post.approved_id = revision.id
-    elif post.member_id == reader.member.id:
+    else:
         post.review = "held"
     return revision, document, rolls

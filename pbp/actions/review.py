@@ -6,8 +6,8 @@ from sqlalchemy import select
 
 from pbp import access, text
 from pbp.access import Reader
-from pbp.actions import answers, desk, notices, outbox
-from pbp.actions.base import moderating, record, republish, settle
+from pbp.actions import answers, desk, notices, outbox, secrets
+from pbp.actions.base import moderating, record, republish, settle, tick
 from pbp.errors import Conflict
 from pbp.models import DeskItem, Member, Post, Revision, db, now
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
@@ -20,8 +20,11 @@ def approve(reader: Reader, post: Post, reason: str = "", seen: str | None = Non
         _ensure_held(post, seen)
         revision = db.session.get_one(Revision, post.latest_id)
         outbox.note_post(post, is_new=post.approved_id is None)
-        if post.approved_id is None:
+        is_first = post.approved_id is None
+        if is_first:
             post.position, post.created_at = clock, now()
+        else:
+            secrets.publish_new_words(post)
         waited = [roll for roll in all_rolls(post) if roll.held_for is not None]
         opened = _unseal(post)
         noticed = either(_mark_edited(post), opened) if post.approved_id else EVERYONE
@@ -31,6 +34,26 @@ def approve(reader: Reader, post: Post, reason: str = "", seen: str | None = Non
         settle(reader, post, "approved it", ["approval"])
         record(reader, "approved a post", text.reason(reason), post, only([post.member_id]))
         republish(reader, post, either(noticed, only([post.member_id])))
+        for roll in waited:
+            answers.reconsider(reader, roll)
+        if is_first:
+            _bring_attached(reader, post)
+
+
+def _bring_attached(reader: Reader, parent: Post) -> None:
+    """Puts the outcomes and added rolls of a newly approved post after it, and opens those that waited for it."""
+    attached = select(Post).where(Post.reply_to == parent.id, Post.attached, Post.approved_id.is_not(None))
+    for post in db.session.scalars(attached.order_by(Post.position)).all():
+        if post.scene_id == parent.scene_id:
+            post.position = tick(reader.campaign)
+            post.created_at = now()
+        waited = []
+        if post.early_readers is not None:
+            post.early_readers = None
+            waited = [roll for roll in all_rolls(post) if roll.held_for is not None]
+            _unseal(post)
+            outbox.note_post(post, is_new=True)
+        republish(reader, post)
         for roll in waited:
             answers.reconsider(reader, roll)
 

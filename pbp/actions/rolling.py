@@ -5,14 +5,19 @@ from pbp.access import Reader
 from pbp.actions.ledger import Ledger
 from pbp.models import Post, Revision, Roll
 from pbp.models.audience import GMS, both, only
+from pbp.reading import seals
 from pbp.reading.drafts import Draft
 
 
-def roll(reader: Reader, post: Post, revision: Revision, draft: Draft, nonce_by: str) -> list[Roll]:
+def roll(reader: Reader, post: Post, revision: Revision, draft: Draft, nonce_by: str, seal: str | None) -> list[Roll]:
+    """Enters each roll in the ledger, and returns the rows to store. `seal` is the preview's, if any."""
+    salts = seals.salts(reader, draft.rolled, seal)
+    # Who alone sees the dice until a GM approves this post, or the one that it is attached to.
+    early_readers = post.early_readers if revision.approved else only([post.member_id])
     ledger, member = Ledger(reader.campaign.id), reader.member.id
     words = proof.words(revision.salt, draft.text)
     rolls = []
-    for throw in draft.rolled:
+    for throw, salt in zip(draft.rolled, salts, strict=True):
         statement = proof.Statement(reader.campaign.id, member, revision.nonce, throw.index, throw.roll.expression)
         signature = ledger.signer.sign(statement.message())
         speaker = throw.proxy or post.speaker
@@ -29,6 +34,7 @@ def roll(reader: Reader, post: Post, revision: Revision, draft: Draft, nonce_by:
             nonce=revision.nonce,
             nonce_by=nonce_by,
             index=throw.index,
+            **({"promise_salt": salt} if salt else {}),
         )
         audience = GMS if throw.secrecy == "opposed" else throw.audience
         rolls.append(
@@ -43,8 +49,8 @@ def roll(reader: Reader, post: Post, revision: Revision, draft: Draft, nonce_by:
                 label=throw.label,
                 added_later=post.latest_id is not None,
                 secrecy=throw.secrecy,
-                audience=audience if revision.approved else both(audience, only([post.member_id])),
-                held_for=None if revision.approved else audience,
+                audience=audience if early_readers is None else both(audience, early_readers),
+                held_for=None if early_readers is None else audience,
                 scene_id=post.scene_id,
                 position=post.position,
                 expression=result["expression"],

@@ -8,8 +8,9 @@ from pbp.actions.ledger import Ledger
 from pbp.errors import Conflict, Refusal
 from pbp.models import Post, Roll, db, now
 from pbp.models.audience import both
-from pbp.reading import amendments, rolls
+from pbp.reading import amendments, circles, rolls
 from pbp.reading.drafts import Submission
+from pbp.reading.roster import Roster
 
 MOST_AMENDMENTS = 20
 
@@ -49,17 +50,26 @@ def amend(reader: Reader, roll: Roll, token: str, reason: str, seen: int | None 
         _ruled(reader, roll, "amended", reason)
 
 
-def narrate(reader: Reader, subject: Post | Roll, words: str, nonce: posts.Nonce) -> str:
-    """Attaches the GM's outcome to a post. That of a secret roll is whispered to whoever rolled it."""
+def narrate(reader: Reader, subject: Post | Roll, words: str, nonce: posts.Nonce, asker: str | None = None) -> str:
+    """Attaches the GM's outcome to a post, and returns its id.
+
+    The outcome of a private roll is for those who can see that roll, and whoever rolled it. `asker` is a member who
+    asked for a ruling, and reads the outcome in any case.
+    """
     access.ensure_gm(reader)
     if not words.strip():
         raise Refusal("Write what happens.", field="text")
     post = subject if isinstance(subject, Post) else access.post_in(reader, subject.post_id)
-    to = None
+    roster = Roster(reader.campaign.id)
+    addressees = None
     if isinstance(subject, Roll):
         words = f"{words.rstrip()}\n\n[[#{subject.seq}]]"
-        if both(subject.audience, post.audience) != post.audience:
-            to = (subject.member_id,)
+        addressees = circles.for_outcome(roster, post, subject)
+    if addressees is None:
+        addressees = circles.for_reply(reader, roster, post, attached=True)
+    if addressees is not None and asker and asker not in roster.members_for(addressees):
+        addressees.append(asker)
+    to = None if addressees is None else tuple(addressees)
     scene = access.scene_in(reader, post.scene_id)
     return posts.submit(reader, scene, Submission(words, reply_to=post.id, attached=True, to=to), nonce)
 

@@ -11,6 +11,7 @@ from pbp.database import add
 from pbp.models import Character, Post, Roll, Round, Scene, Spend, Turn, db
 from pbp.models.audience import EVERYONE
 from pbp.reading import rounds
+from pbp.reading.rounds import Place, Standing
 from pbp.rules import SYSTEMS
 
 
@@ -29,45 +30,91 @@ def use_actions(reader: Reader, scene: Scene, post: Post, roll: int | None, char
     place = standing and standing.of(character.id)
     if not standing or not place or place.turn.actions_left is None:
         return
+    _use(reader, scene, standing, place, actions)
+    add(Spend(post_id=post.id, roll=roll, character_id=character.id, round_id=standing.round.id, amount=actions))
+
+
+def _use(reader: Reader, scene: Scene, standing: Standing, place: Place, actions: int) -> None:
+    assert place.turn.actions_left is not None
     place.turn.actions_left -= actions
     # The last turn stays open, so that the round ends only when somebody means it to.
-    place.turn.done = place.turn.actions_left == 0 and len(standing.waiting) > 1
-    add(Spend(post_id=post.id, roll=roll, character_id=character.id, round_id=standing.round.id, amount=actions))
-    live.announce(reader, scene.id, audience=EVERYONE if place.turn.done else sheets.keepers(character))
+    if place.turn.actions_left == 0 and len(standing.waiting) > 1:
+        place.turn.done = True
+    live.announce(reader, scene.id, audience=EVERYONE if place.turn.done else sheets.keepers(place.character))
 
 
-def undo_posts(reader: Reader, post_ids: Collection[str]) -> None:
+def refund_posts(reader: Reader, post_ids: Collection[str]) -> None:
+    """Gives back what struck posts spent, and remembers how much that was."""
     for spend in db.session.scalars(select(Spend).where(Spend.post_id.in_(post_ids))).all():
-        _give_back(reader, spend, spend.amount)
+        spend.refunded += _give_back(reader, spend, spend.amount)
+
+
+def take_again(reader: Reader, post_ids: Collection[str]) -> None:
+    """Takes what striking these posts gave back, as far as there is any left to take."""
+    for spend in db.session.scalars(select(Spend).where(Spend.post_id.in_(post_ids), Spend.refunded > 0)).all():
+        character = db.session.get_one(Character, spend.character_id)
+        if spend.counter is None:
+            spend.amount = _use_again(reader, spend)
+        elif _has_counter(reader, character, spend.counter):
+            spend.amount = -sheets.adjust(reader, character, spend.counter, -spend.refunded)
+        spend.refunded = 0
+
+
+def _use_again(reader: Reader, spend: Spend) -> int:
+    """Uses up actions that were given back, if their round is still being played. Returns how many."""
+    scene = db.session.get_one(Scene, db.session.get_one(Round, spend.round_id).scene_id)
+    standing = rounds.standing(scene) if scene.round_id == spend.round_id else None
+    place = standing.of(spend.character_id) if standing else None
+    if not standing or not place or not place.turn.actions_left:
+        return 0
+    actions = min(spend.refunded, place.turn.actions_left)
+    _use(reader, scene, standing, place, actions)
+    return actions
 
 
 def undo_roll(reader: Reader, roll: Roll) -> None:
+    """Gives back for good what a voided roll spent."""
     for spend in _of(roll):
         _give_back(reader, spend, spend.amount)
+        db.session.delete(spend)
+    db.session.flush()
 
 
 def reprice(reader: Reader, roll: Roll, spends: Mapping[str, int]) -> None:
     """Refunds what an amended roll no longer uses."""
     for spend in _of(roll):
-        if spend.counter and not spend.is_damage and spend.amount > spends.get(spend.counter, 0):
-            _give_back(reader, spend, spend.amount - spends.get(spend.counter, 0))
+        if spend.counter is None or spend.is_damage:
+            continue
+        cost = spends.get(spend.counter, 0)
+        spend.refunded = min(spend.refunded, cost)
+        if spend.amount > cost:
+            _give_back(reader, spend, spend.amount - cost)
 
 
 def _of(roll: Roll) -> list[Spend]:
     return list(db.session.scalars(select(Spend).where(Spend.post_id == roll.post_id, Spend.roll == roll.seq)))
 
 
-def _give_back(reader: Reader, spend: Spend, amount: int) -> None:
+def _has_counter(reader: Reader, character: Character, name: str) -> bool:
+    """A sheet may have lost a counter since a post spent from it."""
+    return any(counter.name == name for counter in SYSTEMS[reader.campaign.rules].counters(character.sheet))
+
+
+def _give_back(reader: Reader, spend: Spend, amount: int) -> int:
+    """Returns how much the character really gained, since a counter stops at its maximum."""
     character = db.session.get_one(Character, spend.character_id)
-    if spend.counter:
-        # The sheet may have lost the counter since.
-        if any(each.name == spend.counter for each in SYSTEMS[reader.campaign.rules].counters(character.sheet)):
-            sheets.adjust(reader, character, spend.counter, amount)
-    elif (turn := db.session.get(Turn, (spend.round_id, character.id))) and turn.actions_left is not None:
-        turn.done = turn.done and turn.actions_left > 0
-        turn.actions_left += amount
-        live.announce(reader, db.session.get_one(Round, turn.round_id).scene_id)
     spend.amount -= amount
-    if not spend.amount:
-        db.session.delete(spend)
-    db.session.flush()
+    if not amount:
+        return 0
+    if spend.counter:
+        if not _has_counter(reader, character, spend.counter):
+            return 0
+        return sheets.adjust(reader, character, spend.counter, amount)
+    turn = db.session.get(Turn, (spend.round_id, character.id))
+    if turn is None or turn.actions_left is None:
+        return 0
+    if turn.actions_left == 0:
+        turn.done = False
+    turn.actions_left += amount
+    live.announce(reader, db.session.get_one(Round, turn.round_id).scene_id)
+    return amount

@@ -4,7 +4,7 @@ from flask_smorest import Blueprint
 from marshmallow import Schema, fields, validate
 
 from pbp import access
-from pbp.actions import posts
+from pbp.actions import posts, saved
 from pbp.actions.posts import Nonce
 from pbp.api.schemas import PostSchema, PreviewSchema, listing
 from pbp.doors.context import visitor
@@ -26,6 +26,12 @@ class Draft(Schema):
 class NewPost(Draft):
     nonce = fields.String(load_default=None, metadata={"description": "32 random lower-case hex digits."})
     previewed = fields.String(load_default=None, metadata={"description": "A preview's `seal`: 409 if it is outdated."})
+    draft_id = fields.String(load_default="", metadata={"description": "The saved draft that it is: 409 if posted."})
+    draft_version = fields.Integer(
+        load_default=None,
+        validate=validate.Range(0, 2**31 - 2),
+        metadata={"description": "The version of that draft which you read, and which is then cleared."},
+    )
 
 
 class Edit(Schema):
@@ -64,7 +70,8 @@ def create(body: dict[str, Any], scene_id: str) -> PostView:
     """Post and roll. Sending the same nonce and text again returns the first post"""
     reader, scene = access.scene(visitor().id, scene_id)
     nonce = Nonce.of(body.pop("nonce"), previewed=body.pop("previewed"))
-    return one(reader, posts.submit(reader, scene, drafts.Submission(**body), nonce), whole=True)
+    origin = saved.Origin(body.pop("draft_id"), body.pop("draft_version"))
+    return one(reader, saved.post(reader, scene, drafts.Submission(**body), nonce, origin), whole=True)
 
 
 @routes.get("/scenes/<id:scene_id>/posts")
@@ -88,8 +95,7 @@ def show(post_id: str) -> PostView:
 def edit(body: dict[str, Any], post_id: str) -> PostView:
     """Edit a post. Its rolls stand as `[[#41]]`; a new token rolls anew"""
     reader, post = access.post(visitor().id, post_id)
-    base = history.revision_of(reader, post, body["version"]) if "version" in body else None
-    posts.edit(reader, post, body["text"], Nonce.of(body["nonce"]), base)
+    posts.edit(reader, post, body["text"], Nonce.of(body["nonce"]), body.get("version"))
     return one(reader, post_id, whole=True)
 
 

@@ -111,8 +111,9 @@ class PostSchema(Schema):
 
 
 class ForecastSchema(Schema):
-    index = fields.Integer()
-    expression = fields.String()
+    index = fields.Integer(allow_none=True, metadata={"description": "Null if the roll has a commitment."})
+    expression = fields.String(allow_none=True, metadata={"description": "Null if the sheet is not yours to see."})
+    commitment = fields.String(allow_none=True, metadata={"description": "A hash of both, which the roll opens."})
     label = fields.String(allow_none=True)
     reading = fields.String()
     min = fields.Integer(attribute="odds.min", allow_none=True)

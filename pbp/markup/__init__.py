@@ -9,16 +9,18 @@ from pbp.markup.hints import Hint
 from pbp.markup.limits import MAX_LENGTH, MAX_ROLLS
 from pbp.markup.names import Name
 from pbp.markup.parser import parse
-from pbp.markup.parts import Audience, Passage, Ref, Token, Trace
+from pbp.markup.parts import Address, Audience, Passage, Ref, Token, Trace
 from pbp.markup.pictures import Picture
 from pbp.markup.renderer import render
 from pbp.markup.replies import excerpt, plain, quote
 from pbp.markup.syntax import TAGS
+from pbp.markup.unseen import check_kept, keep_unseen, only_unseen
 
 __all__ = [
     "MAX_LENGTH",
     "MAX_ROLLS",
     "TAGS",
+    "Address",
     "Audience",
     "Document",
     "Hint",
@@ -28,7 +30,10 @@ __all__ = [
     "Ref",
     "Token",
     "Trace",
+    "check_kept",
     "excerpt",
+    "keep_unseen",
+    "only_unseen",
     "parse",
     "plain",
     "quote",

@@ -35,8 +35,10 @@ class Document:
         return self.address.audience if self.address else None
 
     @property
-    def whisper_names(self) -> tuple[str, ...]:
-        return self.address.names if self.address else ()
+    def addresses(self) -> tuple[Address, ...]:
+        """The whisper's address, then each passage's."""
+        passages = (part.address for part in self.body.walk() if isinstance(part, Passage))
+        return (self.address, *passages) if self.address else tuple(passages)
 
     @property
     def ooc(self) -> bool:
@@ -79,6 +81,11 @@ class Document:
         return any(isinstance(part, Passage) and not part.revealed for part in self.body.walk())
 
     @property
+    def has_traces(self) -> bool:
+        """Whether a filtered post shows that a part of it is kept from its reader."""
+        return bool(self.clues) or any(isinstance(part, Trace) for part in self.body.walk())
+
+    @property
     def hints(self) -> tuple[Hint, ...]:
         return find_hints(self.body, len(self.prefix))
 
@@ -117,17 +124,21 @@ class Document:
             ]
         )
 
-    def shared(self, character: str, member: str, author: str | None = None) -> "Document":
-        """Let `member` read whatever was addressed to `character`, and whatever `author` can read."""
-
-        def wider(address: Address) -> Address:
-            concerned = character in address.characters or author in address.audience
-            return replace(address, audience=address.audience | {member}) if concerned else address
-
+    def readdressed(self, change: Callable[[Address], Address]) -> "Document":
+        """The post with `change` applied to the address of its whisper and of every passage."""
         document = self._rewritten(
-            lambda part: [replace(part, address=wider(part.address)) if isinstance(part, Passage) else part]
+            lambda part: [replace(part, address=change(part.address)) if isinstance(part, Passage) else part]
         )
-        return replace(document, address=self.address and wider(self.address))
+        return replace(document, address=self.address and change(self.address))
+
+    def labelled(self, name_readers: Callable[[Address], Sequence[str]]) -> "Document":
+        """The post with each private passage's names replaced by those of its real readers.
+
+        `name_readers` gets an address whose audience is narrowed by the whisper and the passages around it.
+        """
+        if not self.has_secrets:
+            return self
+        return replace(self, body=_labelled(self.body, self.whisper, name_readers))
 
     def solved(self, call: str, character: str, member: str) -> "Document":
         """Let `member` read a clue that `character` has passed."""
@@ -158,3 +169,17 @@ class Document:
             ]
 
         return Document(rewrite(self.body, throughout), self.prefix, self.address) if self.body.parts else self
+
+
+def _labelled(body: Body, around: Audience | None, name_readers: Callable[[Address], Sequence[str]]) -> Body:
+    parts: list[Part] = []
+    for part in body.parts:
+        if isinstance(part, Passage):
+            readers = part.readers_within(around)
+            address = part.address
+            # Who speaks a language, or has passed a clue, is a secret of its own.
+            if readers is not None and not part.revealed and part.kind in ("private", "note"):
+                address = replace(address, names=tuple(name_readers(replace(address, audience=readers))))
+            part = replace(part, address=address, body=_labelled(part.body, readers, name_readers))
+        parts.append(part)
+    return Body(body.text, tuple(parts))

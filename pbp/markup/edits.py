@@ -36,4 +36,13 @@ def _matched(text: str, regions: list[Region], earlier: list[Passage]) -> dict[i
         return matched
     # There is no telling which is which, so none is revealed and each gets the smallest audience.
     narrowest = replace(min(earlier, key=lambda passage: len(passage.audience)), revealed=False)
-    return matched | {region.start: narrowest for region in changed}
+    # Any beyond the number that there were are new passages. They are the ones least like the old.
+    old_words = {word for passage in earlier for word in passage.body.source.split()}
+    changed.sort(key=lambda region: _share_of(text[region.inside : region.inside_end], old_words), reverse=True)
+    return matched | {region.start: narrowest for region in changed[: len(earlier)]}
+
+
+def _share_of(said: str, old_words: set[str]) -> float:
+    """How much of a passage's wording is old, from 0 to 1."""
+    words = said.split()
+    return sum(word in old_words for word in words) / max(len(words), 1)

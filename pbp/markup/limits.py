@@ -59,6 +59,11 @@ def check_rolls(tokens: int, refs: int) -> None:
         raise _too_many_refs()
 
 
+def check_passages(count: int, span: tuple[int, int] | None = None) -> None:
+    if count > MAX_PASSAGES:
+        raise Refusal(f"A post can hold {MAX_PASSAGES} private passages and notes.", span=span)
+
+
 def too_deep(span: tuple[int, int]) -> Refusal:
     return Refusal(f"Tags can be nested {MAX_DEPTH} deep. Close one before you open this one.", span=span)
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
@@ -143,6 +143,19 @@ class Cast:
             frozenset(name.character for name in found if name.character),
             frozenset([self.author, *(name.member for name in found if name.member)]),
         )
+
+    def for_new_words(self, address: Address) -> Address:
+        """The address that a secret has once its words are changed.
+
+        If its characters changed hands with their secrets, it is for their present players. Otherwise it stays.
+        """
+        if not address.former:
+            return address
+        players = {name.member for name in self._names if name.member and name.character in address.characters}
+        if not players <= address.audience:
+            return address
+        leaving = address.former - players - {self.author}
+        return replace(address, audience=address.audience - leaving, former=frozenset())
 
     def _one(self, typed: str, start: int) -> list[Name]:
         found = self.find(typed)

@@ -38,6 +38,8 @@ def parse(
     limits.check_size(text)
     names = Cast(author, cast)
     prefix, address = read_whisper(text, names, earlier)
+    if address and earlier and text[len(prefix) :] != earlier.body.source:
+        address = names.for_new_words(address)
     try:
         regions = passages.find_passages(text, len(prefix))
     except passages.Unopened as unopened:
@@ -134,6 +136,8 @@ class _Reader:
             raise limits.too_deep((region.start, region.inside))
         earlier = self.inherited.get(region.start)
         address = earlier.address if earlier else self._address(region)
+        if earlier and text[region.inside : region.inside_end] != earlier.body.source:
+            address = self.cast.for_new_words(address)
         call = earlier.call if earlier else token_hex(8) if region.kind == "clue" else ""
         revealed = bool(earlier and earlier.revealed)
         if not revealed:

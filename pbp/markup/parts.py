@@ -63,6 +63,8 @@ class Address:
     names: tuple[str, ...]
     characters: frozenset[str]
     audience: Audience
+    # Those in the audience who have handed its characters on, with their secrets. New words are not for them.
+    former: Audience = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +105,12 @@ class Passage:
     @property
     def source(self) -> str:
         return self.opening + self.body.source + self.closing
+
+    def readers_within(self, around: Audience | None) -> Audience | None:
+        """Who reads this passage, given who reads the text around it. None is everybody."""
+        if self.revealed:
+            return around
+        return self.audience if around is None else self.audience & around
 
 
 Part = Token | Ref | Passage | Trace

@@ -58,9 +58,7 @@ def find_passages(text: str, start: int) -> list[Region]:
             _close(open_, match)
         elif match["tag"]:
             count += 1
-            if count > limits.MAX_PASSAGES:
-                message = f"A post can hold {limits.MAX_PASSAGES} private passages and notes."
-                raise Refusal(message, span=match.span())
+            limits.check_passages(count, match.span())
             if len(open_) == limits.MAX_DEPTH:
                 raise limits.too_deep(match.span())
             region = _opened(match)

@@ -77,13 +77,22 @@ def _load_part(item: int | Json) -> Part:
 
 
 def _dump_address(address: Address) -> Json:
-    return {
+    data: Json = {
         "to": address.typed,
         "names": list(address.names),
         "characters": sorted(address.characters),
         "audience": sorted(address.audience),
     }
+    if address.former:
+        data["former"] = sorted(address.former)
+    return data
 
 
 def _load_address(data: Json) -> Address:
-    return Address(data["to"], tuple(data["names"]), frozenset(data["characters"]), frozenset(data["audience"]))
+    return Address(
+        typed=data["to"],
+        names=tuple(data["names"]),
+        characters=frozenset(data["characters"]),
+        audience=frozenset(data["audience"]),
+        former=frozenset(data.get("former", ())),
+    )

@@ -26,7 +26,8 @@ def _ensure(holds: object) -> None:
 
 
 def _check_address(address: Address) -> None:
-    _ensure(all(type(each) is str for each in (address.typed, *address.names, *address.characters, *address.audience)))
+    texts = (address.typed, *address.names, *address.characters, *address.audience, *address.former)
+    _ensure(all(type(each) is str for each in texts))
 
 
 def _check_body(body: Body, depth: int) -> None:

@@ -4,6 +4,7 @@ from pbp.models.accounts import Credential, Receipt, Setting, SignInAttempt, Use
 from pbp.models.base import Base, db, new_id, now
 from pbp.models.campaigns import ROLES, Campaign, Invite, Member
 from pbp.models.characters import Character, Image
+from pbp.models.handovers import PastSeat
 from pbp.models.ledger import Entry, Key, Roll
 from pbp.models.library import Boundary, Note, Picture, PictureUse, PostedDraft, SavedDraft
 from pbp.models.moderation import DeskItem, LogLine
@@ -40,6 +41,7 @@ __all__ = [
     "Notice",
     "Outgoing",
     "Pace",
+    "PastSeat",
     "Picture",
     "PictureUse",
     "Post",

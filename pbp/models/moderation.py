@@ -1,4 +1,4 @@
-from sqlalchemy import Index
+from sqlalchemy import ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from pbp.models.audience import EVERYONE, Audience
@@ -32,7 +32,12 @@ class LogLine(Base):
     """One act of moderation. A player sees it when they are in its audience and can see what it concerns."""
 
     __tablename__ = "log_lines"
-    __table_args__ = (Index(None, "campaign_id", "clock"), Index(None, "member_id"))
+    __table_args__ = (
+        Index(None, "campaign_id", "clock"),
+        Index(None, "member_id"),
+        Index(None, "from_scene_id", sqlite_where=text("from_scene_id IS NOT NULL")),
+        Index(None, "to_scene_id", sqlite_where=text("to_scene_id IS NOT NULL")),
+    )
 
     id: Mapped[Id]
     campaign_id: Mapped[CampaignId]
@@ -43,5 +48,8 @@ class LogLine(Base):
     scene_id: Mapped[str | None]
     post_id: Mapped[str | None]
     roll: Mapped[int | None]
+    # The two ends of a move. Each is named only to those who can see it.
+    from_scene_id: Mapped[str | None] = mapped_column(ForeignKey("scenes.id", ondelete="SET NULL"))
+    to_scene_id: Mapped[str | None] = mapped_column(ForeignKey("scenes.id", ondelete="SET NULL"))
     audience: Mapped[Audience] = mapped_column(default=EVERYONE)
     created_at: Mapped[Created]

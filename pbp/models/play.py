@@ -64,6 +64,8 @@ class Spend(Base):
     counter: Mapped[str | None]
     round_id: Mapped[str | None]
     amount: Mapped[int] = mapped_column(BigInteger)
+    # What striking its post gave back, and putting the post back takes again.
+    refunded: Mapped[int] = mapped_column(BigInteger, default=0, server_default="0")
     is_damage: Mapped[Flag]
 
 

@@ -25,6 +25,8 @@ class Post(Base):
     character_id: Mapped[str | None] = mapped_column(refers_to("characters.id"))
     speaker: Mapped[str]
     narration: Mapped[Flag]
+    # Whether its author was its character's player then. Not known of imports, nor of the first release's posts.
+    by_player: Mapped[bool | None]
     reply_to: Mapped[str | None] = mapped_column(refers_to("posts.id"))
     # An added roll or a GM's outcome: shown with the post that it answers.
     attached: Mapped[Flag]
@@ -39,7 +41,16 @@ class Post(Base):
 
     # A limit on readers that is not in the text: taken from a whisper that it answers, or a scene that it left.
     circle: Mapped[Audience] = mapped_column(default=EVERYONE)
+    # Whom the circle is for: ids of characters and members, with spaces between. A reply goes to their players.
+    circle_addressees: Mapped[str | None]
+    # Imports and the first release name them in words instead.
     circle_label: Mapped[str] = mapped_column(default="")
+    # Those who could read these words in the scenes that the post has left.
+    past_readers: Mapped[Audience | None]
+    # What the circle would be, while a move keeps the post to those readers.
+    own_circle: Mapped[Audience | None]
+    # The only readers of an outcome, until the post that it is attached to is approved.
+    early_readers: Mapped[Audience | None]
 
     withdrawn: Mapped[Flag]
     erased: Mapped[Flag]

@@ -5,7 +5,18 @@ from sqlalchemy import ColumnElement, Table, select
 from pbp.models import Base
 
 # The columns, in whichever table, that hold an audience.
-AUDIENCES = {"audience", "held_for", "circle", "insiders", "edited_for", "gm_edited_for", "done_for"}
+AUDIENCES = {
+    "audience",
+    "held_for",
+    "circle",
+    "insiders",
+    "edited_for",
+    "gm_edited_for",
+    "done_for",
+    "past_readers",
+    "own_circle",
+    "early_readers",
+}
 # Nearest owner first. A post is found through its scene, because that is where its index is.
 OWNERS = ("scenes", "campaigns", "posts", "calls", "rounds", "characters", "members", "pictures")
 

@@ -57,6 +57,8 @@ def store_common_view(post: Post, document: markup.Document, rolls: Sequence[Rol
     # The circle binds the author too: one who was taken out of a private scene does not get a moved post back.
     post.audience = both(post.circle, either(author, readership(post, document, rolls) if published else GMS))
 
+    if post.early_readers is not None:
+        post.audience = both(post.audience, post.early_readers)
     common = sift_as(None, document, rolls)
     whisper = document.whisper is not None
     wordless = post.withdrawn or post.erased or post.hidden_reason is not None
@@ -73,12 +75,6 @@ def store_common_view(post: Post, document: markup.Document, rolls: Sequence[Rol
 
 
 def party(names: Sequence[str]) -> str:
-    """Says who can read something private."""
+    """The label for these readers and the GMs."""
     names = list(dict.fromkeys(names))
     return f"Only {', '.join(names)} and the GMs" if names else "Only the GMs"
-
-
-def whisper_label(document: markup.Document, speaker: str, by_gm: bool) -> str:
-    if document.whisper is None:
-        return ""
-    return party([*document.whisper_names, *([] if by_gm else [speaker])])

@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from pbp.access import Reader
 from pbp.errors import Conflict, Forbidden, Refusal
-from pbp.models import Answer, Call, Character, Roll, Spend, db
+from pbp.models import Answer, Call, Character, Post, Roll, Spend, db
 from pbp.reading import sheets
 from pbp.rules import SYSTEMS, Contest, Context
 
@@ -56,6 +56,7 @@ def contest(reader: Reader, attack: Roll, defence: Roll) -> Contest | None:
 
 def damage_done(call: Call) -> bool:
     dealt = select(Spend.id).where(Spend.post_id == call.post_id, Spend.roll == call.roll, Spend.is_damage)
+    dealt = dealt.where(Spend.refunded == 0)
     return db.session.scalar(dealt) is not None
 
 
@@ -71,3 +72,5 @@ def ensure_may_answer(call: Call, character: Character) -> None:
         raise Conflict("Each player has one attempt at a clue.")
     if call.closed:
         raise Conflict("The GM no longer asks for this roll.")
+    if db.session.get_one(Post, call.post_id).struck:
+        raise Conflict("The post that asks for this roll has been struck from the story.")

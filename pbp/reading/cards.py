@@ -1,7 +1,7 @@
 """Called rolls, clues and opposed rolls, as the cards under a post show them to one reader."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sqlalchemy import and_, bindparam, select
@@ -54,10 +54,14 @@ class Card:
     attacker: str = ""
     contest: Contest | None = None
     applied: bool = False
+    struck: bool = False
 
 
-def cards(reader: Reader, sights: Mapping[str, Sight]) -> dict[str, list[Card]]:
-    """`sights` holds what the reader sees of each post, which decides the clues and attacks that they know of."""
+def cards(reader: Reader, sights: Mapping[str, Sight], struck: Collection[str]) -> dict[str, list[Card]]:
+    """`sights` holds what the reader sees of each post, which decides the clues and attacks that they know of.
+
+    The cards of the `struck` posts offer nothing to do.
+    """
     answers: dict[Call, list[tuple[Answer, Character, Roll | None]]] = {}
     for call, answer, character, roll in db.session.execute(_CALLS, reader.bound(posts=list(sights))):
         answers.setdefault(call, []).extend([(answer, character, roll)] if answer else [])
@@ -80,6 +84,10 @@ def cards(reader: Reader, sights: Mapping[str, Sight]) -> dict[str, list[Card]]:
         if attack and attack.secrecy != "opposed" and (defence := lines[0].roll):
             card.attacker, card.contest = attack.speaker, contest(reader, attack, defence)
             card.applied = bool(card.contest and card.contest.damage) and damage_done(call)
+        if call.post_id in struck:
+            card.struck = True
+            for line in card.lines:
+                line.buttons = ()
         if card.lines:
             found[call.post_id].append(card)
     return found

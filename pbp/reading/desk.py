@@ -36,7 +36,9 @@ class Desk:
 
 
 def desk(user_id: str) -> Desk:
-    readers = {reader.campaign.id: reader for reader in access.readers(user_id) if reader.is_gm}
+    """The oldest items in the campaigns that somebody runs. Those of an archived one wait until it is back in play."""
+    run = [reader for reader in access.readers(user_id) if reader.is_gm]
+    readers = {reader.campaign.id: reader for reader in run if not reader.campaign.archived}
     oldest = (
         select(DeskItem, Member.name, Post, Scene)
         .join(Member, Member.id == DeskItem.member_id)
@@ -47,7 +49,7 @@ def desk(user_id: str) -> Desk:
         .limit(PAGE)
     )
     cards = [_card(readers[row[0].campaign_id], *row) for row in paced(db.session.execute(oldest).all())]
-    return Desk(cards, sum(map(campaigns.waiting, readers.values())), bool(readers))
+    return Desk(cards, sum(map(campaigns.waiting, readers.values())), bool(run))
 
 
 def version(item: DeskItem, post: Post) -> str:

@@ -1,16 +1,22 @@
 """Reads a text as the post that it would become. Every check on its content is here, ahead of any signature."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from pbp import access, markup, text
 from pbp.access import Reader
 from pbp.errors import Conflict, Fix, Missing, Refusal
-from pbp.models import Call, Character, Member, Post, Scene, db
-from pbp.models.audience import EVERYONE, Audience, both, either, only
-from pbp.reading import body, calls, campaigns, history, posts, rounds, sheets
-from pbp.reading.filter import all_rolls, current_document, readership
+from pbp.markup.names import Cast
+from pbp.models import Call, Character, Post, Scene, db
+from pbp.models.audience import Audience, both, includes, only
+from pbp.reading import calls, campaigns, circles, history, posts, rounds, sheets
+from pbp.reading.circles import Circle
+from pbp.reading.filter import current_document, sift_for
+from pbp.reading.labels import Labeller
 from pbp.reading.pictures import ensure_usable
+from pbp.reading.roster import Roster
 from pbp.reading.throws import Setting, Throw, plan
 from pbp.rules import SYSTEMS
 
@@ -25,7 +31,7 @@ class Submission:
     attached: bool = False
     # The call that its one roll answers.
     answers: str | None = None
-    # For a GM's buttons: the members who alone may read it, the character for each token, and a call to carry.
+    # For a GM's buttons: the characters and members that it is for, the character for each token, and a call to carry.
     to: tuple[str, ...] | None = None
     rolling: tuple[str, ...] = ()
     asks: tuple[object, ...] = ()
@@ -41,9 +47,14 @@ class Draft:
     speaker: str
     narration: bool
     parent: Post | None
-    circle: Audience
-    circle_label: str
+    circle: Circle
+    # Says who will read it.
+    labeller: Labeller
     call: Call | None = None
+    # Its only readers until the post that it is attached to is approved.
+    early_readers: Audience | None = None
+    # For a player's edit, the text as it is stored: it may hold passages that a GM hid from them.
+    stored: markup.Document | None = None
 
     @property
     def rolled(self) -> list[Throw]:
@@ -80,19 +91,27 @@ def new(reader: Reader, scene: Scene, submission: Submission) -> Draft:
     narration = reader.is_gm and not character and not scene.ooc and not _openly_ooc(document)
     own_name = SYSTEMS[reader.campaign.rules].narrator if narration else reader.member.name
     speaker = character.name if character else own_name
-    circle, label = _circle(reader, parent, speaker) if parent and document.whisper is None else (EVERYONE, "")
-    if submission.to is not None:
-        members = [db.session.get_one(Member, each) for each in submission.to]
-        circle = either(both(circle, only(submission.to)), only([reader.member.id]))
-        label = body.party([member.name for member in members if member.role != "gm"])
+    roster = Roster(reader.campaign.id)
+    attached = submission.attached or call is not None
+    addressees: Sequence[str] | None = submission.to
+    if addressees is None and parent and document.whisper is None:
+        addressees = circles.for_reply(reader, roster, parent, attached)
+    circle = Circle() if addressees is None else circles.of(roster, [*addressees, circles.writer(reader, character)])
+    early_readers = None
+    if parent and attached and reader.is_gm and parent.approved_id is None:
+        early_readers = only([parent.member_id, reader.member.id])
+    place = (scene.id, reader.campaign.clock + 1)
+    labeller = Labeller(roster, circle.readers, circle.addressees, character.id if character else None, place)
+    _ensure_addressees_can_read(roster, document, None, place)
     if call:
         _ensure_answers(reader, call, character, document)
     rolling = [access.character_in(reader, each) for each in submission.rolling]
     if rolling and len(rolling) != len(document.tokens):
         raise Refusal("That cannot be written as one roll for each character.", field="token")
     characters = [*rolling] if rolling else [character] * len(document.tokens)
-    throws = plan(reader, document, Setting(characters, character, circle, scene.id, call.secrecy if call else None))
-    draft = Draft(typed, document, throws, character, speaker, narration, parent, circle, label, call)
+    setting = Setting(characters, character, circle.readers, scene.id, call.secrecy if call else None)
+    throws = plan(reader, document, setting)
+    draft = Draft(typed, document, throws, character, speaker, narration, parent, circle, labeller, call, early_readers)
     if call and (len(throws) != 1 or not draft.rolled or throws[0].attempt.opposes):
         raise Refusal(ONE_ROLL, span=throws[0].span)
     return _within_turn(scene, draft)
@@ -102,23 +121,63 @@ def edit(reader: Reader, post: Post, new_text: str) -> Draft:
     history.editable(reader, post)
     scene = access.scene_in(reader, post.scene_id)
     access.ensure_may_write(reader, scene, post)
-    earlier = current_document(reader, post)
+    stored = current_document(reader, post)
+    earlier = sift_for(reader, stored, []).document
     typed, document = _parse(reader, new_text, earlier)
     if earlier.address and not document.address:
         # Deleting its /w does not publish a whisper. Only a GM's reveal does.
-        document = replace(document, prefix=earlier.prefix, address=earlier.address)
-    if address := document.address:
+        address = Cast(reader.member.id, partial(names, reader)).for_new_words(earlier.address)
+        document = replace(document, prefix=earlier.prefix, address=address)
+    if document.address:
         # A GM who makes a whisper of somebody's post does not shut its author out.
-        document = replace(document, address=replace(address, audience=address.audience | {post.member_id}))
+        audience = document.address.audience | {post.member_id}
+        document = replace(document, address=replace(document.address, audience=audience))
+    roster = Roster(reader.campaign.id)
+    _ensure_addressees_can_read(roster, document, earlier, (scene.id, post.position))
+    circle = Circle(circles.for_new_words(roster, post))
     character = db.session.get_one(Character, post.character_id) if post.character_id else None
-    circle, done = both(post.circle, only(document.whisper)), [token.text for token in earlier.tokens]
-    throws = plan(reader, document, Setting([character] * len(document.tokens), character, circle, scene.id, done=done))
-    if character and throws:
+    readers = both(circle.readers, only(document.whisper))
+    done = [token.text for token in earlier.tokens]
+    setting = Setting([character] * len(document.tokens), character, readers, scene.id, done=done)
+    if character and Counter(token.text for token in document.tokens) - Counter(done):
+        # Before the tokens are read, since a refusal of one would tell what is on the sheet.
         access.ensure_plays(reader, character)
+    throws = plan(reader, document, setting)
     draft = Draft(
-        typed, document, throws, character, post.speaker, post.narration, None, post.circle, post.circle_label
+        text=typed,
+        document=document,
+        throws=throws,
+        character=character,
+        speaker=post.speaker,
+        narration=post.narration,
+        parent=None,
+        circle=circle,
+        labeller=replace(Labeller.for_post(roster, post), circle=circle.readers),
+        early_readers=post.early_readers,
+        stored=None if reader.is_gm else stored,
     )
     return _within_turn(scene, draft)
+
+
+def _ensure_addressees_can_read(
+    roster: Roster, document: markup.Document, earlier: markup.Document | None, place: tuple[str, int]
+) -> None:
+    """Refuses a new whisper or passage to somebody who is outside the private scene that it stands in."""
+    kept = earlier.addresses if earlier else ()
+    addresses = [document.address] if document.address else []
+    addresses += [passage.address for passage in document.passages if passage.kind in ("private", "note")]
+    for address in addresses:
+        if any(address.typed == old.typed and address.audience <= old.audience for old in kept):
+            continue
+        present = roster.scene_audience(*place)
+        outside = [member for member in sorted(address.audience) if not includes(present, member)]
+        for member in outside:
+            person = roster.people[member]
+            if person.is_gm:
+                continue
+            name = next((name for each, name in person.characters.items() if each in address.characters), person.name)
+            message = f"{name} cannot read this private scene, so would not get that. Write to them in another scene."
+            raise Refusal(message, field="text")
 
 
 def find_call(reader: Reader, call_id: str) -> Call:
@@ -185,27 +244,10 @@ def _parse(reader: Reader, raw: str, earlier: markup.Document | None) -> tuple[s
 def names(reader: Reader) -> list[markup.Name]:
     """Whom a secret may be addressed to, and the languages that they read."""
     cast, system = campaigns.cast(reader), SYSTEMS[reader.campaign.rules]
-    speaks = {actor.id: system.languages(actor.sheet) for actor in sheets.context(reader, None).others()}
+    speaks = {actor.id: system.languages(actor.sheet) for actor in sheets.actors(reader)}
     return [replace(name, languages=speaks.get(name.character, ())) for name in cast.names()]
 
 
 def _openly_ooc(document: markup.Document) -> bool:
     """A secret roll has no say in this, or the speaker's name would give it away."""
     return document.seen_by(lambda _: True, lambda node: not (isinstance(node, markup.Token) and node.secrecy)).ooc
-
-
-def _circle(reader: Reader, parent: Post, speaker: str) -> tuple[Audience, str]:
-    """A reply to something private is no less private."""
-    me = only([reader.member.id])
-    document = current_document(reader, parent)
-    by_gm = db.session.get_one(Member, parent.member_id).role == "gm"
-    if (whisper := both(parent.circle, only(document.whisper))) != EVERYONE:
-        return either(whisper, me), body.whisper_label(document, parent.speaker, by_gm) or parent.circle_label
-    audience = parent.audience
-    if parent.member_id == reader.member.id and parent.approved_id is None:
-        audience = readership(parent, document, all_rolls(parent))
-    if audience == EVERYONE:
-        return EVERYONE, ""
-    # Its readers may each know a different secret, and not know of each other.
-    players = [name for name, is_gm in ((parent.speaker, by_gm), (speaker, reader.is_gm)) if not is_gm]
-    return either(only([parent.member_id]), me), body.party(players)

@@ -10,7 +10,7 @@ from operator import eq
 from sqlalchemy import exists, select
 
 from pbp import markup
-from pbp.access import Reader
+from pbp.access import ID, Reader
 from pbp.errors import Forbidden
 from pbp.models import Member, Post, Revision, Seat, db
 from pbp.models.audience import EVERYONE
@@ -25,8 +25,10 @@ from pbp.reading.filter import (
     sift,
     sift_for,
 )
+from pbp.reading.labels import Labeller, describe
 from pbp.reading.pacing import paced
 from pbp.reading.rolls import is_sealed
+from pbp.reading.roster import Roster
 
 # Matching is quadratic at worst. Past this many pairs of words, the changed stretch is shown as replaced.
 MOST_PAIRS = 400_000
@@ -67,15 +69,10 @@ def versions(reader: Reader, post: Post) -> list[Version]:
     return found
 
 
-def revision_of(reader: Reader, post: Post, version_id: str) -> str:
-    """The newest version stands for the latest revision, since the reader is not told of those that look the same."""
-    latest = post.latest_id
-    return latest if [each.id for each in versions(reader, post)[-1:]] == [version_id] else version_id
-
-
 def html(reader: Reader, post: Post, version: Version) -> str:
     standing = {ref.number for ref in version.sight.document.refs}
-    sight = Sight(version.sight.document, [r for r in version.sight.rolls if r.seq in standing], version.sight.blind)
+    document = Labeller.for_post(Roster(post.campaign_id), post).passages(version.sight.document)
+    sight = Sight(document, [roll for roll in version.sight.rolls if roll.seq in standing], version.sight.blind)
     return body.render(sight, post.speaker, body.cited_rolls(reader, body.citations(sight)))
 
 
@@ -100,16 +97,34 @@ def _alike(first: list[str], second: list[str]) -> int:
 
 
 def editable(reader: Reader, post: Post) -> markup.Document:
-    """The text for the editor. Whoever saves it replaces all of the post, so must be able to read all of it."""
+    """The text for the editor. It lacks any passage that is hidden from the reader, which their edit will keep."""
     if post.member_id != reader.member.id and not reader.is_gm:
         raise Forbidden("Only its author or a GM can edit a post.")
     if post.withdrawn or post.erased or (post.hidden_reason is not None and not reader.is_gm):
         raise Forbidden("This post has been taken down, so it cannot be edited.")
-    document = current_document(reader, post)
-    # Rolls are left out of the question: a sealed one stays with the post whatever the new text says.
-    if sift_for(reader, document, []).document.source != document.source:
-        raise Forbidden("Only somebody who can read all of a post can edit it. Ask a GM.")
-    return sift_for(reader, document, dice_of(reader, [post.id])[post.id]).document
+    seen = sift_for(reader, current_document(reader, post), dice_of(reader, [post.id])[post.id]).document
+    if seen.has_traces and not reader.is_gm:
+        raise Forbidden("This post holds a passage that you cannot read, so only a GM can edit it.")
+    return seen
+
+
+def has_changed(reader: Reader, post: Post, revision_id: str) -> bool:
+    """Whether the reader can tell a post's latest words from those of one of its revisions."""
+    if revision_id == post.latest_id:
+        return False
+    revision = db.session.get(Revision, revision_id) if ID.fullmatch(revision_id) else None
+    if revision is None or revision.post_id != post.id:
+        return True
+    dice = dice_of(reader, [post.id])[post.id]
+    then = sift_for(reader, document_of(revision_id), dice).document
+    now = sift_for(reader, document_of(post.latest_id), dice).document
+    return then.source != now.source
+
+
+def latest_version(reader: Reader, post: Post) -> str:
+    """The id of the newest version that the reader knows of."""
+    known = versions(reader, post)
+    return known[-1].id if known else post.latest_id
 
 
 def quotation(post: Post) -> str:
@@ -122,7 +137,33 @@ def quotation(post: Post) -> str:
     return markup.quote(sift(document_of(post.approved_id), dice, None).document)
 
 
-def secrets(reader: Reader, post: Post) -> list[markup.Passage]:
-    """The passages that a GM could reveal."""
-    passages = current_document(reader, post).passages if reader.is_gm else ()
-    return [passage for passage in passages if not passage.revealed]
+@dataclass(frozen=True)
+class Secret:
+    """Something in a post that a GM could reveal."""
+
+    # None for the whisper itself.
+    passage: int | None
+    words: str
+    # Labels for who reads it now, and who would. The second is empty for everyone who can read the scene.
+    readers: str
+    new_readers: str
+
+
+def secrets(reader: Reader, post: Post) -> list[Secret]:
+    """What a GM could reveal in the words that readers have."""
+    if not reader.is_gm or post.approved_id is None:
+        return []
+    document = document_of(post.approved_id)
+    labeller = Labeller.for_post(Roster(post.campaign_id), post)
+    whole = labeller.whole(document)
+    found = [Secret(None, "The whole post", whole, "")] if whole else []
+    # By passage, the label of the text around it.
+    around: dict[int, str] = {}
+    for passage in labeller.passages(document).passages:
+        outside = around.get(passage.index, whole)
+        label = outside if passage.revealed else describe(passage)
+        inner = sum(isinstance(part, markup.Passage) for part in passage.body.walk())
+        around |= dict.fromkeys(range(passage.index + 1, passage.index + 1 + inner), label)
+        if not passage.revealed:
+            found.append(Secret(passage.index, passage.body.source, label, outside))
+    return found

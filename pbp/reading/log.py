@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import and_, bindparam, or_, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, bindparam, func, literal, or_, select
+from sqlalchemy.orm import aliased
 
 from pbp.access import ROLL_VISIBLE, Reader, hears, horizon, visible
 from pbp.database import AnyRow, fetch
@@ -12,8 +13,20 @@ PAGE = 50
 
 # Not EXISTS, which PostgreSQL may answer by hashing every roll on the server.
 _roll = select(Roll.seq).where(Roll.campaign_id == LogLine.campaign_id, Roll.seq == LogLine.roll, ROLL_VISIBLE)
+
+
+def _naming(word: str, scene_id: SQLColumnExpression[str | None]) -> ColumnElement[str]:
+    """Words such as ` to “The crypt”`, or nothing if that scene is not the reader's to know of."""
+    scene = aliased(Scene)
+    words = select(literal(f" {word} “") + scene.title + "”").where(
+        scene.id == scene_id, horizon(scene.id).is_not(None)
+    )
+    return func.coalesce(words.correlate(LogLine).scalar_subquery(), "")
+
+
+_ACT = LogLine.act + _naming("from", LogLine.from_scene_id) + _naming("to", LogLine.to_scene_id)
 _LINES = (
-    select(LogLine.id, LogLine.act, LogLine.reason, LogLine.created_at, LogLine.roll, Member.name.label("actor"))
+    select(LogLine.id, _ACT.label("act"), LogLine.reason, LogLine.created_at, LogLine.roll, Member.name.label("actor"))
     .add_columns(Post.id.label("post_id"), Post.speaker, Post.excerpt, Scene.id.label("scene_id"), Scene.title)
     .join(Member, Member.id == LogLine.member_id)
     .outerjoin(Post, and_(Post.id == LogLine.post_id, visible(Post)))

@@ -9,8 +9,11 @@ from pbp import access, markup
 from pbp.access import Reader
 from pbp.errors import Missing
 from pbp.models import Member, Note, db
+from pbp.models.audience import EVERYONE, GMS
 from pbp.reading import body
 from pbp.reading.filter import sift_for
+from pbp.reading.labels import Labeller
+from pbp.reading.roster import Roster
 
 
 @dataclass
@@ -33,7 +36,8 @@ class NoteView:
 
     @property
     def html(self) -> str:
-        sight = sift_for(self.reader, self.document, [])
+        labeller = Labeller(Roster(self.reader.campaign.id), GMS if self.gm_only else EVERYONE)
+        sight = sift_for(self.reader, labeller.passages(self.document), [])
         return body.render(sight, self.author, body.cited_rolls(self.reader, body.citations(sight)))
 
     @property

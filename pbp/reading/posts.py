@@ -3,22 +3,25 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import Boolean, Select, SQLColumnExpression, and_, bindparam, case, func, or_, select
 from sqlalchemy.orm import aliased
 
 from pbp import markup
 from pbp.access import Reader, hears, visible
-from pbp.database import fetch
+from pbp.database import AnyRow, fetch
 from pbp.errors import Missing
 from pbp.models import Character, Member, Post, Revision, Roll
-from pbp.models.base import Json
 from pbp.reading import body
 from pbp.reading.cards import Card, cards
 from pbp.reading.filter import NOTHING, Dice, dice_of, sift_for
+from pbp.reading.labels import Labeller
 from pbp.reading.pacing import paced
 from pbp.reading.reactions import Tally, tallies
+from pbp.reading.roster import Roster
+
+_LOAD_COLUMNS = 8
 
 
 @dataclass(slots=True)
@@ -38,7 +41,6 @@ class PostView:
     attached: bool
     ooc: bool
     created_at: datetime
-    to: str
     withdrawn: bool
     erased: bool
     hidden_reason: str | None
@@ -56,6 +58,8 @@ class PostView:
     html: str
     # Filled in only for a view that was rendered on demand, or asked for `whole`.
     text: str = ""
+    # Who can read it, when that is not the whole scene.
+    to: str = ""
     rolls: list[Roll] = field(default_factory=list)
     calls: Sequence[Card] = ()
     reactions: Sequence[Tally] = ()
@@ -108,7 +112,6 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
             Post.attached,
             Post.ooc,
             Post.created_at,
-            Post.circle_label,
             Post.withdrawn,
             Post.erased,
             Post.hidden_reason,
@@ -124,10 +127,15 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
             parent.excerpt,
             Post.has_calls,
             Post.html,
+            # The columns above are a `PostView`'s fields, and these are for `load`.
             Post.reactions,
             Revision.document,
-            hears(Post.insiders),
-            case((on_demand, any_roll.scalar_subquery())),
+            hears(Post.insiders).label("is_insider"),
+            case((on_demand, any_roll.scalar_subquery())).label("roll_count"),
+            Post.circle,
+            Post.circle_addressees,
+            Post.circle_label,
+            Post.early_readers,
         )
         .join(Member, Member.id == Post.member_id)
         .outerjoin(Character, Character.id == Post.character_id)
@@ -141,35 +149,43 @@ def load(reader: Reader, statement: Select[*tuple[Any, ...]], whole: bool = Fals
     rows = fetch(statement, reader.bound(whole=whole, **values))
     views, private, rolled = [], [], []
     for row in rows:
-        shown, (reactions, document, is_insider, has_rolls) = row[:-4], row[-4:]
+        shown = row[:-_LOAD_COLUMNS]
+        reactions, document = row[-_LOAD_COLUMNS : -_LOAD_COLUMNS + 2]
         view = PostView(*shown)
         view.row = None if reactions or document else shown
         views.append(view)
         if reactions and view.state not in ("withdrawn", "erased", "hidden"):
             view.reactions = tallies(reader, reactions)
         if document:
-            private.append((view, document, is_insider))
-        if has_rolls:
-            rolled.append(view.id)
+            private.append((view, row))
+            if row.roll_count:
+                rolled.append(view.id)
     if private:
         _render_on_demand(reader, private, dice_of(reader, rolled))
     return views
 
 
-def _render_on_demand(reader: Reader, posts: list[tuple[PostView, Json, bool]], dice: Mapping[str, Dice]) -> None:
+def _render_on_demand(reader: Reader, posts: list[tuple[PostView, AnyRow]], dice: Mapping[str, Dice]) -> None:
+    roster = Roster(reader.campaign.id)
     sights = []
-    for view, stored, _ in paced(posts):
-        document = markup.Document.from_json(stored)
-        view.to = body.whisper_label(document, view.speaker, view.author_role == "gm") or view.to
+    for view, row in paced(posts):
+        document = markup.Document.from_json(row.document)
+        labeller = Labeller.for_post(roster, cast(Post, row))
+        view.to = labeller.whole(document)
+        if view.to and view.erased:
+            # Its readers may each have known a different secret, and not know of each other.
+            view.to = "Private"
         wordless = view.withdrawn or (view.hidden_reason is not None and not reader.is_gm)
-        sights.append(sift_for(reader, NOTHING if wordless else document, dice[view.id]))
+        sight = sift_for(reader, NOTHING if wordless else document, dice[view.id])
+        sight.document = labeller.passages(sight.document)
+        sights.append(sight)
     cited = body.cited_rolls(reader, set().union(*map(body.citations, sights)))
-    for (view, _, is_insider), sight in paced(zip(posts, sights, strict=True)):
+    for (view, row), sight in paced(zip(posts, sights, strict=True)):
         view.text, view.rolls = sight.document.source, sight.rolls
-        if is_insider:
+        if row.is_insider:
             view.html = body.render(sight, view.speaker, cited)
     if asking := {view.id: sight for (view, *_), sight in zip(posts, sights, strict=True) if view.has_calls}:
-        found = cards(reader, asking)
+        found = cards(reader, asking, {view.id for view, _ in posts if view.struck})
         for view, *_ in posts:
             view.calls = found[view.id]
 

@@ -1,24 +1,32 @@
 """Character sheets: who sees them, how they stood, and how they came to be."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import Boolean, bindparam, exists, func, or_, select
 
 from pbp import rules
-from pbp.access import Reader
+from pbp.access import ROLL_VISIBLE, Reader, horizon, visible
 from pbp.database import fetch
 from pbp.errors import Forbidden
-from pbp.models import Character, Member, SheetVersion, db
+from pbp.models import Character, Member, Post, Roll, Scene, SheetVersion, Turn, db
+from pbp.reading.unlisted import KNOWN
 from pbp.rules import SYSTEMS, Actor, Sheet
 
 HISTORY_PAGE = 50
 
+# A player has met a non-player character that has spoken or rolled under its present name where they can see it, or
+# that is in a round which they can see.
+_MET = or_(
+    exists().where(Post.character_id == Character.id, Post.speaker == Character.name, visible(Post)),
+    exists().where(Roll.character_id == Character.id, Roll.speaker == Character.name, ROLL_VISIBLE),
+    exists().where(Turn.character_id == Character.id, Scene.round_id == Turn.round_id, horizon(Scene.id).is_not(None)),
+)
 _CAST = (
     select(Character.id, Character.name, Character.sheet, Character.member_id)
-    .where(Character.campaign_id == bindparam("campaign"), ~Character.retired)
+    .where(Character.campaign_id == bindparam("campaign"), ~Character.retired, KNOWN)
+    .where(or_(bindparam("gm", type_=Boolean), Character.member_id.is_not(None), _MET))
     .order_by(Character.created_at)
 )
 
@@ -35,7 +43,8 @@ def keeps(reader: Reader, character: Character) -> bool:
 
 
 def sees(reader: Reader, character: Character) -> bool:
-    return keeps(reader, character) or character.sheet_open
+    # No page shows a player a non-player character, whatever its sheet says.
+    return keeps(reader, character) or (character.sheet_open and character.member_id is not None)
 
 
 def whole(reader: Reader, character: Character, sheet: Sheet | None = None) -> Sheet:
@@ -61,16 +70,15 @@ def at_version(character: Character, number: int) -> Sheet:
     return db.session.scalars(saved.offset(number - 1).limit(1)).one() if number > 0 else {}
 
 
+def actors(reader: Reader) -> list[Actor]:
+    """The characters that the reader knows of. To a player, any other is exactly like a name that nobody has."""
+    rows = fetch(_CAST, reader.bound())
+    return [Actor(row.id, row.name, row.sheet, npc=row.member_id is None) for row in rows]
+
+
 def context(reader: Reader, character: Character | None, at_clock: int | None = None) -> rules.Context:
     """What the rules need to read a token that the reader typed for this character."""
-
-    @cache
-    def others() -> Sequence[Actor]:
-        return [
-            Actor(each, name, sheet, npc=not owner, hidden=not (owner or reader.is_gm))
-            for each, name, sheet, owner in fetch(_CAST, {"campaign": reader.campaign.id})
-        ]
-
+    others = cache(partial(actors, reader))
     actor = Actor(None, reader.member.name, {})
     if character:
         sheet = character.sheet if at_clock is None else before(character, at_clock)

@@ -1,6 +1,6 @@
 """What a post's tokens will do, by the campaign's rules and the characters' sheets."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -26,6 +26,8 @@ class Throw:
     proxy: str | None = None
     # The token of a standing defence, which answers the throw before it.
     defence: str | None = None
+    # It comes from a sheet that the writer may not see, so nothing of it shows before it is thrown.
+    concealed: bool = False
     index: int = 0
 
     @property
@@ -66,22 +68,26 @@ class Setting:
 def plan(reader: Reader, document: markup.Document, setting: Setting) -> list[Throw]:
     """In the ledger's order."""
     throws: list[Throw] = []
-    thrown = likely = 0.0
+    # Concealed dice are counted apart, or a refusal would tell how many they are.
+    thrown: Counter[bool] = Counter()
+    likely: defaultdict[bool, float] = defaultdict(float)
     for throw in _read(reader, document, setting):
         throws.append(throw)
         if roll := throw.attempt.roll:
-            thrown, likely = thrown + roll.dice, likely + roll.likely_draws
+            thrown[throw.concealed] += roll.dice
+            likely[throw.concealed] += roll.likely_draws
         if len(throws) > markup.MAX_ROLLS:
             raise Refusal(f"A post can hold {markup.MAX_ROLLS} rolls. Put the rest in another.", span=throw.span)
-        if thrown > dice.MAX_POST_DICE:
+        if thrown[throw.concealed] > dice.MAX_POST_DICE:
             raise Refusal(f"A post can throw {dice.MAX_POST_DICE:,} dice. Put the rest in another.", span=throw.span)
-        if round(likely) > dice.MAX_POST_DRAWS:
+        if round(likely[throw.concealed]) > dice.MAX_POST_DRAWS:
             message = f"With rerolls and explosions, a post can throw about {dice.MAX_POST_DRAWS:,} dice."
             raise Refusal(message, span=throw.span)
 
-    # Rolls that all of the post's readers see go first, so that their indexes say nothing of a secret one.
+    # Rolls that all of the post's readers see go first, so that their indexes say nothing of a secret one. Of each
+    # sort the concealed go last, for the same reason.
     everybody = both(setting.circle, only(document.whisper))
-    throws.sort(key=lambda throw: bool(throw.secrecy) or throw.audience != everybody)
+    throws.sort(key=lambda throw: (bool(throw.secrecy) or throw.audience != everybody, throw.concealed))
     earlier: Counter[str] = Counter()
     for place, throw in enumerate(throws):
         if roll := throw.attempt.roll:
@@ -141,8 +147,14 @@ def _opposed(reader: Reader, attack: Throw, setting: Setting) -> list[Throw]:
     token = system.standing_defence(context, defender.member_id is None)
     if token and system.accepts(token, context):
         [attempt] = system.interpret(token, context)
-        return [
-            attack,
-            Throw(attack.token, attempt, attack.audience, defender, proxy=attack.attempt.opposes.name, defence=token),
-        ]
+        defence = Throw(
+            token=attack.token,
+            attempt=attempt,
+            audience=attack.audience,
+            character=defender,
+            proxy=attack.attempt.opposes.name,
+            defence=token,
+            concealed=not sheets.sees(reader, defender),
+        )
+        return [attack, defence]
     return [replace(attack, secrecy="opposed")]

@@ -47,7 +47,12 @@ _checkpoint = lru_cache(maxsize=1024)(proof.Signer.checkpoint)
 def promise(preview: Preview) -> Json:
     """All of each statement but the nonce, and the key that will sign it."""
     rolls = [
-        {"index": roll.index, "expression": roll.expression, "sealed": roll.secrecy in ("blind", "opposed")}
+        {
+            "index": roll.index,
+            "expression": roll.expression,
+            "commitment": roll.commitment,
+            "sealed": roll.secrecy in ("blind", "opposed"),
+        }
         for roll in preview.rolls
     ]
     return {name: getattr(preview, name) for name in ("campaign", "member", "key", "seal")} | {"rolls": rolls}

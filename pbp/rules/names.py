@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from difflib import get_close_matches
 
 from pbp.dice.characters import fold
@@ -109,16 +108,12 @@ class Words:
 
 
 def characters_called(name: str, context: Context) -> list[Actor]:
-    """Whole names come before first names, and characters that the typist knows of before the rest."""
+    """The characters that a name fits best. Whole names come before first names."""
     wanted, cast = bare(name), context.others()
     whole = [each for each in cast if bare(each.name) == wanted]
-    # A guess at a first name must not give the rest of a hidden name away.
-    first = [
-        replace(each, name=name) if each.hidden else each for each in cast if bare(each.name).split(" ")[0] == wanted
-    ]
+    first = [each for each in cast if bare(each.name).split(" ")[0] == wanted]
     found = whole or first
-    found = [each for each in found if each.id != context.actor.id] or found
-    return [each for each in found if not each.hidden] or found
+    return [each for each in found if each.id != context.actor.id] or found
 
 
 def character(name: str, span: tuple[int, int], context: Context, itself: str) -> Actor:
@@ -128,15 +123,15 @@ def character(name: str, span: tuple[int, int], context: Context, itself: str) -
         return found[0]
     if len(found) == 1 or (not found and bare(name) in (bare(me.name), bare(me.name).split(" ")[0])):
         raise Refusal(itself, span=span)
-    if found and not found[0].hidden:
+    if found:
         choices = list(dict.fromkeys(each.name for each in found))[:5]
         if len(choices) == 1:
             raise Refusal(f"Several characters are called {name}. One of them needs another name.", span=span)
         raise suggesting(f"Several characters are called {name}.", span, choices)
-    known = [each.name for each in context.others() if not each.hidden and each.id != me.id]
+    known = [each.name for each in context.others() if each.id != me.id]
     firsts = {each.split(" ")[0]: each for each in known}
     near = like(name, known) or [firsts[each] for each in like(name, firsts, 0.6)]
-    raise suggesting(f"No one character is called “{name}”. Write the name in full.", span, near)
+    raise suggesting(f"No character that you have met is called “{name}”.", span, near)
 
 
 def check_name(name: str, path: str, taken: Iterable[str] = ()) -> None:

@@ -18,15 +18,13 @@ class Actor:
     name: str
     sheet: Sheet
     npc: bool = False
-    # The person typing may name this character, but is never told of it.
-    hidden: bool = False
 
 
 @dataclass(frozen=True)
 class Context:
     actor: Actor
     options: Options
-    # Costs a query.
+    # The characters that the person typing knows of. It costs a query.
     others: Callable[[], Sequence[Actor]] = tuple
 
 

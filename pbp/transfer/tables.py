@@ -21,6 +21,7 @@ EXPORTED: dict[str, tuple[str, ...]] = {
     "chapters": (),
     "scenes": (),
     "seats": (),
+    "past_seats": (),
     "posts": ("audience", "insiders", "html", "excerpt", "ooc"),
     "revisions": (),
     "rolls": ("faces", "outcome", "natural", "amended"),

@@ -1,12 +1,16 @@
-from flask import Blueprint, flash, redirect, request, url_for
+from dataclasses import dataclass
+
+from flask import Blueprint, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from pbp import access
+from pbp.access import Reader
 from pbp.actions import desk, rulings
 from pbp.actions.deeds import DEEDS
 from pbp.actions.posts import Nonce
 from pbp.doors.context import visitor
-from pbp.errors import Conflict, Refusal
+from pbp.errors import Conflict, Problem, Refusal
+from pbp.models import DeskItem
 from pbp.reading import desk as inbox
 from pbp.web.pages import or_show, page, typed
 
@@ -21,38 +25,80 @@ def show() -> ResponseReturnValue:
 @routes.post("/desk")
 @or_show(show)
 def clear() -> ResponseReturnValue:
-    """Deals with one item or with many. One that another GM reached first does not stop the rest."""
-    chosen = request.form.getlist("item")[: inbox.PAGE]
+    """Deals with the item whose button was pressed, or with all that are ticked.
+
+    One that cannot be dealt with does not stop the rest.
+    """
+    deed, _, pressed = typed("deed").partition(" ")
+    chosen = [pressed] if pressed else request.form.getlist("item")[: inbox.PAGE]
     if not chosen:
         raise Refusal("Tick the items to deal with first.")
-    conflicts = []
-    for each in chosen:
-        item_id, _, version = each.partition(" ")
+    shared_note = "" if pressed else typed("reason")
+    items = [_Chosen.find(key) for key in chosen]
+    problems: dict[str, Problem] = {}
+    for each in items:
+        field = f"note-{each.item.id}"
         try:
-            _deal_with(item_id, version, typed("deed"), typed("reason"))
+            _deal_with(each, deed, f"{typed(field)}\n{shared_note}".strip())
         except Conflict as conflict:
-            conflicts.append(conflict.message)
-    done = len(chosen) - len(conflicts)
-    if conflicts:
-        raise Conflict(" ".join([*([f"{done} dealt with, and {len(conflicts)} not."] if done else []), *conflicts]))
-    flash("Done." if done == 1 else f"{done} dealt with.")
+            problems[each.item.id] = conflict
+        except Refusal as refusal:
+            problems[each.item.id] = Refusal(refusal.message, field=field if pressed or typed(field) else "reason")
+    done = len(items) - len(problems)
+    if problems:
+        # The page gives back the note of any that has left the desk.
+        g.refused_items = list(problems)
+        raise _summary(list(problems.values()), done)
+    if deed == "narrate" and items[0].item.outcome is None:
+        flash("Your outcome is posted, but its whisper leaves out the player concerned. So the item stays.")
+    else:
+        flash("Done." if done == 1 else f"{done} dealt with.")
     return redirect(url_for(".show"), 303)
 
 
-def _deal_with(item_id: str, version: str, deed: str, reason: str) -> None:
-    reader, item = access.desk_item(visitor().id, item_id)
+@dataclass(frozen=True)
+class _Chosen:
+    reader: Reader
+    item: DeskItem
+    # Of the post and the note, as the GM read them.
+    version: str
+    was_open: bool
+
+    @classmethod
+    def find(cls, key: str) -> "_Chosen":
+        item_id, _, version = key.partition(" ")
+        reader, item = access.desk_item(visitor().id, item_id)
+        return cls(reader, item, version, item.outcome is None)
+
+
+def _summary(problems: list[Problem], done: int) -> Problem:
+    """One message for all that went wrong, beside the first field that is at fault."""
+    sentences = [f"{done} dealt with, and {len(problems)} not."] if done else []
+    sentences += dict.fromkeys(problem.message for problem in problems)
+    for problem in problems:
+        if isinstance(problem, Refusal):
+            return Refusal(" ".join(sentences), field=problem.field)
+    return Conflict(" ".join(sentences))
+
+
+def _deal_with(chosen: _Chosen, deed: str, note: str) -> None:
+    reader, item = chosen.reader, chosen.item
+    if chosen.was_open and item.outcome:
+        # An earlier one of the ticked items has settled it, as hiding a post does all of its flags.
+        return
     desk.ensure_open(item)
     post = access.post_in(reader, item.post_id)
     if deed == "accept" and item.kind != "approval":
-        desk.dismiss(reader, item, reason, version)
+        desk.dismiss(reader, item, note, chosen.version)
     elif deed in ("accept", "return"):
-        DEEDS["approve" if deed == "accept" else deed](reader, post, reason=reason, seen=version)
+        DEEDS["approve" if deed == "accept" else deed](reader, post, reason=note, seen=chosen.version)
     elif deed == "hide":
-        DEEDS[deed](reader, post, reason=reason)
+        DEEDS[deed](reader, post, reason=note)
     elif deed == "void" and item.roll:
-        rulings.void(reader, access.roll(reader, item.roll), reason)
+        rulings.void(reader, access.roll(reader, item.roll), note)
     elif deed == "narrate":
         subject = access.roll(reader, item.roll) if item.roll else post
-        rulings.narrate(reader, subject, reason, Nonce.of(None, typed("server_nonce")))
+        asker = item.member_id if item.kind == "ruling" else None
+        rulings.narrate(reader, subject, note, Nonce.of(None, typed("server_nonce")), asker)
     else:
         raise Refusal("That cannot be done to this item.")

@@ -26,7 +26,8 @@ def ask(post_id: str, deed: str) -> ResponseReturnValue:
     following = transcript.page(reader, scene, after=post_id, limit=moderation.MOST_AT_ONCE - 1).posts if ranged else []
     values = {"following": following, "secrets": history.secrets(reader, post), "version": post.latest_id}
     spent = spending.spent([post_id, *(each.id for each in following)]) if deed == "strike" else {}
-    return about_post("posts/deed.html", post_id, deed=deed, spent=spent, **values)
+    may_widen = scene.private or post.own_circle is not None
+    return about_post("posts/deed.html", post_id, deed=deed, spent=spent, may_widen=may_widen, **values)
 
 
 @routes.post(DEED)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.campaigns.mending import assert_imports, awaited, catch_up, log, names, rolls
 from tests.support.cast import words
-from tests.support.games import card, fairy_table
+from tests.support.games import card, fairy_table, meet_troll
 from tests.support.pictures import png
 
 
@@ -38,6 +38,7 @@ def test_a_character_with_a_post_is_not_deleted(table):
 
 def test_a_character_that_has_been_attacked_is_not_deleted(app):
     table = fairy_table(app)
+    meet_troll(table)
     table.player.post(table.scene, "[[combat muscle vs Troll]]")
     table.player.post(table.scene, "[[combat muscle vs Tam]]")
     assert table.gm.call("DELETE", f"/characters/{table.troll}").status_code == 409

@@ -2,7 +2,7 @@ import pytest
 
 from tests.campaigns.mending import assert_imports, awaited, catch_up, columns_naming, log, rolls
 from tests.support.cast import words
-from tests.support.games import answer, card, fairy_table
+from tests.support.games import answer, card, fairy_table, meet_troll
 
 
 def test_an_empty_scene_is_deleted_from_its_settings(table):
@@ -63,6 +63,7 @@ def test_a_round_goes_with_its_scene_and_a_call_that_was_moved_out_is_still_awai
     scene = table.open_scene("A false start")
     wren = [table.player.character]
     posts = [table.gm.api("POST", f"/scenes/{scene}/initiative", characters=wren)]
+    meet_troll(table)
     posts.append(table.player.post(scene, "[[combat muscle vs Troll]]"))
     posts.append(table.gm.api("POST", f"/scenes/{scene}/calls", token="1d6", characters=wren))
     catch_up(table)

@@ -1,7 +1,7 @@
 from tests.campaigns.mending import assert_imports, awaited, catch_up, columns_naming, log, names, rolls
 from tests.support.archives import unpacked
 from tests.support.cast import words
-from tests.support.games import answer, card, counter, fairy_table
+from tests.support.games import answer, card, counter, fairy_table, meet_troll
 
 
 def merge(table, character, into):
@@ -35,6 +35,7 @@ def test_all_that_named_the_one_names_the_other_and_the_ledger_is_untouched(app)
     ten = {"current": 10, "max": 10}
     wren, double = table.player.character, twin(table, vitals={"muscle": 1}, health=ten, speed=5)
     table.gm.api("POST", f"/scenes/{table.scene}/initiative", characters=[double])
+    meet_troll(table)
     attack = table.player.post(table.scene, "[[combat muscle vs Troll]]", character=double)
     table.gm.api("POST", f"/scenes/{table.scene}/turns/{double}/grant")
     call = table.gm.api("POST", f"/scenes/{table.scene}/calls", token="1d6", characters=[double])

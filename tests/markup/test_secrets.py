@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from pbp import markup
@@ -96,7 +98,7 @@ def test_passage_numbers_do_not_betray_one_that_is_gone():
 )
 def test_a_whisper_is_for_those_named(text, readers, names, said):
     document = parse(text)
-    assert (document.whisper, document.whisper_names) == ({"me", *readers}, names)
+    assert (document.whisper, document.address.names) == ({"me", *readers}, names)
     assert (document.source, html(document)) == (text, f"<p>{said}</p>")
 
 
@@ -181,7 +183,10 @@ def test_a_revealed_passage_is_for_everyone_but_stays_out_of_excerpts():
 
 
 def test_a_characters_secrets_can_follow_it_to_a_new_player():
-    document = parse("/w Wren, Tam: [private=Wren]a[/private] [note=Tam]b[/note]").shared("c-wren", "new")
+    def share(address):
+        return replace(address, audience=address.audience | {"new"}) if "c-wren" in address.characters else address
+
+    document = parse("/w Wren, Tam: [private=Wren]a[/private] [note=Tam]b[/note]").readdressed(share)
     assert document.whisper == {"me", "wren", "tam", "new"}
     assert [passage.audience for passage in document.passages] == [{"me", "wren", "new"}, {"me", "tam"}]
 

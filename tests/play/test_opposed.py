@@ -2,7 +2,7 @@ import pytest
 
 from tests.moderation.deeds import edit, restrain, rule, seen
 from tests.support.cast import words
-from tests.support.games import answer, card, counter, fill, try_post
+from tests.support.games import answer, card, counter, fill, meet_troll, try_post
 
 
 def test_an_attack_is_sealed_from_every_player_until_the_defender_answers(fairy):
@@ -39,10 +39,10 @@ def test_a_higher_attack_does_the_difference_which_the_gm_applies_once(fairy, fa
 
 def test_a_non_player_character_defends_at_once_and_wins_a_tie(fairy, faces):
     faces(4, 5)
+    meet_troll(fairy)
     post = fairy.player.post(fairy.scene, "[[combat muscle vs Troll]]")
-    assert [(roll["speaker"], roll["total"]) for roll in post["rolls"]] == [("Wren", 7), ("Troll", 7)]
+    assert [(roll["speaker"], roll["total"]) for roll in post["rolls"]] == [("Wren", 7), ("Troll the Hidden King", 7)]
     assert card(fairy.second, post)["result"] == "No hit"
-    assert "Hidden King" not in fairy.player.page(f"/s/{fairy.scene}") + fairy.ledger(fairy.player).decode()
 
 
 def test_a_standing_defence_is_signed_under_the_attacker_s_nonce_and_verifies(fairy):
@@ -56,6 +56,7 @@ def test_a_standing_defence_is_signed_under_the_attacker_s_nonce_and_verifies(fa
 
 def test_a_gm_who_must_defend_is_not_shown_the_attack(fairy):
     fairy.gm.api("PATCH", f"/characters/{fairy.troll}", sheet={"standing_defence": "ask"})
+    meet_troll(fairy)
     post = fairy.player.post(fairy.scene, "[[combat muscle +7531 vs Troll]]")
     total = str(fairy.gm.posts(fairy.scene)[0]["rolls"][0]["total"])
     fairy.gm.post(fairy.scene, "[[#2]]")
@@ -109,6 +110,7 @@ def test_an_attack_in_a_secret_or_in_a_held_edit_shows_no_card_to_the_rest(fairy
 
 def test_each_attack_does_its_own_damage(fairy, faces):
     faces(6, 1, 6, 1)
+    meet_troll(fairy)
     post = fairy.player.post(fairy.scene, "[[combat muscle vs Troll]] [[combat muscle vs Troll]]")
     first, _ = seen(fairy.gm, post)["calls"]
     fairy.gm.api("POST", f"/calls/{first['id']}/damage")
@@ -118,6 +120,7 @@ def test_each_attack_does_its_own_damage(fairy, faces):
 @pytest.mark.parametrize("side", [0, 1], ids=["attack", "defence"])
 def test_a_contest_with_a_voided_roll_has_no_result_and_does_no_damage(fairy, faces, side):
     faces(6, 1)
+    meet_troll(fairy)
     post = fairy.player.post(fairy.scene, "[[combat muscle vs Troll]]")
     rule(fairy, post["rolls"][side], "void", reason="Out of reach")
     call = card(fairy.gm, post)
@@ -128,4 +131,4 @@ def test_only_a_gm_is_offered_a_non_player_characters_name_and_nobody_fights_the
     slips = [try_post(each, fairy, "[[1d6 opposed by Trol]]").json["message"] for each in (fairy.gm, fairy.player)]
     assert ["Hidden King" in message for message in slips] == [True, False]
     fairy.second.api("POST", f"/characters/{fairy.second.character}/retire")
-    assert "No one character" in try_post(fairy.player, fairy, "[[1d6 opposed by Tam]]").json["message"]
+    assert "No character that you have met" in try_post(fairy.player, fairy, "[[1d6 opposed by Tam]]").json["message"]

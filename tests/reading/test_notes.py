@@ -24,14 +24,11 @@ def test_the_second_of_two_editors_is_warned_and_keeps_their_words(table):
     assert table.gm.api("GET", path)["text"] == "Rope, lamp, oil"
 
 
-def test_a_note_refuses_dice_and_misspelt_secrets_and_a_player_cannot_erase_one_unseen(table):
+def test_a_note_refuses_dice_and_misspelt_secrets(table):
     for text, why in (("[[1d6]]", "rolls no dice"), ("[privte=Wren]x", "looks private"), ("/w Wren x", "whisper")):
         refused = table.gm.send(f"/c/{table.id}/notes", title="Loot", text=text)
         assert (refused.status_code, why in words(refused.text), text in refused.text) == (422, True, True)
     assert table.player.call("POST", f"{table.path}/notes", title="a", text="b", gm_only=True).status_code == 403
-    note = table.player.api("POST", f"{table.path}/notes", title="Loot", text="A ring.")["id"]
-    table.gm.api("PATCH", f"/notes/{note}", text="A ring. [private]Cursed.[/private]")
-    assert table.player.call("PATCH", f"/notes/{note}", text="Two rings.").status_code == 403
 
 
 def test_a_muted_player_writes_no_notes(table):

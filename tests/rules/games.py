@@ -8,7 +8,7 @@ from pbp.rules import SYSTEMS, Actor, Context
 
 
 class Game:
-    """Wren has the sheet. Tam, Oriel and Brack are at the table, and the GM keeps a Troll King out of sight."""
+    """Wren has the sheet. Tam, Oriel and Brack are at the table, and they have met the GM's Troll King."""
 
     def __init__(self, rules, sheet=None, options=None, tam=None):
         self.system = SYSTEMS[rules]
@@ -20,7 +20,7 @@ class Game:
             Actor("tam", "Tam Underbough", self.checked(tam or {})),
             Actor("oriel", "Oriel", self.checked({})),
             Actor("brack", "Brack", self.checked({})),
-            Actor("troll", "Troll King", self.checked({}), npc=True, hidden=True),
+            Actor("troll", "Troll King", self.checked({}), npc=True),
         ]
         self.context = Context(wren, self.options, lambda: self.cast)
 

@@ -116,25 +116,16 @@ def test_a_shared_first_name_is_not_enough(game):
     assert "needs another name" in game.refusal("1d6 opposed by Oriel").message
 
 
-def test_a_name_means_neither_the_roller_nor_a_hidden_namesake(game):
+def test_a_name_does_not_mean_the_roller(game):
     assert "their own roll" in game.refusal("1d6 opposed by Wren").message
     assert game.fixes("1d6 opposed by Wrenn") == []
-    game.cast += [Actor("double", "Wren", {}), Actor("spy", "Oriel", {}, npc=True, hidden=True)]
-    assert [game.attempt(f"1d6 opposed by {name}").opposes.id for name in ("Wren", "Oriel")] == ["double", "oriel"]
+    game.cast.append(Actor("double", "Wren", {}))
+    assert game.attempt("1d6 opposed by Wren").opposes.id == "double"
 
 
 @pytest.mark.parametrize("slip", ["Tom", "Tam Underbow"])
 def test_a_misspelt_character_gets_a_rewrite(game, slip):
     assert game.fixes(f"1d6 opposed by {slip}") == ["1d6 opposed by Tam Underbough"]
-
-
-def test_a_hidden_character_can_be_named_but_is_never_given_away(game):
-    assert game.attempt("1d6 opposed by Troll").opposes.name == "Troll"
-    game.cast.append(Actor("queen", "Troll Queen", {}, npc=True, hidden=True))
-    for guess in ("Trol", "Troll Kin", "Troll"):
-        refusal = game.refusal(f"1d6 opposed by {guess}")
-        assert refusal.message == f"No one character is called “{guess}”. Write the name in full."
-        assert not refusal.fixes
 
 
 def test_a_target_is_put_where_the_roll_reads_it(game, rules):

@@ -17,7 +17,7 @@ def test_a_revealed_passage_brings_its_plain_rolls_but_not_its_secret_ones_or_it
     assert log(table, table.second) == [("revealed a private passage", "They found it")]
     assert attempt(table, post, "reveal", passage=0).status_code == 409
     assert [attempt(table, post, "reveal", passage=each).status_code for each in (-1, 2, None)] == [422, 422, 409]
-    assert re.findall(r'<option value="(.)"', table.gm.page(f"/p/{post['id']}/reveal")) == ["1"]
+    assert re.findall(r'name="passage" value="(.)"', table.gm.page(f"/p/{post['id']}/reveal")) == ["1"]
 
 
 def test_revealing_a_passage_inside_another_tells_nobody_outside_that(table):

@@ -64,12 +64,6 @@ def test_a_gm_who_makes_a_whisper_of_a_post_keeps_its_author_in_it(table):
     assert seen(table.spectator, post) is None
 
 
-def test_nobody_edits_a_post_that_they_cannot_read_all_of(table):
-    post = table.player.post(table.scene, "Hello.")
-    edit(table.gm, post, "Hello. [private]A liar.[/private]")
-    assert table.player.call("PATCH", f"/posts/{post['id']}", text="Bye.").status_code == 403
-
-
 def test_a_post_that_was_all_secret_shows_an_outsider_no_earlier_version(table):
     post = table.gm.post(table.scene, "[private=Wren]Run away.[/private]")
     assert "Run away" not in table.player.page(f"/p/{post['id']}/thread?quote").partition("<textarea")[2]

@@ -31,6 +31,12 @@ def fairy_table(app):
     return table
 
 
+def meet_troll(table):
+    """Has the troll speak in the table talk, so that the players can name it."""
+    [talk] = [scene["id"] for scene in table.gm.api("GET", f"{table.path}/scenes")["scenes"] if scene["ooc"]]
+    table.gm.post(talk, "Who goes there?", character=table.troll)
+
+
 def card(person, post):
     [found] = person.api("GET", f"/posts/{post['id']}")["calls"]
     return found

@@ -4,7 +4,6 @@ import { $, $$, on, toast } from "./dom.js";
 import { fetchPage, sendForm, trouble } from "./net.js";
 
 const cards = () => $$(".item");
-let busy = false;
 
 /** Shows the desk as it is now, and keeps the notes and ticks on the items that are still there. */
 function redraw(page, near) {
@@ -13,13 +12,8 @@ function redraw(page, near) {
     const fresh = page.getElementById(card.id);
     if (!fresh) continue;
     $("textarea", fresh).value = $("textarea", card).value;
-    const [tick, freshTick] = [$("[form=bulk]", card), $("[form=bulk]", fresh)];
+    const [tick, freshTick] = [$("[name=item]", card), $("[name=item]", fresh)];
     freshTick.checked = tick.checked && tick.value === freshTick.value;
-  }
-  const refused = $("main [aria-invalid], main .notice.bad", page);
-  if (refused && $("#bulk", page) && $("#bulk textarea")?.value) {
-    $("#bulk textarea", page).value = $("#bulk textarea").value;
-    $("#bulk details", page).open = true;
   }
   const done = $("[data-flash]", page);
   done?.remove();
@@ -32,11 +26,8 @@ function redraw(page, near) {
 
 on("submit", "main form", async (event, form) => {
   event.preventDefault();
-  if (busy) return;
-  busy = true;
   const answer = await sendForm(form, event.submitter);
-  busy = false;
-  if (answer && $("#bulk, .empty", answer.page)) redraw(answer.page, form.closest(".item"));
+  if (answer && $("#bulk, .empty", answer.page)) redraw(answer.page, event.submitter?.closest(".item"));
   // A fault, or a lapsed sign-in: every note stays as it was written.
   else toast(trouble(answer?.page));
 });
@@ -50,7 +41,7 @@ document.addEventListener("pbp:changed", async (event) => {
 });
 
 on("click", "[data-all]", () => {
-  const ticks = $$("[form=bulk]");
+  const ticks = $$("[name=item]");
   const all = ticks.every((tick) => tick.checked);
   for (const tick of ticks) tick.checked = !all;
 });
@@ -62,9 +53,9 @@ on("keydown", ".item", (event, card) => {
   const keys = {
     j: () => cards()[place + 1]?.focus(),
     k: () => cards()[place - 1]?.focus(),
-    a: () => $("[value=accept]", card).click(),
+    a: () => $("[value^=accept]", card).click(),
     n: () => $("textarea", card).focus(),
-    x: () => $("[form=bulk]", card).click(),
+    x: () => $("[name=item]", card).click(),
   };
   if (!(event.key in keys)) return;
   event.preventDefault();

@@ -1,6 +1,6 @@
 // Holds the reader's own rolls to their previews and nonces.
 
-import { Fault, keyAt } from "./proof.js";
+import { Fault, commitment, keyAt } from "./proof.js";
 import { amend, promises } from "./promises.js";
 
 const MOST_NONCES = 20;
@@ -26,7 +26,7 @@ export function place(campaign, asked, tip) {
 }
 
 /** Answers whether the roll is one that this browser sent. A sealed one comes here when it is opened. */
-export function checkOwn(campaign, held, keys, roll) {
+export async function checkOwn(campaign, held, keys, roll) {
   const promise = held.find((each) => each.seqs?.includes(roll.seq));
   if (!promise) return false;
   const { seqs, nonce, member, key, previews, opened = [] } = promise;
@@ -34,7 +34,12 @@ export function checkOwn(campaign, held, keys, roll) {
   if (roll.nonce !== nonce || roll.nonce_by !== "client" || roll.member !== member) throw fault("was not made with the nonce that this browser sent");
   if (keyAt(keys, roll.seq).public_key !== key) throw fault("was signed with another key than its preview promised");
   const previewed = previews.map(({ rolls }) => rolls.length === seqs.length && rolls[seqs.indexOf(roll.seq)]);
-  if (!previewed.some(({ index, expression }) => index === roll.index && expression === roll.expression)) throw fault("is not the roll that its preview promised");
+  const hash = await commitment(roll);
+  const fits = (promised) => {
+    if (promised.commitment) return promised.commitment === hash && [null, roll.expression].includes(promised.expression);
+    return promised.index === roll.index && promised.expression === roll.expression;
+  };
+  if (!previewed.some(fits)) throw fault("is not the roll that its preview promised");
   if (!opened.includes(roll.seq)) {
     promise.opened = [...opened, roll.seq];
     amend(campaign, nonce, { opened: promise.opened, settled: promise.opened.length === seqs.length });

@@ -26,6 +26,9 @@ function unbase64(text) {
 
 export const link = (head, digest) => sha256(unhex(head + digest));
 
+/** The hash by which a preview promised a roll that it could not show. */
+export const commitment = ({ promise_salt, index, expression }) => sha256(utf8(`${promise_salt}\n${index}\n${expression}`));
+
 /** An entry's fields, with its exact text and that text's digest. */
 export const open = async (body) => ({ ...JSON.parse(body), body, digest: await sha256(utf8(body)) });
 

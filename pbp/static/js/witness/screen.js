@@ -77,7 +77,7 @@ async function check(campaign, nodes) {
     const places = nodes.filter((node) => numberOf(node) === seq);
     try {
       const states = await checkRoll(campaign, seen.keys, story);
-      const own = checkOwn(campaign, held, seen.keys, story[0]);
+      const own = await checkOwn(campaign, held, seen.keys, story[0]);
       for (const entry of story) if (stretches.has(entry.seq)) ensureInChain(entry, stretches.get(entry.seq));
       const proof = !story.every((entry) => stretches.has(entry.seq)) ? "far" : own ? "own" : standsIn(held, story[0]) ? "unproved" : "good";
       for (const node of places) {

@@ -1,0 +1,86 @@
+"""Who is in a campaign today, whom they play and which private scenes they sit in."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sqlalchemy import and_, bindparam, select
+
+from pbp.database import fetch, get
+from pbp.models import Character, Member, Scene, Seat
+from pbp.models.audience import EVERYONE, Audience, only
+
+_MEMBERS = (
+    select(Member.id, Member.name, Member.role, Member.left_at, Member.unclaimed, Member.successor_id)
+    .add_columns(Character.id.label("character_id"), Character.name.label("character_name"))
+    .outerjoin(Character, and_(Character.campaign_id == Member.campaign_id, Character.member_id == Member.id))
+    .where(Member.campaign_id == bindparam("campaign"))
+)
+_SEATS = select(Seat.member_id, Seat.since).where(Seat.scene_id == bindparam("scene"))
+
+
+@dataclass
+class Person:
+    name: str
+    is_gm: bool
+    # An imported member that nobody has claimed yet is present: whoever does will read what it can.
+    present: bool
+    successor_id: str | None
+    # Names by id.
+    characters: dict[str, str] = field(default_factory=dict)
+
+
+class Roster:
+    """Reads the database when it is first asked, and then once for each private scene."""
+
+    def __init__(self, campaign_id: str) -> None:
+        self.campaign_id = campaign_id
+        self._seats: dict[str, dict[str, int]] = {}
+
+    @cached_property
+    def people(self) -> dict[str, Person]:
+        """Every member that the campaign has had, by id."""
+        people: dict[str, Person] = {}
+        for row in fetch(_MEMBERS, {"campaign": self.campaign_id}):
+            if row.id not in people:
+                present = row.left_at is None or row.unclaimed
+                people[row.id] = Person(row.name, row.role == "gm", present, row.successor_id)
+            if row.character_id:
+                people[row.id].characters[row.character_id] = row.character_name
+        return people
+
+    @cached_property
+    def players(self) -> dict[str, str]:
+        """For each character that has a player, that member's id."""
+        return {character: member for member, person in self.people.items() for character in person.characters}
+
+    @cached_property
+    def character_names(self) -> dict[str, str]:
+        """The names of the characters that have players, by id."""
+        return {character: name for person in self.people.values() for character, name in person.characters.items()}
+
+    def member_for(self, addressee: str) -> str | None:
+        """Who reads what is addressed to a character or a member today. None for a non-player character."""
+        if person := self.people.get(addressee):
+            return person.successor_id or addressee
+        return self.players.get(addressee)
+
+    def members_for(self, addressees: Iterable[str]) -> set[str]:
+        """Who reads what is addressed to these characters and members today."""
+        return {member for addressee in addressees if (member := self.member_for(addressee))}
+
+    def as_addressees(self, members: Iterable[str], characters: Collection[str]) -> list[str]:
+        """Each member as whichever of the characters they play, or else as themselves."""
+        addressees: list[str] = []
+        for member in members:
+            played = [character for character in characters if self.players.get(character) == member]
+            addressees += played or [member]
+        return addressees
+
+    def scene_audience(self, scene_id: str, position: int) -> Audience:
+        """As `access.scene_audience`, for many posts of one scene."""
+        if not get(Scene, scene_id).private:
+            return EVERYONE
+        if scene_id not in self._seats:
+            self._seats[scene_id] = {row.member_id: row.since for row in fetch(_SEATS, {"scene": scene_id})}
+        return only(member for member, since in self._seats[scene_id].items() if since <= position)
