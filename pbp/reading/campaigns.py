@@ -137,6 +137,8 @@ _CAST = (
 _PINS = (
     select(Post.id, Post.speaker, Post.excerpt)
     .where(Post.scene_id == bindparam("scene"), Post.pinned_at.is_not(None), hears(Post.audience))
+    # A hidden post keeps its pin for when it is restored.
+    .where(Post.hidden_reason.is_(None))
     # Not `visible`, whose bound on the position would have SQLite read the whole scene by that index.
     .where(Post.position + 0 >= horizon(bindparam("scene")))
     .order_by(Post.pinned_at)
@@ -147,7 +149,8 @@ _SIDEBAR = _SCENES.add_columns(case((bindparam("gm", type_=Boolean), _WAITING.sc
 
 def sidebar(reader: Reader, open_scene: str = "") -> Sidebar:
     rows = fetch(_SIDEBAR, reader.bound(open=open_scene))
-    return Sidebar([SceneLine(*row[:-1]) for row in rows], rows[0][-1] if rows else 0)
+    on_desk = rows[0][-1] if rows and not reader.campaign.archived else 0
+    return Sidebar([SceneLine(*row[:-1]) for row in rows], on_desk)
 
 
 def scenes(reader: Reader) -> list[SceneLine]:
@@ -172,8 +175,10 @@ def pins(reader: Reader, scene: Scene) -> Sequence[AnyRow]:
 
 
 def waiting(reader: Reader) -> int:
-    """How many things are on a GM's desk."""
-    return int(fetch(_WAITING, reader.bound())[0][0]) if reader.is_gm else 0
+    """How many things are on a GM's desk. An archived campaign has none."""
+    if not reader.is_gm or reader.campaign.archived:
+        return 0
+    return int(fetch(_WAITING, reader.bound())[0][0])
 
 
 def seats(scene: Scene) -> dict[str, int]:

@@ -121,7 +121,7 @@ def post(scene_id: str) -> ResponseReturnValue:
 
 def _edit_form(reader: Reader, scene: Scene, edited: Post) -> Form:
     fresh = blank(reader, scene, campaigns.cast(reader), thread=edited)
-    return replace(fresh, action=url_for(".edit", post_id=edited.id), base=edited.latest_id)
+    return replace(fresh, action=url_for(".edit", post_id=edited.id), base=history.latest_version(reader, edited))
 
 
 @routes.get("/p/<id:post_id>/edit")
