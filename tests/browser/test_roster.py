@@ -21,7 +21,7 @@ def speaker(seat):
     return seat.page.locator("#composer [name=character]")
 
 
-@pytest.mark.parametrize("place", ["scene"])
+@pytest.mark.parametrize("place", ["scene", "thread"])
 def test_the_to_list_and_completions_follow_the_table_and_leave_the_draft_alone(table, sit, place):
     root = table.gm.post(table.scene, "A gap.")
     wren = sit(table.player, f"/p/{root['id']}/thread" if place == "thread" else None)
@@ -62,7 +62,6 @@ def test_a_draft_never_changes_its_speaker_by_itself(table, wren, sit):
     expect(speaker(wren)).to_have_value(table.player.character)
 
     table.gm.api("POST", f"/characters/{table.player.character}/hand-over", member=table.second.member)
-    table.join("Nia")
     expect(as_list(tam)).to_have_text(["Wren", "Tam Underbough", "Second"])
     expect(speaker(tam)).to_have_value(table.second.character)
     expect(as_list(wren)).to_have_text(["Owl", "Player", "Choose…"])

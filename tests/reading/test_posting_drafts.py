@@ -124,3 +124,24 @@ def test_without_scripts_a_second_tap_on_save_changes_nothing(table):
     for fields in ({"text": "Wren\r\nwaits."}, {"text": "Wren runs.", "draft_version": 1}):
         assert [table.player.send(path, **fields).status_code for _ in range(2)] == [303, 303]
     assert table.player.api("GET", f"/scenes/{table.scene}/draft")["version"] == 2
+
+
+def test_the_api_and_a_browser_share_one_drafts_one_post(table):
+    path = f"/scenes/{table.scene}/draft"
+    first = table.player.api("PUT", path, version=0, text="Wren lea")
+    draft = table.player.api("PUT", path, version=1, text=LEAP)
+    assert draft["draft_id"] == first["draft_id"]
+    origin = {"draft_id": draft["draft_id"], "draft_version": draft["version"]}
+    once = nonce()
+    made, retried = (table.player.post(table.scene, "Wren climbs.", nonce=once, **origin) for _ in range(2))
+    assert made == retried
+
+    refused = table.player.call("POST", f"/scenes/{table.scene}/posts", text=LEAP, **origin)
+    assert (refused.status_code, refused.json["code"], refused.json["post"]) == (409, "posted", made["id"])
+    assert post(table, LEAP, **origin).json["code"] == "posted"
+
+    blank = table.player.api("GET", path)
+    assert blank["text"] == ""
+    again = table.player.api("PUT", path, **blank | {"text": "Wren climbs."})
+    table.player.post(table.scene, "Wren climbs.", draft_id=again["draft_id"], draft_version=again["version"])
+    assert table.gm.texts(table.scene) == ["Wren climbs."] * 2
