@@ -27,7 +27,7 @@ from pbp.models import (
     Wait,
     db,
 )
-from pbp.models.audience import EVERYONE, GMS, both
+from pbp.models.audience import EVERYONE, GMS, both, includes
 from pbp.reading.characters import in_story
 from pbp.reading.pacing import paced
 from pbp.reading.rounds import current, standing
@@ -122,6 +122,7 @@ def _merge_turns(character: Character, kept: Character) -> None:
 
 def _withdraw(reader: Reader, character: Character, successor: str | None) -> None:
     """Takes a character out of play, and has what still names it name its successor, or nobody."""
+    _readdress(character, successor)
     portrait_id = character.portrait_id
     character.member_id, character.retired, character.portrait_id = None, True, None
     db.session.flush()
@@ -134,6 +135,16 @@ def _withdraw(reader: Reader, character: Character, successor: str | None) -> No
     scenes = select(Scene.id).where(Scene.campaign_id == character.campaign_id)
     drafts = update(SavedDraft).where(SavedDraft.scene_id.in_(scenes), SavedDraft.character == character.id)
     db.session.execute(drafts.values(character=successor or ""))
+
+
+def _readdress(character: Character, successor: str | None) -> None:
+    """Has what was addressed to a character name its successor. With none, a conversation goes on with its player."""
+    scenes = select(Scene.id).where(Scene.campaign_id == character.campaign_id)
+    circled = select(Post).where(Post.scene_id.in_(scenes), Post.circle_addressees.contains(character.id))
+    for post in paced(db.session.scalars(circled).all()):
+        player = character.member_id if includes(post.circle, character.member_id) else None
+        addressees = _replaced((post.circle_addressees or "").split(), character.id, successor or player)
+        post.circle_addressees = " ".join(addressees) or None
 
     posts = select(Post.id).where(Post.scene_id.in_(scenes))
     documents = {Revision: Revision.post_id.in_(posts), Note: Note.campaign_id == character.campaign_id}
@@ -169,13 +180,14 @@ def _readdressed(stored: Any, old: str, new: str | None) -> Any:
         return stored
     changed = {key: _readdressed(value, old, new) for key, value in stored.items()}
     if old in stored.get("characters", ()):
-        changed["characters"] = sorted(_replaced(set(stored["characters"]), old, new))
+        changed["characters"] = sorted(_replaced(stored["characters"], old, new))
     return changed
 
 
-def _replaced(ids: set[str], old: str, new: str | None) -> set[str]:
-    others = ids - {old}
-    return others | {new} if new else others
+def _replaced(ids: list[str], old: str, new: str | None) -> list[str]:
+    """The ids in their order, each once, with `new` in place of `old` or with neither."""
+    changed = (new if each == old else each for each in ids)
+    return list(dict.fromkeys(each for each in changed if each))
 
 
 def _refresh(reader: Reader, asking: set[str]) -> None:

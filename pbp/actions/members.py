@@ -7,7 +7,7 @@ from sqlalchemy import delete, select, update
 
 from pbp import access, live, text
 from pbp.access import Reader
-from pbp.actions import outbox, places, roster
+from pbp.actions import handovers, outbox, places, roster
 from pbp.actions.base import moderating, record, tick, writing
 from pbp.database import add, transaction
 from pbp.errors import Conflict, Forbidden, Missing, Refusal
@@ -154,6 +154,7 @@ def depart(reader: Reader, member: Member) -> None:
     _step_down(reader, member)
     _bar_from_links(member)
     member.left_at = now()
+    handovers.remember_seats(member)
     db.session.execute(delete(Seat).where(Seat.member_id == member.id))
 
 

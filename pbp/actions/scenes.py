@@ -4,7 +4,7 @@ from sqlalchemy import delete, select
 
 from pbp import live, text
 from pbp.access import Reader
-from pbp.actions import chapters, unlisting
+from pbp.actions import chapters, secrets, unlisting
 from pbp.actions.base import moderating, record
 from pbp.database import add
 from pbp.errors import Conflict
@@ -61,7 +61,8 @@ def make_private(reader: Reader, scene: Scene, members: Iterable[str] = (), reas
         if scene.private:
             raise Conflict("This scene is private already.")
         seated = {places.member_or_place(reader, member_id).id for member_id in set(members)}
-        _align_rolls(scene)
+        secrets.detach_moved_rolls(reader, scene)
+        _gather_rolls(scene)
         scene.private = True
         db.session.add_all(Seat(scene_id=scene.id, member_id=member_id, since=0) for member_id in seated)
         unlisting.conceal(reader, scene)
@@ -71,17 +72,12 @@ def make_private(reader: Reader, scene: Scene, members: Iterable[str] = (), reas
         live.announce(reader, scene.id)
 
 
-def _align_rolls(scene: Scene) -> None:
-    """A roll is seen through the scene that it was made in, so those of moved posts must now follow their posts.
-
-    One that was made in a private scene stays there, where it has the readers that it always had.
-    """
-    open_scenes = select(Scene.id).where(Scene.campaign_id == scene.campaign_id, ~Scene.private)
-    moved = select(Roll, Post.scene_id, Post.position).join(Post, Post.id == Roll.post_id)
-    moved = moved.where(Roll.campaign_id == scene.campaign_id, Roll.scene_id != Post.scene_id)
-    moved = moved.where(Roll.scene_id.in_(open_scenes), (Roll.scene_id == scene.id) | (Post.scene_id == scene.id))
-    for roll, scene_id, position in db.session.execute(moved).all():
-        roll.scene_id, roll.position = scene_id, position
+def _gather_rolls(scene: Scene) -> None:
+    """Brings in the rolls of posts that were moved here, which everyone still sees through an open scene."""
+    open_scenes = select(Scene.id).where(Scene.campaign_id == scene.campaign_id, Scene.id != scene.id, ~Scene.private)
+    moved = select(Roll, Post).join(Post, Post.id == Roll.post_id)
+    for roll, post in db.session.execute(moved.where(Post.scene_id == scene.id, Roll.scene_id.in_(open_scenes))).all():
+        secrets.attach_to_post(roll, post)
 
 
 def seat(reader: Reader, scene: Scene, member_id: str, sees_past: bool = False) -> None:
@@ -91,6 +87,7 @@ def seat(reader: Reader, scene: Scene, member_id: str, sees_past: bool = False) 
         place = db.session.get(Seat, (scene.id, member.id))
         if place and not (sees_past and place.since):
             raise Conflict(f"{member.name} is in this scene already.")
+        secrets.detach_moved_rolls(reader, scene)
         db.session.merge(Seat(scene_id=scene.id, member_id=member.id, since=0 if sees_past else clock))
         past = "with its past" if sees_past else "from now on"
         record(reader, f"let {member.name} into the scene, {past}", about=scene)
@@ -104,6 +101,7 @@ def unseat(reader: Reader, scene: Scene, member_id: str) -> None:
         place = db.session.get(Seat, (scene.id, member.id))
         if place is None:
             raise Conflict(f"{member.name} is not in this scene.")
+        secrets.detach_moved_rolls(reader, scene)
         db.session.delete(place)
         record(reader, f"took {member.name} out of the scene", about=scene)
         live.announce(reader, None, audience=only([member.id]))
@@ -114,6 +112,7 @@ def reveal(reader: Reader, scene: Scene, reason: str = "") -> None:
     """Opens a private scene to the whole table. The whispers and private passages inside it stay private."""
     with moderating(reader):
         _ensure_private(scene)
+        secrets.detach_moved_rolls(reader, scene)
         scene.private = False
         db.session.execute(delete(Seat).where(Seat.scene_id == scene.id))
         record(reader, "revealed the scene to everyone", text.reason(reason), scene)

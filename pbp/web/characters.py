@@ -77,7 +77,10 @@ def retire(character_id: str) -> ResponseReturnValue:
 @or_show(show)
 def hand_over(character_id: str) -> ResponseReturnValue:
     reader, character = access.character(visitor().id, character_id)
-    handovers.hand_over(reader, character, typed("member") or None, ticked("secrets_follow"))
+    heir, earlier = typed("member") or None, character.member_id
+    handovers.hand_over(reader, character, heir, ticked("secrets_follow"))
+    if heir == earlier:
+        return _done(f"{character.name}’s past secrets have followed.", character_id)
     return _done(f"{character.name} has changed hands.", character_id)
 
 

@@ -83,6 +83,16 @@ def test_secrets_addressed_to_it_keep_their_readers(table):
     assert_imports(table)
 
 
+def test_a_private_conversation_goes_on_with_its_player(table):
+    whisper = table.gm.post(table.scene, "/w Wren Hush.")
+    reply = table.gm.post(table.scene, "Listen.", reply_to=whisper["id"])
+    table.gm.api("DELETE", f"/characters/{table.player.character}")
+    table.gm.api("PATCH", f"/posts/{reply['id']}", text="Listen well.")
+    for parent in (whisper, reply):
+        assert table.gm.post(table.scene, "Well?", reply_to=parent["id"])["to"] == "Only Player and the GMs"
+    assert [len(person.posts(table.scene)) for person in (table.player, table.second)] == [4, 0]
+
+
 def spoken_in_secret(table):
     table.gm.post(table.scene, "/w Tam It was I.", character=table.player.character)
 

@@ -108,6 +108,16 @@ def test_merging_gives_nobody_a_secret_until_a_gm_hands_the_past_over(table):
     assert "A canary." in nia.texts(table.scene)[0]
 
 
+def test_a_reply_goes_to_the_kept_character_and_an_edit_gives_it_nothing_old(table):
+    whisper = table.gm.post(table.scene, "/w Wren Hush.")
+    reply = table.gm.post(table.scene, "Listen.", reply_to=whisper["id"])
+    merge(table, table.player.character, table.second.character)
+    table.gm.api("PATCH", f"/posts/{whisper['id']}", text="/w Wren Hush now.")
+    table.gm.api("PATCH", f"/posts/{reply['id']}", text="Listen well.")
+    assert table.gm.post(table.scene, "Well?", reply_to=reply["id"])["to"] == "Only Tam Underbough and the GMs"
+    assert (len(table.player.texts(table.scene)), table.second.texts(table.scene)) == (2, ["Well?"])
+
+
 def test_the_log_does_not_name_a_non_player_character_to_players(table):
     heron = table.gm.api("POST", f"{table.path}/characters", name="Heron")["id"]
     merge(table, table.player.character, heron)
