@@ -1,6 +1,6 @@
 """Giving an imported place, with its posts, characters and secrets, to a real person."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Table, Text, cast, delete, exists, select, update
@@ -133,8 +133,16 @@ def _document(stored: Any, old: str, new: str) -> Any:
         return stored
     renamed = {key: _document(value, old, new) for key, value in stored.items()}
     if stored.get("audience"):
-        renamed["audience"] = sorted({new if member == old else member for member in stored["audience"]})
+        renamed["audience"] = sorted(_replaced(stored["audience"], old, new))
+    if stored.get("former"):
+        # The heir may be a present reader in their own right.
+        present = _replaced(set(stored["audience"]) - set(stored["former"]), old, new)
+        renamed["former"] = sorted(_replaced(stored["former"], old, new) - present)
     return renamed
+
+
+def _replaced(members: Iterable[str], old: str, new: str) -> set[str]:
+    return {new if member == old else member for member in members}
 
 
 def _reactions(stored: list[Json], old: str, new: str) -> list[Json]:
@@ -148,6 +156,7 @@ def _reactions(stored: list[Json], old: str, new: str) -> list[Json]:
 # The columns, in whichever table, that name members with no foreign key.
 RENAMED: dict[str, Callable[[Any, str, str], Any]] = {
     **dict.fromkeys(AUDIENCES, _audience),
+    "circle_addressees": str.replace,
     "document": _document,
     "reactions": _reactions,
 }

@@ -17,7 +17,7 @@ from pbp.rules import SYSTEMS
 from pbp.transfer import tables
 from pbp.transfer.plan import Plan
 from pbp.transfer.play_meanings import PlayMeanings
-from pbp.transfer.rows import Invalid, References, require, require_one_of
+from pbp.transfer.rows import ID, Invalid, References, require, require_one_of
 from pbp.transfer.vouching import Voucher
 
 # What code that expects a well-formed value does with any other.
@@ -92,6 +92,8 @@ class Meanings:
 
     def _posts(self, row: Json) -> None:
         require(row["review"] in (None, "held", "returned") and row["speaker"], "its review or speaker is malformed")
+        # These may name a character that has since been deleted, so they are not references.
+        require(all(map(ID.fullmatch, (row["circle_addressees"] or "").split())), "its addressees are malformed")
         self.references.define("positions", f"{row['scene_id']}{row['position']}")
         self.posted.update((row["scene_id"], row["member_id"]))
         for revision_id in filter(None, (row["latest_id"], row["approved_id"])):
@@ -109,8 +111,9 @@ class Meanings:
     def _document(self, row: Json) -> Document:
         document = vetting.stored(row["document"])
         row["document"] = document.to_json()
-        for member in document.audiences | (document.whisper or frozenset()):
-            self.references.refer("members", member)
+        for address in document.addresses:
+            for member in address.audience | address.former:
+                self.references.refer("members", member)
         self.clues.update(clue.call for clue in document.clues)
         return document
 

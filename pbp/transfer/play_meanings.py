@@ -57,7 +57,7 @@ class PlayMeanings:
 
     def _spends(self, row: Json) -> None:
         require(bool(row["counter"]) != bool(row["round_id"]), "it must spend either a counter or a round’s actions")
-        require(0 <= row["amount"] <= LARGEST, "its amount is out of range")
+        require(all(0 <= row[name] <= LARGEST for name in ("amount", "refunded")), "its amount is out of range")
 
     def _waits(self, row: Json) -> None:
         require_one_of(row, "kind", WAIT_KINDS)

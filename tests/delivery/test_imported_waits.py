@@ -143,3 +143,11 @@ def test_a_gm_sees_gives_and_takes_away_the_seat_of_somebody_who_has_not_arrived
     game.admit(table.player, "Player")
     game.admit(table.second, "Second")
     assert [each.call("GET", f"/scenes/{crypt}").status_code for each in (table.player, table.second)] == [404, 200]
+
+
+def test_a_whisper_sent_before_they_arrive_is_among_their_moves(table, clock, move):
+    game = move(table)
+    table.gm.post(table.scene, "/w Wren The bell is hollow.")
+    clock.passes()
+    game.admit(table.player, "Player")
+    assert moves(table.player) == ["Narrator whispered to you"]
