@@ -1,5 +1,7 @@
 """Revealing secrets, and keeping a post's rolls as private as its words."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import or_, select
 
 from pbp import access, markup, text
@@ -147,6 +149,8 @@ def attach_to_post(roll: Roll, post: Post) -> None:
         roll.audience = both(roll.audience, post.circle)
         if roll.held_for is not None:
             roll.held_for = both(roll.held_for, post.circle)
+        for call in _calls_of_attack(roll):
+            call.audience = both(call.audience or EVERYONE, post.circle)
     roll.scene_id = post.scene_id
     roll.position = post.position
 
@@ -168,9 +172,13 @@ def open_rolls(post: Post, numbers: set[int], to: Audience) -> None:
             if to == EVERYONE:
                 bring_along(roll, post)
         elif roll.secrecy == "opposed":
-            # It is sealed until it is answered, and then opens to its call's audience.
-            for call in db.session.scalars(select(Call).where(Call.post_id == post.id, Call.roll == roll.seq)):
+            for call in _calls_of_attack(roll):
                 call.audience = either(call.audience or GMS, to)
+
+
+def _calls_of_attack(roll: Roll) -> Sequence[Call]:
+    """An attack is sealed until it is answered, and then opens to its call's audience."""
+    return db.session.scalars(select(Call).where(Call.post_id == roll.post_id, Call.roll == roll.seq)).all()
 
 
 def widen(roll: Roll, to: Audience) -> None:

@@ -1,7 +1,7 @@
 """What surrounds the story: scenes, the people at the table and their characters."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from sqlalchemy import Boolean, and_, bindparam, case, func, or_, select
 
@@ -10,6 +10,7 @@ from pbp.access import Reader, hears, horizon
 from pbp.database import AnyRow, fetch
 from pbp.models import Campaign, Character, DeskItem, Invite, Member, Post, ReadMark, Scene, Seat, db, now
 from pbp.models.base import Json
+from pbp.reading.roster import MEMBER_COLUMNS, Roster
 from pbp.reading.unlisted import KNOWN
 from pbp.reading.unread import UNREAD
 from pbp.rules import SYSTEMS, Actor, Button, Context
@@ -69,7 +70,9 @@ class Cast:
     people: list[Person]
     parts: list[Part]
     # Imported places that nobody has taken yet.
-    unclaimed: list[Person] = field(default_factory=list)
+    unclaimed: list[Person]
+    # For labelling the secrets on the same page, which then needs no query of its own.
+    roster: Roster
 
     def voices(self, reader: Reader) -> list[Part]:
         """The characters that the reader may post as."""
@@ -124,9 +127,8 @@ _SCENES = (
 # A GM's own row carries the non-player characters, which players do not get at all.
 _unowned = and_(Character.member_id.is_(None), Member.id == bindparam("member"), bindparam("gm", type_=Boolean))
 _CAST = (
-    select(Member.id, Member.name, Member.role, Member.left_at.is_(None), Member.unclaimed)
-    .add_columns(Character.id, Character.name, Character.portrait_id, Character.retired, Character.member_id)
-    .add_columns(case((Character.member_id == bindparam("member"), Character.sheet)))
+    select(*MEMBER_COLUMNS, Character.portrait_id, Character.retired)
+    .add_columns(case((Character.member_id == bindparam("member"), Character.sheet)).label("sheet"))
     .outerjoin(
         Character,
         and_(Character.campaign_id == Member.campaign_id, or_(Character.member_id == Member.id, _unowned), KNOWN),
@@ -158,16 +160,26 @@ def scenes(reader: Reader) -> list[SceneLine]:
 
 
 def cast(reader: Reader) -> Cast:
+    """The people at the table, and the characters that the reader knows of."""
     people, places, parts = {}, {}, []
-    for row in fetch(_CAST, reader.bound()):
-        member_id, name, role, present, unclaimed, character_id, title, portrait, retired, owner, sheet = row
-        if present:
-            people[member_id] = Person(member_id, name, role)
-        elif unclaimed:
-            places[member_id] = Person(member_id, name, role)
-        if character_id:
-            parts.append(Part(character_id, title, portrait, retired, owner, name if owner else None, sheet))
-    return Cast(list(people.values()), parts, list(places.values()))
+    rows = fetch(_CAST, reader.bound())
+    for row in rows:
+        if row.left_at is None:
+            people[row.member_id] = Person(row.member_id, row.member_name, row.role)
+        elif row.unclaimed:
+            places[row.member_id] = Person(row.member_id, row.member_name, row.role)
+        if row.character_id:
+            part = Part(
+                id=row.character_id,
+                name=row.character_name,
+                portrait_id=row.portrait_id,
+                retired=row.retired,
+                member_id=row.player_id,
+                player=row.member_name if row.player_id else None,
+                sheet=row.sheet,
+            )
+            parts.append(part)
+    return Cast(list(people.values()), parts, list(places.values()), Roster(reader.campaign.id, rows))
 
 
 def pins(reader: Reader, scene: Scene) -> Sequence[AnyRow]:

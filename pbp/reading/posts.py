@@ -145,7 +145,14 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
     )
 
 
-def load(reader: Reader, statement: Select[*tuple[Any, ...]], whole: bool = False, **values: Any) -> list[PostView]:
+def load(
+    reader: Reader,
+    statement: Select[*tuple[Any, ...]],
+    whole: bool = False,
+    roster: Roster | None = None,
+    **values: Any,
+) -> list[PostView]:
+    """Runs a statement that was built on `select_posts`. With `whole`, each view has its text and rolls too."""
     rows = fetch(statement, reader.bound(whole=whole, **values))
     views, private, rolled = [], [], []
     for row in rows:
@@ -161,12 +168,13 @@ def load(reader: Reader, statement: Select[*tuple[Any, ...]], whole: bool = Fals
             if row.roll_count:
                 rolled.append(view.id)
     if private:
-        _render_on_demand(reader, private, dice_of(reader, rolled))
+        _render_on_demand(reader, private, dice_of(reader, rolled), roster or Roster(reader.campaign.id))
     return views
 
 
-def _render_on_demand(reader: Reader, posts: list[tuple[PostView, AnyRow]], dice: Mapping[str, Dice]) -> None:
-    roster = Roster(reader.campaign.id)
+def _render_on_demand(
+    reader: Reader, posts: list[tuple[PostView, AnyRow]], dice: Mapping[str, Dice], roster: Roster
+) -> None:
     sights = []
     for view, row in paced(posts):
         document = markup.Document.from_json(row.document)

@@ -1,18 +1,29 @@
 """Who is in a campaign today, whom they play and which private scenes they sit in."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from sqlalchemy import and_, bindparam, select
 
-from pbp.database import fetch, get
+from pbp.database import AnyRow, fetch, get
 from pbp.models import Character, Member, Scene, Seat
 from pbp.models.audience import EVERYONE, Audience, only
 
+# A row for each character, and one for each member who has none.
+MEMBER_COLUMNS = (
+    Member.id.label("member_id"),
+    Member.name.label("member_name"),
+    Member.role,
+    Member.left_at,
+    Member.unclaimed,
+    Member.successor_id,
+    Character.id.label("character_id"),
+    Character.name.label("character_name"),
+    Character.member_id.label("player_id"),
+)
 _MEMBERS = (
-    select(Member.id, Member.name, Member.role, Member.left_at, Member.unclaimed, Member.successor_id)
-    .add_columns(Character.id.label("character_id"), Character.name.label("character_name"))
+    select(*MEMBER_COLUMNS)
     .outerjoin(Character, and_(Character.campaign_id == Member.campaign_id, Character.member_id == Member.id))
     .where(Member.campaign_id == bindparam("campaign"))
 )
@@ -33,20 +44,22 @@ class Person:
 class Roster:
     """Reads the database when it is first asked, and then once for each private scene."""
 
-    def __init__(self, campaign_id: str) -> None:
+    def __init__(self, campaign_id: str, rows: Sequence[AnyRow] = ()) -> None:
+        """A caller that has read the members already gives their `rows`, which have `MEMBER_COLUMNS`."""
         self.campaign_id = campaign_id
+        self._rows = rows
         self._seats: dict[str, dict[str, int]] = {}
 
     @cached_property
     def people(self) -> dict[str, Person]:
         """Every member that the campaign has had, by id."""
         people: dict[str, Person] = {}
-        for row in fetch(_MEMBERS, {"campaign": self.campaign_id}):
-            if row.id not in people:
+        for row in self._rows or fetch(_MEMBERS, {"campaign": self.campaign_id}):
+            if row.member_id not in people:
                 present = row.left_at is None or row.unclaimed
-                people[row.id] = Person(row.name, row.role == "gm", present, row.successor_id)
-            if row.character_id:
-                people[row.id].characters[row.character_id] = row.character_name
+                people[row.member_id] = Person(row.member_name, row.role == "gm", present, row.successor_id)
+            if row.player_id:
+                people[row.member_id].characters[row.character_id] = row.character_name
         return people
 
     @cached_property
