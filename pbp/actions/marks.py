@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import ColumnElement, TextClause, bindparam, exists, select, update
+from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, select, update
 
 from pbp.access import ID, Reader, visible
 from pbp.actions.base import writing
@@ -45,7 +45,7 @@ def mark_seen(reader: Reader, scene_id: str, post_ids: Collection[str]) -> None:
         if passed:
             _advance(reader, scene_id, max(passed))
         # A mention that was read out of turn has been read all the same.
-        _set_seen(reader, True, Notice.post_id.in_(list(seen)), _SETTLED_BY_READING)
+        _set_seen(True, _about(reader, list(seen)))
 
 
 def mark_all_read(reader: Reader, scene_ids: Iterable[str]) -> None:
@@ -67,7 +67,7 @@ def mark_unread(reader: Reader, post: Post) -> None:
         if mark:
             mark.position = min(mark.position, post.position - 1)
         again = select(Post.id).where(Post.scene_id == post.scene_id, Post.position >= post.position)
-        _set_seen(reader, False, _SETTLED_BY_READING, Notice.post_id.in_(again))
+        _set_seen(False, _about(reader, again))
 
 
 def _mark(reader: Reader, scene_id: str) -> ReadMark | None:
@@ -83,9 +83,14 @@ def _advance(reader: Reader, scene_id: str, position: int) -> None:
         add(ReadMark(scene_id=scene_id, member_id=reader.member.id, position=position))
     # They count as seen either way. Saying so spares the home page from asking about each for ever.
     passed = exists().where(Post.id == Notice.post_id, Post.scene_id == scene_id, Post.position <= position)
-    _set_seen(reader, True, MAY_WAIT, _SETTLED_BY_READING, passed)
+    _set_seen(True, and_(Notice.member_id == reader.member.id, MAY_WAIT, passed))
 
 
-def _set_seen(reader: Reader, seen: bool, *conditions: ColumnElement[bool] | TextClause) -> None:
-    notices = update(Notice).where(Notice.member_id == reader.member.id, Notice.routed, *conditions)
+def _about(reader: Reader, post_ids: list[str] | Select[str]) -> ColumnElement[bool]:
+    # With the bare column, SQLite reads every notice that the member has ever had.
+    return and_(Notice.post_id.in_(post_ids), Notice.member_id + "" == reader.member.id)
+
+
+def _set_seen(seen: bool, chosen: ColumnElement[bool]) -> None:
+    notices = update(Notice).where(chosen, Notice.routed, _SETTLED_BY_READING)
     db.session.connection().execute(notices.values(seen=seen))

@@ -277,3 +277,15 @@ def test_the_composer_comes_and_goes_with_the_right_to_write(table, sit):
         table.gm.api(method, path, **change)
         for seat in seats:
             expect(seat.page.locator("#composer" if writes else ".barred")).to_be_visible()
+
+
+def test_a_post_taller_than_the_screen_is_shown_from_its_start_and_read_at_its_end(table, sit):
+    wren, _ = caught_up(sit, table)
+    long = table.gm.post(table.scene, "\n\n".join(f"Stair {number}." for number in range(60)))
+    expect(wren.page.get_by_text("Stair 0.", exact=True)).to_be_in_viewport()
+    assert left(table) == 1
+    with reporting(wren, long["id"]):
+        for _ in range(8):
+            wren.page.evaluate(PAGE_DOWN)
+    assert left(table) == 0
+    expect(wren.page.locator("#behind")).to_be_hidden()
