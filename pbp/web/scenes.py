@@ -55,7 +55,7 @@ def show(scene_id: str) -> ResponseReturnValue:
     unread = progress.on_page(reader, line, page, groups)
     # Beside the open scene, a count would be out of date as soon as the reader scrolled.
     line.unread = 0
-    cast = campaigns.cast(reader)
+    cast, seats = campaigns.cast(reader), campaigns.seats(scene)
     return campaign_page(
         "scenes/show.html",
         reader,
@@ -67,12 +67,12 @@ def show(scene_id: str) -> ResponseReturnValue:
         show=showing,
         cursor=changes.cursor(reader),
         pins=campaigns.pins(reader, scene),
-        seats=campaigns.seats(scene),
+        seats=seats,
         cast=cast,
         standing=rounds.standing(scene),
         awaited=waits.in_scene(reader, scene),
         own=cast.own(reader),
-        form=composer.blank(reader, scene, cast, page.posts),
+        form=composer.blank(reader, scene, cast, page.posts, seats=seats),
         borrowed="as" in request.args,
     )
 
