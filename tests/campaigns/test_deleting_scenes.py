@@ -58,6 +58,16 @@ def test_rolls_that_were_moved_out_keep_their_audience(table, private):
     assert_imports(table)
 
 
+def test_an_attack_that_was_moved_out_opens_only_to_those_who_can_read_it(app):
+    table = fairy_table(app)
+    crypt = table.open_scene("The crypt", members=[table.player.member, table.second.member])
+    attack = table.player.post(crypt, "She lunges. [[combat muscle vs Tam]]")
+    table.gm.api("POST", f"/posts/{attack['id']}/move", scene=table.scene)
+    table.gm.api("DELETE", f"/scenes/{crypt}")
+    assert answer(table.second, table, card(table.second, attack), "[[defend sinew]]").status_code == 201
+    assert [len(rolls(person, table)) for person in (table.player, table.spectator)] == [2, 0]
+
+
 def test_a_round_goes_with_its_scene_and_a_call_that_was_moved_out_is_still_awaited(app):
     table = fairy_table(app)
     scene = table.open_scene("A false start")
