@@ -61,7 +61,7 @@ def test_a_name_keeps_its_joiners(table, name):
 
 
 def test_joiners_make_no_name_of_their_own(table):
-    for name, cause in (("Kee\u200dper", "is taken"), ("\u200d\u200c", "can be seen"), ("Nia\ue000", "U+E000")):
+    for name, cause in (("Kee\u200dper", "is taken"), ("\u200d\u2060", "can be seen"), ("Nia\ue000", "U+E000")):
         assert cause in table.player.call("PATCH", "/account", name=name).json["message"]
 
 
