@@ -11,8 +11,8 @@ from pbp.actions.base import moderating, record, writing
 from pbp.database import add
 from pbp.errors import Refusal
 from pbp.models import Character, Scene, SheetVersion, Turn, db
-from pbp.models.audience import EVERYONE, GMS, Audience, only
-from pbp.reading import sheets
+from pbp.models.audience import EVERYONE, Audience, only
+from pbp.reading import sheets, unlisted
 from pbp.rules import SYSTEMS, Sheet, Step
 from pbp.rules.merging import merged
 
@@ -93,5 +93,5 @@ def rest(reader: Reader, character: Character | None = None) -> None:
         )
         for each in [character] if character else db.session.scalars(party).all():
             _store(reader, each, SYSTEMS[reader.campaign.rules].rested(each.sheet))
-        audience = GMS if character and not character.member_id else EVERYONE
+        audience = unlisted.character_audience(character) if character else EVERYONE
         record(reader, f"gave {character.name if character else 'the party'} a rest", audience=audience)
