@@ -37,6 +37,8 @@ NO_RECEIPT = {
     *("composer.post", "composer.edit", "saved.keep", "scenes.mark_read", "reactions.react"),
     # Nor does a repeat of these, and a receipt would record when somebody asked.
     *("safety.pause", "safety.draw"),
+    # A mail program sends this, with no cookie.
+    "notices.unsubscribe",
 }
 UNANSWERED = "This was sent before, and no answer came. It may have been done: look before you send it again."
 

@@ -43,7 +43,7 @@ async function count(form, button) {
   const before = shown(counter);
   show(counter, before + (fields.down ? -1 : 1) * Number(fields.amount || 1));
   const moved = shown(counter) - before;
-  $(".trouble", counter)?.remove();
+  const oldTrouble = $(".trouble", counter);
 
   const mine = ++taps;
   if (run.down !== fields.down) run = { down: fields.down, after: allSent };
@@ -61,7 +61,10 @@ async function count(form, button) {
   if (mine !== taps) return;
   announce("pbp:changed");
   const newest = await fetchPage(form.dataset.page).catch(() => null);
-  if (newest?.ok && mine === taps) redraw(newest.page);
+  if (!newest?.ok || mine !== taps) return;
+  // Not before the taps have stopped, since this can move the buttons.
+  oldTrouble?.remove();
+  redraw(newest.page);
 }
 
 // Ahead of the dialog's own handler, which sends one form at a time.

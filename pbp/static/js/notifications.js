@@ -34,10 +34,18 @@ async function subscribe() {
   else refuse(answer.message);
 }
 
+/** A second try beside the first would end the subscription that the first had just made. */
+async function subscribeOnce() {
+  if (button.ariaDisabled) return;
+  button.ariaDisabled = "true";
+  await subscribe().catch((error) => refuse(`The browser could not subscribe: ${error.message}`));
+  button.ariaDisabled = null;
+}
+
 button.addEventListener("click", () => {
   if (!isSecureContext) refuse("Browsers allow notifications only from a site with HTTPS.");
   else if (!able) refuse("This browser cannot get notifications here. On an iPhone or iPad, open this site from the Home Screen.");
-  else subscribe().catch((error) => refuse(`The browser could not subscribe: ${error.message}`));
+  else subscribeOnce();
 });
 
 // A browser can lose its subscription without the server hearing of it.

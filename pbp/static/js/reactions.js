@@ -19,10 +19,17 @@ export function addThumbs() {
 // This runs before the first paint, so nothing moves.
 addThumbs();
 
+// One form sends every reaction, so it cannot be busy as a whole.
+const onTheirWay = new Set();
+
 on("submit", "#react", async (event) => {
   event.preventDefault();
   const button = event.submitter;
-  const answer = await fetchJson(button.formAction, button.name ? { off: 1 } : {});
+  const address = button.formAction;
+  if (onTheirWay.has(address)) return;
+  onTheirWay.add(address);
+  const answer = await fetchJson(address, button.name ? { off: 1 } : {});
+  onTheirWay.delete(address);
   $("#panel").close();
   if (!answer.ok) toast(answer.message);
   else if (announce("pbp:changed")) location.reload();
