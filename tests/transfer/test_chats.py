@@ -68,7 +68,7 @@ def test_a_name_opens_no_secret_until_the_gm_hands_its_place_over(host, app):
     assert list(game.story(wren)) == ["the-road"]
     assert "stole" not in str(game.story(wren))
     assert [each["speaker"] for each in game.summary["gm_only"]] == ["bo"]
-    assert "stole" in str(game.story())
+    assert [post["to"] for post in host.posts(game.scenes["the-road"]) if "stole" in post["text"]] == ["Only the GMs"]
 
     game.hand("Wren", wren)
     game.hand("Tam", wren)

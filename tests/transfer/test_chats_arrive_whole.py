@@ -167,3 +167,18 @@ def test_names_keep_their_joiners(host):
     for path, field in (("scenes", "title"), ("characters", "name")):
         assert host.api("POST", f"{game.path}/{path}", **{field: SCIENTIST})[field] == SCIENTIST
         assert host.call("POST", f"{game.path}/{path}", **{field: "\u200d"}).status_code == 422
+
+
+def test_a_whisper_follows_the_character_that_heard_it_and_not_a_namesake(host, app):
+    story = main_line(
+        line(1, "Halt.", (1, "Guard"), user=KEEPER),
+        line(2, "Who goes?", (2, "Guard"), user=KEEPER),
+        line(3, "A bribe.", (3, "Wren"), user=PLAYER, whispered_to=[2]),
+    )
+    game = Game(host, story)
+    characters = host.api("GET", f"{game.path}/characters")["characters"]
+    heirs = [game.admit(Person(app, name)) for name in ("First", "Second")]
+    for guard, heir in zip(characters, heirs, strict=False):
+        host.api("POST", f"/characters/{guard['id']}/hand-over", member=heir.member, secrets_follow=True)
+    assert ["bribe" in str(game.story(heir)) for heir in heirs] == [False, True]
+    assert heirs[1].posts(game.scenes["The story"])[-1]["to"].startswith("Only Guard")

@@ -13,7 +13,6 @@ from pbp.markup.syntax import SLOT
 from pbp.models import new_id, now
 from pbp.models.audience import EVERYONE, GMS, Audience, only
 from pbp.models.base import Json
-from pbp.reading import body
 from pbp.reading.campaigns import MOST_PINS
 from pbp.reading.pacing import paced
 from pbp.transfer.plan import Plan, Progress
@@ -88,13 +87,14 @@ class Casting:
             self.plan.add("members", place | self.here | {"joined_at": self.first.get(member, today), "left_at": today})
             self.plan.speakers.append({"name": name, "posts": self.posted[member], "characters": plays[member]})
 
-    def _circle(self, message: Message, speaker: str) -> tuple[Audience, str]:
+    def _circle(self, message: Message) -> tuple[Audience, str | None]:
+        """A whisper's readers, and the ids of those whom it is to and from."""
         if message.whispered_to is None:
-            return EVERYONE, ""
+            return EVERYONE, None
         self.plan.counts["whispers"] += 1
-        hearers = [self.chat.speakers[key].name for key in message.whispered_to]
-        names = [*hearers, *([] if message.narration else [speaker])]
-        return only(self.members[key] for key in (message.speaker.key, *message.whispered_to)), body.party(names)
+        party = dict.fromkeys([*message.whispered_to, message.speaker.key])
+        addressees = " ".join(self.characters.get(key) or self.members[key] for key in party)
+        return only(self.members[key] for key in party), addressees
 
     def _in_language(self, document: markup.Document, language: str, author: str) -> markup.Document:
         language = language.replace("[", "(").replace("]", ")")
@@ -122,7 +122,7 @@ class Casting:
         speaker = message.voice or message.speaker.name
         reacted, aside = reactions.convert(message.reactions, self.members) if message.reactions else ([], "")
         documents, suspect = self._read(message, member, at, aside)
-        circle, label = self._circle(message, speaker)
+        circle, addressees = self._circle(message)
         self.first.setdefault(member, at)
         self.first.setdefault(character, at)
         self.staging.spoke[channel.key].add(key)
@@ -150,7 +150,7 @@ class Casting:
                 "latest_id": revision_id,
                 "approved_id": revision_id,
                 "circle": GMS if suspect else circle,
-                "circle_label": body.party([]) if suspect else label,
+                "circle_addressees": None if suspect else addressees,
                 "pinned_at": clock if pinned else None,
                 "edited_for": EVERYONE if message.edited_at else None,
             }
