@@ -74,8 +74,6 @@ def phones(browser, link):
     seats = {scripts: Seat(browser, link.url, java_script_enabled=scripts, **PHONE) for scripts in (True, False)}
     # Each test is a visit of its own, with no tap before it.
     seats[True].context.add_init_script("sessionStorage.clear(); localStorage.clear()")
-    # The page may ask after what its form has just removed.
-    seats[True].expects(401, 404)
     yield seats
     for seat in seats.values():
         seat.context.close()
@@ -173,5 +171,3 @@ def test_a_form_that_is_tapped_twice_acts_once(form, world, link, phones):
     assert outcome(repeat) == outcome(first)
     assert after == once
     assert link.held.empty()
-    # A late answer to this page could replace the next test's cookie.
-    seat.go("/healthz")

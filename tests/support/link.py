@@ -45,12 +45,11 @@ class SlowLink:
 
     def __call__(self, environ, start_response):
         request = Request(environ)
-        is_live_update = request.path.endswith(("/events", "/changes"))
-        is_other_write = request.method == "POST" and request.path != self.watched
-        if is_live_update or is_other_write:
-            # What a page does by itself, such as marking posts as read, would blur what its form did.
+        is_watched = request.method == "POST" and request.path == self.watched
+        if not is_watched and request.headers.get("Sec-Fetch-Dest") == "empty":
+            # What a script does by itself, such as marking posts as read, would blur what the form did.
             return Response(status=204)(environ, start_response)
-        if request.method != "POST":
+        if not is_watched:
             return self.app(environ, start_response)
         held = Held(self.app, environ, request.get_data())
         if "preview" in request.form:
