@@ -204,7 +204,7 @@ def test_a_roll_can_spend_twice_in_one_tick_and_the_earlier_sheet_is_still_known
             0,
             0,
         ]
-        assert [each.name for each in context(reader, None).others() if each.hidden] == ["Troll"]
+        assert "Troll" not in [each.name for each in context(reader, None).others()]
     assert history(fairyland)[0] == ("Player", ["Mana: 5/5 → 0/5"])
 
 
