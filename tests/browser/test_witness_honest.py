@@ -213,6 +213,7 @@ def test_a_long_history_is_fetched_only_on_a_tap_and_only_once(table, sit):
 def test_only_rolls_near_the_screen_are_fetched(table, sit):
     for _ in range(12):
         roll(table, table.second, "A line.\n" * 12 + "[[5#1d20]]")
+    table.player.api("POST", f"/scenes/{table.scene}/read")
     chips = sit(table.player).page.locator("a.roll")
     expect(chips.last).to_have_attribute("data-proof", "good")
     assert chips.first.get_attribute("data-proof") is None
