@@ -8,6 +8,7 @@ from pbp.models import Scene
 from pbp.reading import transcript, unread
 from pbp.reading.campaigns import SceneLine
 from pbp.reading.posts import PostView
+from pbp.reading.roster import Roster
 from pbp.reading.transcript import Group, Page
 
 
@@ -30,13 +31,13 @@ def _unread(reader: Reader, line: SceneLine, page: Page) -> list[PostView]:
     return [post for post in page.posts if post.position > place and post.member_id != reader.member.id]
 
 
-def resume(reader: Reader, scene: Scene, line: SceneLine) -> Page:
+def resume(reader: Reader, scene: Scene, line: SceneLine, roster: Roster) -> Page:
     """The latest posts, or those from the first unread one if that is further back or the reader has read none."""
-    latest = transcript.page(reader, scene)
+    latest = transcript.page(reader, scene, roster=roster)
     if line.read_to is not None and len(_unread(reader, line, latest)) >= line.unread:
         return latest
     first = unread.first(reader, scene.id)
-    return transcript.page_from(reader, scene, first.position) if first else latest
+    return transcript.page_from(reader, scene, first.position, roster) if first else latest
 
 
 def on_page(reader: Reader, line: SceneLine, page: Page, groups: list[Group]) -> Unread:

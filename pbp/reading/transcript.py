@@ -9,6 +9,7 @@ from sqlalchemy import Select, bindparam, exists
 from pbp.access import ROLL_VISIBLE, Reader
 from pbp.models import Post, ReadMark, Roll, Scene, db
 from pbp.reading.posts import PostView, load, select_posts
+from pbp.reading.roster import Roster
 from pbp.reading.unread import Split, split
 
 PAGE = 50
@@ -50,16 +51,16 @@ def in_scene(show: str) -> Select[*tuple[Any, ...]]:
 
 @cache
 def _stretch(show: str, backwards: bool) -> Select[*tuple[Any, ...]]:
-    beyond = Post.position < bindparam("from") if backwards else Post.position > bindparam("from")
+    beyond = Post.position < bindparam("start") if backwards else Post.position > bindparam("start")
     order = Post.position.desc() if backwards else Post.position
     return in_scene(show).where(beyond).order_by(order).limit(bindparam("limit"))
 
 
 def _posts(
-    reader: Reader, scene: Scene, show: str, whole: bool, start: int, count: int, backwards: bool
+    reader: Reader, scene: Scene, show: str, whole: bool, roster: Roster | None, start: int, count: int, backwards: bool
 ) -> tuple[list[PostView], bool]:
     """The posts next to a position, oldest first, and whether there are more beyond them."""
-    found = load(reader, _stretch(show, backwards), whole, scene=scene.id, limit=count + 1, **{"from": start})
+    found = load(reader, _stretch(show, backwards), whole, scene=scene.id, limit=count + 1, start=start, roster=roster)
     return found[:count][:: -1 if backwards else 1], len(found) > count
 
 
@@ -73,9 +74,10 @@ def page(
     show: str = "all",
     limit: int = PAGE,
     whole: bool = False,
+    roster: Roster | None = None,
 ) -> Page:
     """The posts before, after or around a post. With none named, the latest."""
-    stretch = partial(_posts, reader, scene, show, whole)
+    stretch = partial(_posts, reader, scene, show, whole, roster)
     if at:
         middle = split(reader, scene.id, at)
         above, earlier = stretch(middle.position + 1, limit // 2, backwards=True)
@@ -92,9 +94,9 @@ def page(
     return Page(posts, bool(after), later or bool(before), anchor=start or AT_END)
 
 
-def page_from(reader: Reader, scene: Scene, position: int) -> Page:
+def page_from(reader: Reader, scene: Scene, position: int, roster: Roster) -> Page:
     """The posts from a position on, under a few of those before it."""
-    stretch = partial(_posts, reader, scene, "all", False)
+    stretch = partial(_posts, reader, scene, "all", False, roster)
     below, later = stretch(position - 1, PAGE, backwards=False)
     above, earlier = stretch(position, CONTEXT, backwards=True)
     return Page(above + below, earlier, later, resumed=True)
@@ -119,6 +121,4 @@ def grouped(scene: Scene, posts: list[PostView]) -> list[Group]:
 
 def unread(reader: Reader, scene: Scene, limit: int) -> list[PostView]:
     mark = db.session.get(ReadMark, (scene.id, reader.member.id))
-    return load(
-        reader, _stretch("all", False), True, scene=scene.id, limit=limit, **{"from": mark.position if mark else 0}
-    )
+    return load(reader, _stretch("all", False), True, scene=scene.id, limit=limit, start=mark.position if mark else 0)

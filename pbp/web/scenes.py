@@ -1,3 +1,5 @@
+from functools import partial
+
 from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -10,6 +12,7 @@ from pbp.errors import Missing
 from pbp.models import Scene
 from pbp.reading import campaigns, changes, progress, rounds, transcript, waits
 from pbp.reading.campaigns import SceneLine
+from pbp.reading.roster import Roster
 from pbp.web import composer
 from pbp.web.articles import article
 from pbp.web.pages import campaign_page, ticked, typed
@@ -27,20 +30,19 @@ def _looking(scene_id: str) -> tuple[Reader, Scene, str]:
     return reader, scene, show if show in transcript.FILTERS else "all"
 
 
-def _page(reader: Reader, scene: Scene, line: SceneLine, showing: str) -> transcript.Page:
+def _page(reader: Reader, scene: Scene, line: SceneLine, showing: str, roster: Roster) -> transcript.Page:
     """The posts that the address asks for."""
     asked = request.args
     if "unread" in asked or (not asked and line.read_to is not None):
-        return progress.resume(reader, scene, line)
+        return progress.resume(reader, scene, line, roster)
+    page = partial(transcript.page, reader, scene, show=showing, roster=roster)
     try:
-        return transcript.page(
-            reader, scene, show=showing, before=asked.get("before"), after=asked.get("after"), at=asked.get("at")
-        )
+        return page(before=asked.get("before"), after=asked.get("after"), at=asked.get("at"))
     except Missing:
         if "at" not in asked:
             raise
         # A tab can stay open on a post for longer than that post stays in the scene.
-        return transcript.page(reader, scene, show=showing)
+        return page()
 
 
 @routes.get("/s/<id:scene_id>")
@@ -50,12 +52,12 @@ def show(scene_id: str) -> ResponseReturnValue:
     line = next((each for each in sidebar.scenes if each.id == scene.id), None)
     if line is None:
         raise Missing
-    page = _page(reader, scene, line, showing)
+    cast, seats = campaigns.cast(reader), campaigns.seats(scene)
+    page = _page(reader, scene, line, showing, cast.roster)
     groups = transcript.grouped(scene, page.posts)
     unread = progress.on_page(reader, line, page, groups)
     # Beside the open scene, a count would be out of date as soon as the reader scrolled.
     line.unread = 0
-    cast, seats = campaigns.cast(reader), campaigns.seats(scene)
     return campaign_page(
         "scenes/show.html",
         reader,
