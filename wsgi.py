@@ -3,10 +3,10 @@
 import sys
 
 from pbp.app import create_app, setup_notice
-from pbp.delivery import courier
+from pbp.notifications import worker
 
 app = application = create_app()
-courier.start(app)
+worker.start(app)
 
 if notice := setup_notice(app, "<this server's address>"):
     print(notice, file=sys.stderr, flush=True)

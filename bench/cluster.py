@@ -12,7 +12,7 @@ from flask import Flask
 
 from bench import seed
 from pbp import config
-from pbp.actions import accounts
+from pbp.accounts.commands import issue_credential
 from tests.support import machine
 
 
@@ -42,7 +42,9 @@ def servers(url: str, count: int, workers: int, **settings: str) -> Iterator[lis
 
 def cookie(app: Flask, user_id: str) -> dict[str, str]:
     """The header of a browser that has signed in."""
-    session = app.session_interface.get_signing_serializer(app).dumps({"_user_id": accounts.issue(user_id, "browser")})
+    session = app.session_interface.get_signing_serializer(app).dumps(
+        {"_user_id": issue_credential(user_id, "browser")}
+    )
     return {"Cookie": f"pbp={session}"}
 
 

@@ -6,11 +6,11 @@ from functools import partial
 
 from bench.stopwatch import Job, Request
 from bench.years import Played, prose
-from pbp.actions.moderation import MOST_AT_ONCE
-from pbp.actions.posts import MOST_REVISIONS
 from pbp.dice.limits import MAX_POST_DICE, MAX_POST_ROLLS
 from pbp.markup.limits import MAX_LENGTH, MAX_MARKS, MAX_PASSAGES, MAX_TAGS
-from pbp.reading.transcript import PAGE
+from pbp.moderation.commands import MAX_AT_ONCE
+from pbp.posts.commands import MAX_REVISIONS
+from pbp.posts.transcript import PAGE
 
 chance = random.Random(0)
 
@@ -81,7 +81,7 @@ def _edit(table: Played) -> Request:
 def _history(words: int, table: Played) -> Request:
     text = prose(chance, words)
     post = table.player.post(table.scene, text)["id"]
-    for number in range(MOST_REVISIONS - 1):
+    for number in range(MAX_REVISIONS - 1):
         table.player.api("PATCH", f"/posts/{post}", text=f"{number} {text} {number}")
     return partial(table.player.page, f"/p/{post}/history")
 
@@ -95,9 +95,9 @@ def jobs() -> Iterator[Job]:
     for deed in ("hide", "erase", "reveal", "move"):
         yield f"{deed} it", partial(_deed, deed, partial(hardest, secret=True), 1)
     for deed in ("strike", "move", "lock"):
-        yield f"{deed} {MOST_AT_ONCE} posts", partial(_deed, deed, ordinary, MOST_AT_ONCE)
+        yield f"{deed} {MAX_AT_ONCE} posts", partial(_deed, deed, ordinary, MAX_AT_ONCE)
     yield "lock the longest thread", _lock_longest
-    yield f"history of {MOST_REVISIONS} versions of 1,000 words", partial(_history, 1000)
+    yield f"history of {MAX_REVISIONS} versions of 1,000 words", partial(_history, 1000)
     for secret in (False, True):
         for path in ("/s/{scene}", "/api/scenes/{scene}/posts", "/c/{id}/search?q=hey"):
             yield f"{PAGE} hardest posts{' with secrets' * secret}: {path}", partial(_page, secret, path, scenes)

@@ -15,7 +15,8 @@ from markdown_it import MarkdownIt
 
 from pbp import markup
 from pbp.errors import Refusal
-from pbp.markup import limits, renderer
+from pbp.markup import limits
+from pbp.markup.formatting import renderer
 
 ACCEPTED_MS, REFUSED_MS = 250, 50
 CAST = [markup.Name("Wren", "wren", "c"), *(markup.Name(f"Guard {n} of the Gate", None, f"c{n}") for n in range(300))]

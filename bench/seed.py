@@ -11,11 +11,16 @@ from rich.console import Console
 from rich.progress import track
 
 from pbp import config
-from pbp.actions import accounts, campaigns, characters, members, posts, scenes
+from pbp.accounts.commands import create_account, issue_credential
+from pbp.accounts.queries import Visitor
 from pbp.app import create_app
+from pbp.campaigns.commands import create_campaign, open_scene
+from pbp.characters.commands import create_character
+from pbp.members import invitations
 from pbp.models import db
-from pbp.reading.accounts import Visitor
-from pbp.reading.drafts import Submission
+from pbp.posts.commands import submit_post
+from pbp.posts.writing import submission
+from pbp.posts.writing.submission import Submission
 
 WORK = Path(__file__).resolve().with_name(".work")
 PLAIN = (Path(__file__).with_name("peer") / "post.md").read_text()
@@ -47,23 +52,23 @@ def play(database_url: str, size: int) -> Seeded:
     password, tag = secrets.token_urlsafe(), secrets.token_hex(3)
 
     def account(number: int) -> Visitor:
-        user = accounts.create(f"user{number}-{tag}", password)
+        user = create_account(f"user{number}-{tag}", password)
         return Visitor(user.id, user.name, False, "")
 
     with create_app(config.Settings(database_url)).app_context():
-        gm = campaigns.create(account(0), "The Lantern Road")
-        scene = scenes.open_scene(gm, "The hall of runes")
-        players = [members.accept(account(number + 1), members.invite(gm).code) for number in range(len(CAST))]
-        voices = [(each, characters.create(each, name).id) for each, name in zip(players, CAST, strict=True)]
+        gm = create_campaign(account(0), "The Lantern Road")
+        scene = open_scene(gm, "The hall of runes")
+        players = [invitations.accept(account(number + 1), invitations.invite(gm).code) for number in range(len(CAST))]
+        voices = [(each, create_character(each, name).id) for each, name in zip(players, CAST, strict=True)]
         voices.append((gm, None))
         for number in track(range(size), "Seeding", console=Console(stderr=True)):
             reader, character = voices[(number + 1) % len(voices)]
-            nonce = posts.Nonce.of(secrets.token_hex(16))
-            post = posts.submit(reader, scene, Submission(text(number), character), nonce)
+            nonce = submission.Nonce.of(secrets.token_hex(16))
+            post = submit_post(reader, scene, Submission(text(number), character), nonce)
             if number == size // 2:
                 middle = post
         mara = players[0].member
-        seeded = Seeded(scene.id, middle, mara.name, password, voices[0][1], accounts.issue(mara.user_id, "api"))
+        seeded = Seeded(scene.id, middle, mara.name, password, voices[0][1], issue_credential(mara.user_id, "api"))
         db.session.remove()
         # Closing the last connection folds SQLite's log into its file.
         db.engine.dispose()

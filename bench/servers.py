@@ -22,9 +22,9 @@ from bench import cluster, seed
 from bench.load import Job, hammer, measure
 from bench.table import ONCE_IN_EACH_POST, PAGE
 from pbp import config
+from pbp.accounts.queries import user_named
 from pbp.app import create_app
 from pbp.models import db
-from pbp.reading.accounts import named
 from tests.support.machine import Server
 
 
@@ -68,7 +68,7 @@ def main(count: int, seconds: int) -> None:
         postmaster = int((postgres.folder / "data" / "postmaster.pid").read_text().split()[0])
         games, app = [seed.play(url, 4 * PAGE) for _ in range(count)], create_app(config.Settings(url))
         with app.app_context():
-            cookie = cluster.cookie(app, named(games[0].name).id)
+            cookie = cluster.cookie(app, user_named(games[0].name).id)
             db.session.remove()
             db.engine.dispose()
         size, posts = (

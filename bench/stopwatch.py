@@ -13,9 +13,9 @@ from unittest.mock import patch
 from sqlalchemy import event, func, select
 
 from bench.years import Played
-from pbp.database import on_sqlite
+from pbp.db import pacing
+from pbp.db.engine import on_sqlite
 from pbp.models import Post, Roll, db
-from pbp.reading import pacing
 
 Request = Callable[[], object]
 # Makes whatever a request needs, which is not timed, and returns the request.

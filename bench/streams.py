@@ -30,10 +30,12 @@ from bench import cluster, seed
 from bench.load import Job, hammer, measure
 from bench.table import ONCE_IN_EACH_POST, PAGE
 from pbp import config
-from pbp.actions import accounts, campaigns, members, scenes
+from pbp.accounts.commands import create_account, issue_credential
+from pbp.accounts.queries import Visitor
 from pbp.app import create_app
+from pbp.campaigns.commands import create_campaign, open_scene
+from pbp.members import invitations
 from pbp.models import Member, Scene, db
-from pbp.reading.accounts import Visitor
 from tests.support.machine import Server
 
 ACCOUNTS, POSTS, ROUNDS = 40, 20, 3
@@ -52,13 +54,13 @@ def prepare(url: str) -> tuple[Audience, Audience]:
     """The crowd, and the table of six."""
     seeded, app = seed.play(url, 2 * PAGE), create_app(config.Settings(url))
     with app.app_context():
-        users = [accounts.create(f"watcher{number}", secrets.token_urlsafe()) for number in range(ACCOUNTS)]
+        users = [create_account(f"watcher{number}", secrets.token_urlsafe()) for number in range(ACCOUNTS)]
         owner, *others = (Visitor(user.id, user.name, False, "") for user in users)
-        gm = campaigns.create(owner, "The Salt Road")
+        gm = create_campaign(owner, "The Salt Road")
         for visitor in others:
-            members.accept(visitor, members.invite(gm).code)
+            invitations.accept(visitor, invitations.invite(gm).code)
         watchers = [cluster.cookie(app, user.id) for user in users]
-        crowd = Audience(scenes.open_scene(gm, "The ford").id, _bearer(accounts.issue(owner.id, "api")), watchers)
+        crowd = Audience(open_scene(gm, "The ford").id, _bearer(issue_credential(owner.id, "api")), watchers)
         seated = select(Member.user_id).join(Scene, Scene.campaign_id == Member.campaign_id)
         six = db.session.scalars(seated.where(Scene.id == seeded.scene).limit(6)).all()
         table = Audience(seeded.scene, _bearer(seeded.token), [cluster.cookie(app, user) for user in six])

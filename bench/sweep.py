@@ -9,8 +9,8 @@ from functools import partial
 
 from bench.stopwatch import Job, Request
 from bench.years import WORDS, Played
-from pbp.delivery.draining import drain
 from tests.access.rows import Row, World, fill, makers, rows
+from tests.support.outbox import drain
 
 # As in tests/access/routes. The second player has read nothing, and `root` has a hundredth of all posts as replies.
 HISTORY = f"""

@@ -64,17 +64,19 @@ def write_chat(folder: Path, count: int) -> None:
 def add_rolls(campaign: str, count: int) -> None:
     """In a process of its own, because a child's peak memory starts from its parent's."""
     from pbp import access
-    from pbp.actions import posts
+    from pbp.accounts.queries import user_named
+    from pbp.campaigns.queries import list_scenes
     from pbp.cli.database import opened
-    from pbp.reading import accounts, campaigns
-    from pbp.reading.drafts import Submission
+    from pbp.posts.commands import submit_post
+    from pbp.posts.writing import submission
+    from pbp.posts.writing.submission import Submission
 
     with opened():
-        reader = access.campaign(accounts.named("keeper").id, campaign)
-        scene = access.scene_in(reader, campaigns.scenes(reader)[0].id)
+        reader = access.campaign(user_named("keeper").id, campaign)
+        scene = access.scene_in(reader, list_scenes(reader)[0].id)
         for number in range(count):
             turn = f"{' '.join(WORDS[number:][:40])} [[Attack: 1d20+{number % 9}]] [[2d6+3]]"
-            posts.submit(reader, scene, Submission(turn), posts.Nonce.of(None))
+            submit_post(reader, scene, Submission(turn), submission.Nonce.of(None))
 
 
 def run(settings: dict[str, str], *arguments: object, step: str = "", count: int = 0) -> str:

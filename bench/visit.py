@@ -25,7 +25,7 @@ from tests.support import machine
 from tests.support.browser import FLAGS
 from tests.support.cast import Person, Table
 
-MOST_BYTES = 100_000
+MAX_BYTES = 100_000
 SCREENS = {
     "desktop": {"viewport": {"width": 1280, "height": 800}},
     "phone": {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True},
@@ -105,7 +105,7 @@ def main(listing: bool) -> None:
                     print(f"    {each['value']:.4f} at {each['at']} ms: {'; '.join(each['moved'])}")
                 for key, path in seen.paths.items() if listing else ():
                     print(f"    {seen.sizes.get(key, 0):7,} {path[:90]}")
-                failed |= bool(shift) or seen.weight(False) >= MOST_BYTES
+                failed |= bool(shift) or seen.weight(False) >= MAX_BYTES
     sys.exit(failed)
 
 

@@ -15,13 +15,13 @@ from rich.console import Console
 from rich.progress import track
 from sqlalchemy import JSON, Connection, Table, Text, cast, func, select, update
 
-from pbp.actions import accounts
-from pbp.database import on_sqlite
-from pbp.delivery.draining import drain
+from pbp.accounts.commands import issue_credential
+from pbp.accounts.queries import user_named
+from pbp.db.engine import on_sqlite
 from pbp.models import Base, Campaign, Character, Entry, Member, Post, Scene, db, now
-from pbp.reading import terms
-from pbp.reading.accounts import named
+from pbp.posts import search_terms
 from tests.support import cast as people
+from tests.support.outbox import drain
 
 SEASON = 1000
 COPIED = "posts revisions search_entries changes entries rolls log_lines desk_items calls answers notices"
@@ -43,11 +43,11 @@ class Returning(people.Person):
     def __init__(self, app: Flask, name: str) -> None:
         people.Browser.__init__(self, app)
         with app.app_context(), self.client.session_transaction() as session:
-            user = named(name).id
+            user = user_named(name).id
             self.name, self.token, session["_user_id"] = (
                 name,
-                accounts.issue(user, "api"),
-                accounts.issue(user, "browser"),
+                issue_credential(user, "api"),
+                issue_credential(user, "browser"),
             )
             self.member = db.session.scalar(select(Member.id).filter_by(user_id=user))
             own = select(Character.id).where(Character.member_id.is_not(None)).filter_by(member_id=self.member)
@@ -204,7 +204,7 @@ def _changes(campaign: str, ids: set[str], copy: int, ticks: int, entries: int) 
     """For each column that differs in this copy, what becomes of its values."""
     renamed = {old: f"{old[:-5]}{int(old[-5:], 16) ^ copy:05x}" for old in ids}
     moment, place = f"{now():%Y-%m-%d %H:%M:%S.%f}", PLACE + "".join(SYLLABLES[int(each, 16)] for each in f"{copy:x}")
-    old_term, new_term = terms.terms(campaign, [PLACE, place])
+    old_term, new_term = search_terms.terms(campaign, [PLACE, place])
 
     def renumbering(pattern: str) -> Callable[[str], str]:
         numbers = re.compile(pattern)

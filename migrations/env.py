@@ -1,4 +1,4 @@
-"""Runs inside the transaction that `pbp.database` opened and locked."""
+"""Runs inside the transaction that `pbp.db.upgrade` opened and locked."""
 
 from alembic import context
 

@@ -23,12 +23,33 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import aliased
 
-from pbp.database import fetch, get
+from pbp.db.session import fetch
 from pbp.errors import Conflict, Forbidden, Missing
-from pbp.models import Call, Campaign, Character, DeskItem, Image, Member, Post, Roll, Scene, Seat, db
+from pbp.models import (
+    Call,
+    Campaign,
+    Character,
+    DeskItem,
+    Image,
+    Member,
+    Post,
+    Roll,
+    Scene,
+    Seat,
+    db,
+)
 from pbp.models.audience import EVERYONE, Audience, includes, only
+from pbp.models.kinds import Role
 
 ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+_MEMBERSHIP = and_(Member.campaign_id == Campaign.id, Member.user_id == bindparam("user"), Member.left_at.is_(None))
+_READER = select(Member, Campaign).select_from(Campaign).join(Member, _MEMBERSHIP)
+_CAMPAIGN = _READER.where(Campaign.id == bindparam("id"))
+_READER_OF = {
+    model: _READER.add_columns(model).join(model, model.campaign_id == Campaign.id).where(model.id == bindparam("id"))
+    for model in (Scene, Post, Character, Image, DeskItem)
+}
 
 
 @dataclass(frozen=True)
@@ -40,9 +61,9 @@ class Reader:
 
     @property
     def is_gm(self) -> bool:
-        return self.member.role == "gm"
+        return self.member.role == Role.GM
 
-    def hears(self, audience: Audience | None) -> bool:
+    def in_audience(self, audience: Audience | None) -> bool:
         return audience is not None and (self.is_gm or includes(audience, self.member.id))
 
     def bound(self, **more: Any) -> dict[str, Any]:
@@ -52,12 +73,12 @@ class Reader:
         return {"campaign": self.campaign.id, "member": member, "gm": gm, "pattern": pattern, **more}
 
 
-def hears(audience: SQLColumnExpression[Any]) -> ColumnElement[bool]:
+def in_audience(audience: SQLColumnExpression[Any]) -> ColumnElement[bool]:
     # Given a bare parameter after LIKE, SQLite compiles the whole statement again each time that it runs.
     return or_(audience == literal_column(f"'{EVERYONE}'"), audience.like(cast(bindparam("pattern"), Text)))
 
 
-def horizon(scene_id: SQLColumnExpression[Any]) -> ColumnElement[Any]:
+def first_visible_position(scene_id: SQLColumnExpression[Any]) -> ColumnElement[Any]:
     """The first position that the reader may see in a scene, or NULL when the scene is not theirs to see."""
     scene = aliased(Scene)
     since = case((or_(bindparam("gm", type_=Boolean), ~scene.private), literal_column("0")), else_=Seat.since)
@@ -70,20 +91,13 @@ def visible(post: type[Post], scene_id: SQLColumnExpression[Any] | None = None) 
     """Naming the scene lets the database work out the horizon once, and not for each post."""
     # With the bare column, SQLite starts reading at the horizon and not at the position that a page asks for.
     position = post.position + literal_column("0")
-    return and_(hears(post.audience), position >= horizon(post.scene_id if scene_id is None else scene_id))
+    return and_(
+        in_audience(post.audience), position >= first_visible_position(post.scene_id if scene_id is None else scene_id)
+    )
 
 
-ROLL_VISIBLE = and_(hears(Roll.audience), Roll.position >= horizon(Roll.scene_id))
-
-_MEMBERSHIP = and_(Member.campaign_id == Campaign.id, Member.user_id == bindparam("user"), Member.left_at.is_(None))
-_READER = select(Member, Campaign).select_from(Campaign).join(Member, _MEMBERSHIP)
-_CAMPAIGN = _READER.where(Campaign.id == bindparam("id"))
-_READER_OF = {
-    model: _READER.add_columns(model).join(model, model.campaign_id == Campaign.id).where(model.id == bindparam("id"))
-    for model in (Scene, Post, Character, Image, DeskItem)
-}
-_HORIZON = select(horizon(bindparam("scene")))
-_POSITION = select(Post.position).where(Post.id == bindparam("id"), Post.scene_id == bindparam("scene"), visible(Post))
+ROLL_VISIBLE = and_(in_audience(Roll.audience), Roll.position >= first_visible_position(Roll.scene_id))
+_FIRST_VISIBLE = select(first_visible_position(bindparam("scene")))
 _ROLL = select(Roll).where(Roll.campaign_id == bindparam("campaign"), Roll.seq == bindparam("seq"), ROLL_VISIBLE)
 
 
@@ -153,7 +167,7 @@ def roll(reader: Reader, seq: int) -> Roll:
 
 
 def _in_campaign(model: Any, reader: Reader, wanted: str) -> Any:
-    found = get(model, wanted) if ID.fullmatch(wanted) else None
+    found = db.session.get(model, wanted) if ID.fullmatch(wanted) else None
     if found is None or found.campaign_id != reader.campaign.id:
         raise Missing
     return found
@@ -176,12 +190,6 @@ def post_in(reader: Reader, post_id: str) -> Post:
     found: Post = _in_campaign(Post, reader, post_id)
     ensure_sees_post(reader, found)
     return found
-
-
-def position_in(reader: Reader, where: Scene, post_id: str) -> int:
-    for (position,) in fetch(_POSITION, reader.bound(id=post_id, scene=where.id)) if ID.fullmatch(post_id) else ():
-        return int(position)
-    raise Missing
 
 
 def character_in(reader: Reader, character_id: str) -> Character:
@@ -210,7 +218,7 @@ def scene_audience(scene_id: str, position: int) -> Audience:
 
 
 def _since(reader: Reader, scene_id: str) -> int:
-    since: int | None = fetch(_HORIZON, reader.bound(scene=scene_id))[0][0]
+    since: int | None = fetch(_FIRST_VISIBLE, reader.bound(scene=scene_id))[0][0]
     if since is None:
         raise Missing
     return since
@@ -222,9 +230,9 @@ def ensure_sees_scene(reader: Reader, found: Scene) -> None:
 
 
 def ensure_sees_post(reader: Reader, found: Post) -> None:
-    if not reader.hears(found.audience):
+    if not reader.in_audience(found.audience):
         raise Missing
-    if get(Scene, found.scene_id).private and found.position < _since(reader, found.scene_id):
+    if db.session.get_one(Scene, found.scene_id).private and found.position < _since(reader, found.scene_id):
         raise Missing
 
 
@@ -239,7 +247,7 @@ def ensure_gm(reader: Reader) -> None:
 
 
 def ensure_player(reader: Reader) -> None:
-    if reader.member.role == "spectator":
+    if reader.member.role == Role.SPECTATOR:
         raise Forbidden("Spectators can read, but not play. Ask a GM to make you a player.")
 
 
@@ -277,3 +285,8 @@ def ensure_unlocked(reader: Reader, where: Scene, thread: Post | None) -> None:
 def ensure_author(reader: Reader, found: Post) -> None:
     if found.member_id != reader.member.id:
         raise Forbidden("Only its author can do that to a post.")
+
+
+def onlooker(campaign: Campaign) -> Reader:
+    """Reads what every member may, and nothing else."""
+    return Reader(Member(id="nobody", campaign_id=campaign.id, name="", role=Role.SPECTATOR), campaign)

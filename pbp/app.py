@@ -6,14 +6,16 @@ from datetime import timedelta
 
 from flask import Flask
 from flask.typing import ResponseReturnValue
+from gevent.monkey import is_module_patched
 from sqlalchemy.exc import SQLAlchemyError
 
-from pbp import api, config, database, live, web
-from pbp.actions import accounts
-from pbp.doors import guards, problems
-from pbp.doors.context import wants_json
+from pbp import api, config, live, web
+from pbp.accounts.commands import prepare_server
+from pbp.accounts.queries import setup_code
+from pbp.db import engine, pacing, upgrade
+from pbp.http import guards, problems
+from pbp.http.context import wants_json
 from pbp.models import db
-from pbp.reading.accounts import setup_code
 from pbp.web import repeats
 
 STATIC = config.PACKAGE / "static"
@@ -24,10 +26,12 @@ def create_app(settings: config.Settings | None = None) -> Flask:
     settings = settings or config.load()
     app = Flask("pbp", template_folder=config.SHIPPED / "templates", static_url_path=f"/static/{_static_version()}")
     app.config.update(PBP=settings, SEND_FILE_MAX_AGE_DEFAULT=timedelta(days=365))
-    database.connect(app, settings.database_url)
+    engine.connect(app, settings.database_url)
     with app.app_context():
-        database.migrate()
-        app.secret_key = accounts.prepare_server()
+        upgrade.migrate()
+        if is_module_patched("time"):
+            pacing.share_time(db.engine)
+        app.secret_key = prepare_server()
         app.extensions["switchboard"] = live.Switchboard(db.engine)
         # A server that loads the application and then forks must not share this connection.
         db.session.close()

@@ -1,7 +1,8 @@
 """The ways in which a request is turned down. Every message is written for the person who sent it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 
 class Problem(Exception):
@@ -69,3 +70,16 @@ class Refusal(Problem):
         span = self.span and (self.span[0] + offset, self.span[1] + offset)
         fixes = (replace(fix, start=fix.start + offset, end=fix.end + offset) for fix in self.fixes)
         return Refusal(self.message, span=span, fixes=fixes, field=self.field)
+
+
+class Invalid(Exception):
+    """Says what is wrong with a row, without quoting it."""
+
+
+def require(holds: object, fault: str) -> None:
+    if not holds:
+        raise Invalid(fault)
+
+
+def require_one_of(row: dict[str, Any], name: str, allowed: Collection[str | None]) -> None:
+    require(row[name] in allowed, f"its “{name}” is not one that this release knows")

@@ -16,7 +16,7 @@ from sqlalchemy import Engine, bindparam, func, insert, select
 from sqlalchemy.exc import SQLAlchemyError
 
 from pbp.access import Reader
-from pbp.database import on_sqlite
+from pbp.db.engine import on_sqlite
 from pbp.models import Change, Member, db
 from pbp.models.audience import EVERYONE, Audience, includes
 
@@ -27,7 +27,7 @@ LIFETIME_SECONDS = 600
 # PostgreSQL refuses a notification of 8,000 bytes; a campaign's members fit in far less.
 CHANNEL = "pbp"
 # In each process. The first leaves a quarter of a worker's connections for pages.
-MOST_STREAMS, MOST_FOR_ACCOUNT = 3000, 100
+MAX_STREAMS, MAX_FOR_ACCOUNT = 3000, 100
 # In place of a stream that cannot be spared: the browser then polls, by reconnecting.
 POLL = "retry: 5000\n\ndata: changed\n\n"
 
@@ -104,7 +104,7 @@ class Switchboard:
 
     def _join(self, campaign_id: str, listener: Listener) -> bool:
         with self.lock:
-            if self.streams >= MOST_STREAMS or self.accounts[listener.user_id] >= MOST_FOR_ACCOUNT:
+            if self.streams >= MAX_STREAMS or self.accounts[listener.user_id] >= MAX_FOR_ACCOUNT:
                 return False
             self.streams += 1
             self.accounts[listener.user_id] += 1

@@ -2,12 +2,16 @@ import gc
 from functools import cache
 
 import pytest
+from sqlalchemy import delete
 
 from pbp import config, proof
 from pbp.app import create_app
+from pbp.db.session import transaction
 from pbp.models import db
+from pbp.models.campaigns import Transfer
 from tests.support import copies, machine
-from tests.support.cast import Table
+from tests.support.cast import Person, Table
+from tests.support.games import awry_table, fairy_table
 
 _one_key = cache(proof.new_key)
 _original = cache(copies.Original)
@@ -84,3 +88,29 @@ def shared_server(shared_app, shared_url, tmp_path_factory):
 def server(app, shared_server):
     """The production server, with two workers, on the database that `app` and `table` use."""
     return shared_server
+
+
+@pytest.fixture
+def awry(app):
+    return awry_table(app)
+
+
+@pytest.fixture
+def fairy(app):
+    return fairy_table(app)
+
+
+@pytest.fixture
+def faces(monkeypatch):
+    """Loads the dice, so that a ledger made with this does not verify."""
+    loaded = []
+    monkeypatch.setattr(proof, "faces", lambda _signature: lambda _sides: loaded.pop(0))
+    return lambda *values: loaded.extend(values)
+
+
+@pytest.fixture
+def host(app):
+    """Somebody who imports."""
+    yield Person(app, "Host")
+    with app.app_context(), transaction():
+        db.session.execute(delete(Transfer))

@@ -24,7 +24,7 @@ SEATS_OF_THOSE_WHO_LEFT = """INSERT INTO past_seats (scene_id, member_id, since)
 
 def upgrade() -> None:
     op.add_column("posts", sa.Column("by_player", sa.Boolean()))
-    for name in ("circle_addressees", "past_readers", "own_circle", "early_readers"):
+    for name in ("addressees", "past_readers", "own_limit", "early_readers"):
         op.add_column("posts", sa.Column(name, sa.Text()))
     op.add_column("spends", sa.Column("refunded", sa.BigInteger(), nullable=False, server_default="0"))
 
@@ -45,4 +45,5 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("scene_id", "member_id", name="pk_past_seats"),
     )
+    op.create_index("ix_past_seats_member_id", "past_seats", ["member_id"])
     op.execute(sa.text(SEATS_OF_THOSE_WHO_LEFT))

@@ -3,9 +3,9 @@
 from flask import Flask, g, request
 from flask_smorest import Api
 
-from pbp.doors.context import blueprints, is_api
-from pbp.doors.problems import Failure
-from pbp.reading import accounts
+from pbp.accounts.queries import credential_holder
+from pbp.http.context import blueprints, is_api
+from pbp.http.problems import HttpProblem
 
 PREFIX = "/api/v1"
 
@@ -29,6 +29,6 @@ def _gate() -> None:
     """Cookies count for nothing here, so there is no request to forge."""
     if is_api() and request.path != f"{PREFIX}/openapi.json":
         bearer = request.authorization
-        g.visitor = accounts.holder("api", bearer.token or "") if bearer and bearer.type == "bearer" else None
+        g.visitor = credential_holder("api", bearer.token or "") if bearer and bearer.type == "bearer" else None
         if g.visitor is None:
-            raise Failure(401, "Send an API token as “Authorization: Bearer TOKEN”.")
+            raise HttpProblem(401, "Send an API token as “Authorization: Bearer TOKEN”.")

@@ -5,12 +5,15 @@ from marshmallow import Schema, fields
 
 from pbp import access
 from pbp.access import Reader
-from pbp.actions import campaigns, members, sheets
 from pbp.api.schemas import CampaignSchema, InviteSchema, MemberSchema, Reasoned, listing
-from pbp.doors.context import costly, visitor
+from pbp.campaigns.cast import load_cast
+from pbp.campaigns.commands import create_campaign, set_rule_options
+from pbp.characters.commands import give_rest
+from pbp.http.context import costly, visitor
+from pbp.members import invitations
+from pbp.members.commands import change_member_role, leave_campaign, remove_member, restrain_member
 from pbp.models import Invite
-from pbp.reading.campaigns import cast
-from pbp.rules import SYSTEMS
+from pbp.rules import rules_for
 
 routes = Blueprint("Campaigns", __name__)
 
@@ -53,7 +56,7 @@ def mine() -> dict[str, Any]:
 @routes.response(201, CampaignSchema)
 def create(body: dict[str, Any]) -> Reader:
     """Start a campaign, as its GM"""
-    return campaigns.create(visitor(), **body)
+    return create_campaign(visitor(), **body)
 
 
 @routes.get("/campaigns/<id:campaign_id>")
@@ -68,7 +71,7 @@ def show(campaign_id: str) -> Reader:
 def options(campaign_id: str) -> dict[str, Any]:
     """The options of the campaign's rule system"""
     campaign = access.campaign(visitor().id, campaign_id).campaign
-    return {"options": SYSTEMS[campaign.rules].check_options(campaign.options)}
+    return {"options": rules_for(campaign).check_options(campaign.options)}
 
 
 @routes.patch("/campaigns/<id:campaign_id>/options")
@@ -77,7 +80,7 @@ def options(campaign_id: str) -> dict[str, Any]:
 def set_options(body: dict[str, Any], campaign_id: str) -> dict[str, Any]:
     """Change some of those options"""
     reader = access.campaign(visitor().id, campaign_id)
-    campaigns.set_options(reader, **body)
+    set_rule_options(reader, **body)
     return {"options": reader.campaign.options}
 
 
@@ -85,7 +88,7 @@ def set_options(body: dict[str, Any], campaign_id: str) -> dict[str, Any]:
 @routes.response(204)
 def rest(campaign_id: str) -> None:
     """Give every player character a rest"""
-    sheets.rest(access.campaign(visitor().id, campaign_id))
+    give_rest(access.campaign(visitor().id, campaign_id))
 
 
 @routes.post("/campaigns/<id:campaign_id>/invites")
@@ -93,28 +96,28 @@ def rest(campaign_id: str) -> None:
 @routes.response(201, InviteSchema)
 def invite(body: dict[str, Any], campaign_id: str) -> Invite:
     """Make an invitation link"""
-    return members.invite(access.campaign(visitor().id, campaign_id), **body)
+    return invitations.invite(access.campaign(visitor().id, campaign_id), **body)
 
 
 @routes.delete("/campaigns/<id:campaign_id>/invites/<id:code>")
 @routes.response(204)
 def revoke(campaign_id: str, code: str) -> None:
     """Take an invitation back"""
-    members.revoke(access.campaign(visitor().id, campaign_id), code)
+    invitations.revoke(access.campaign(visitor().id, campaign_id), code)
 
 
 @routes.post("/invites/<id:code>/accept")
 @routes.response(200, CampaignSchema)
 def accept(code: str) -> Reader:
     """Join a campaign"""
-    return members.accept(visitor(), code)
+    return invitations.accept(visitor(), code)
 
 
 @routes.get("/campaigns/<id:campaign_id>/members")
 @routes.response(200, listing("members", MemberSchema))
 def people(campaign_id: str) -> dict[str, Any]:
     """The people at the table"""
-    return {"members": cast(access.campaign(visitor().id, campaign_id)).people}
+    return {"members": load_cast(access.campaign(visitor().id, campaign_id)).people}
 
 
 @routes.patch("/campaigns/<id:campaign_id>/members/<id:member_id>")
@@ -122,7 +125,7 @@ def people(campaign_id: str) -> dict[str, Any]:
 @routes.response(204)
 def change_role(body: dict[str, Any], campaign_id: str, member_id: str) -> None:
     """Change a member's role"""
-    members.change_role(access.campaign(visitor().id, campaign_id), member_id, **body)
+    change_member_role(access.campaign(visitor().id, campaign_id), member_id, **body)
 
 
 @routes.put("/campaigns/<id:campaign_id>/members/<id:member_id>/restraint")
@@ -130,7 +133,7 @@ def change_role(body: dict[str, Any], campaign_id: str, member_id: str) -> None:
 @routes.response(204)
 def restrain(body: dict[str, Any], campaign_id: str, member_id: str) -> None:
     """Mute a member or put them on approval; what is left out is lifted"""
-    members.restrain(access.campaign(visitor().id, campaign_id), member_id, **body)
+    restrain_member(access.campaign(visitor().id, campaign_id), member_id, **body)
 
 
 @routes.delete("/campaigns/<id:campaign_id>/members/<id:member_id>")
@@ -139,6 +142,6 @@ def remove(campaign_id: str, member_id: str) -> None:
     """Remove a member, or leave"""
     reader = access.campaign(visitor().id, campaign_id)
     if member_id == reader.member.id:
-        members.leave(reader)
+        leave_campaign(reader)
     else:
-        members.remove(reader, member_id)
+        remove_member(reader, member_id)

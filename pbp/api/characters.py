@@ -5,12 +5,14 @@ from marshmallow import Schema, fields, validate
 
 from pbp import access
 from pbp.access import Reader
-from pbp.actions import character_removal, characters, handovers, sheets
 from pbp.api.schemas import listing
-from pbp.doors.context import visitor
+from pbp.campaigns import cast
+from pbp.characters.commands import change_character, change_counter, create_character, give_rest, retire_character
+from pbp.characters.sheets import history, sees
+from pbp.deletion import characters
+from pbp.http.context import visitor
+from pbp.members import handovers
 from pbp.models import Character
-from pbp.reading import campaigns
-from pbp.reading.sheets import history, sees
 
 routes = Blueprint("Characters", __name__)
 
@@ -79,7 +81,7 @@ def _seen(reader: Reader, character: Character) -> dict[str, Any]:
 def index(campaign_id: str) -> dict[str, Any]:
     """The characters; only GMs get the non-player ones"""
     reader = access.campaign(visitor().id, campaign_id)
-    return {"characters": [_seen(reader, each) for each in campaigns.characters(reader)]}
+    return {"characters": [_seen(reader, each) for each in cast.list_characters(reader)]}
 
 
 @routes.post("/campaigns/<id:campaign_id>/characters")
@@ -88,7 +90,7 @@ def index(campaign_id: str) -> dict[str, Any]:
 def create(body: dict[str, Any], campaign_id: str) -> dict[str, Any]:
     """Make a character; a GM's is a non-player character"""
     reader = access.campaign(visitor().id, campaign_id)
-    return _seen(reader, characters.create(reader, **body))
+    return _seen(reader, create_character(reader, **body))
 
 
 @routes.get("/characters/<id:character_id>")
@@ -104,7 +106,7 @@ def show(character_id: str) -> dict[str, Any]:
 def change(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Change a character"""
     reader, character = access.character(visitor().id, character_id)
-    characters.change(reader, character, **body)
+    change_character(reader, character, **body)
     return _seen(reader, character)
 
 
@@ -112,7 +114,7 @@ def change(body: dict[str, Any], character_id: str) -> dict[str, Any]:
 @routes.response(204)
 def delete(character_id: str) -> None:
     """Delete a character that has no posts"""
-    character_removal.delete_character(*access.character(visitor().id, character_id))
+    characters.delete_character(*access.character(visitor().id, character_id))
 
 
 @routes.post("/characters/<id:character_id>/merge")
@@ -122,7 +124,7 @@ def merge(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Give this character's posts, rolls and turns to another, and delete it with its sheet"""
     reader, character = access.character(visitor().id, character_id)
     kept = access.character_in(reader, body["into"])
-    character_removal.merge(reader, character, kept)
+    characters.merge_character(reader, character, kept)
     return _seen(reader, kept)
 
 
@@ -132,7 +134,7 @@ def merge(body: dict[str, Any], character_id: str) -> dict[str, Any]:
 def retire(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Retire a character, or bring one back"""
     reader, character = access.character(visitor().id, character_id)
-    characters.retire(reader, character, **body)
+    retire_character(reader, character, **body)
     return _seen(reader, character)
 
 
@@ -152,7 +154,7 @@ def hand_over(body: dict[str, Any], character_id: str) -> dict[str, Any]:
 def count(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Move a counter up or down; it stops at zero and at its maximum"""
     reader, character = access.character(visitor().id, character_id)
-    sheets.count(reader, character, **body)
+    change_counter(reader, character, **body)
     return _seen(reader, character)
 
 
@@ -161,7 +163,7 @@ def count(body: dict[str, Any], character_id: str) -> dict[str, Any]:
 def rest(character_id: str) -> dict[str, Any]:
     """Give one character a rest"""
     reader, character = access.character(visitor().id, character_id)
-    sheets.rest(reader, character)
+    give_rest(reader, character)
     return _seen(reader, character)
 
 

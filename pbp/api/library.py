@@ -6,12 +6,12 @@ from flask_smorest.fields import Upload
 from marshmallow import Schema, fields
 
 from pbp import access, markup
-from pbp.actions import notes as actions
-from pbp.actions import pictures
 from pbp.api.schemas import listing
-from pbp.doors.context import costly, visitor
-from pbp.doors.pictures import ADDRESS, send
-from pbp.reading import notes
+from pbp.http.context import costly, visitor
+from pbp.http.pictures import ADDRESS, send
+from pbp.media import pictures
+from pbp.notes.commands import change_note, create_note, delete_note
+from pbp.notes.queries import NoteView, find_note, list_notes, read_note
 
 routes = Blueprint("Notes and pictures", __name__)
 
@@ -61,40 +61,40 @@ class PictureSchema(Schema):
 @routes.response(200, listing("notes", NoteLineSchema))
 def index(campaign_id: str) -> dict[str, Any]:
     """The notes and handouts that you can read"""
-    return {"notes": notes.index(access.campaign(visitor().id, campaign_id))}
+    return {"notes": list_notes(access.campaign(visitor().id, campaign_id))}
 
 
 @routes.post("/campaigns/<id:campaign_id>/notes")
 @routes.arguments(NewNote)
 @routes.response(201, NoteSchema)
-def write(body: dict[str, Any], campaign_id: str) -> notes.NoteView:
+def write(body: dict[str, Any], campaign_id: str) -> NoteView:
     """Write a note or a handout"""
     reader = access.campaign(visitor().id, campaign_id)
-    return notes.read(reader, actions.write(reader, **body))
+    return read_note(reader, create_note(reader, **body))
 
 
 @routes.get("/notes/<id:note_id>")
 @routes.response(200, NoteSchema)
-def show(note_id: str) -> notes.NoteView:
+def show(note_id: str) -> NoteView:
     """One note"""
-    return notes.read(*notes.note(visitor().id, note_id))
+    return read_note(*find_note(visitor().id, note_id))
 
 
 @routes.patch("/notes/<id:note_id>")
 @routes.arguments(NoteChange)
 @routes.response(200, NoteSchema)
-def change(body: dict[str, Any], note_id: str) -> notes.NoteView:
+def change(body: dict[str, Any], note_id: str) -> NoteView:
     """Edit a note, share it, or keep it to the GMs"""
-    reader, note = notes.note(visitor().id, note_id)
-    actions.change(reader, note, **body)
-    return notes.read(reader, note)
+    reader, note = find_note(visitor().id, note_id)
+    change_note(reader, note, **body)
+    return read_note(reader, note)
 
 
 @routes.delete("/notes/<id:note_id>")
 @routes.response(204)
 def remove(note_id: str) -> None:
     """Delete a note"""
-    actions.remove(*notes.note(visitor().id, note_id))
+    delete_note(*find_note(visitor().id, note_id))
 
 
 @routes.post("/campaigns/<id:campaign_id>/pictures")

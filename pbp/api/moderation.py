@@ -4,13 +4,12 @@ from flask_smorest import Blueprint
 from marshmallow import Schema, fields
 
 from pbp import access
-from pbp.actions import desk, moderation, secrets
-from pbp.actions.deeds import DEEDS
 from pbp.api.schemas import PostSchema, Reasoned, listing
-from pbp.doors.context import visitor
-from pbp.reading import desk as inbox
-from pbp.reading import log
-from pbp.reading.posts import PostView, one
+from pbp.http.context import visitor
+from pbp.moderation import desk, log, reveals
+from pbp.moderation.actions import POST_ACTIONS
+from pbp.moderation.commands import move_post
+from pbp.posts.queries import PostView, load_post
 
 routes = Blueprint("Moderation", __name__)
 
@@ -34,7 +33,7 @@ class Revelation(Verdict):
     passage = fields.Integer(load_default=None, metadata={"description": "From 0. Left out: the whisper itself."})
 
 
-class Flag(Reasoned):
+class FlagRequest(Reasoned):
     kind = fields.String(load_default="flag", metadata={"description": "flag or ruling"})
 
 
@@ -73,11 +72,11 @@ def _route(name: str, schema: type[Schema]) -> None:
         reader, post = access.post(visitor().id, post_id)
         if "through" in body:
             body["through"] = access.post_in(reader, body["through"])
-        DEEDS[name](reader, post, **body)
-        return one(reader, post_id, whole=True)
+        POST_ACTIONS[name](reader, post, **body)
+        return load_post(reader, post_id, whole=True)
 
 
-for _name in DEEDS:
+for _name in POST_ACTIONS:
     _route(_name, {"approve": Verdict, "return": Verdict, "strike": Range, "unstrike": Range}.get(_name, Reasoned))
 
 
@@ -87,8 +86,8 @@ for _name in DEEDS:
 def move(body: dict[str, Any], post_id: str) -> PostView:
     """Move a post or a thread to another scene"""
     reader, post = access.post(visitor().id, post_id)
-    moderation.move(reader, post, access.scene_in(reader, body.pop("scene")), **body)
-    return one(reader, post_id, whole=True)
+    move_post(reader, post, access.scene_in(reader, body.pop("scene")), **body)
+    return load_post(reader, post_id, whole=True)
 
 
 @routes.post("/posts/<id:post_id>/reveal")
@@ -97,23 +96,23 @@ def move(body: dict[str, Any], post_id: str) -> PostView:
 def reveal(body: dict[str, Any], post_id: str) -> PostView:
     """Reveal a whisper, or one private passage"""
     reader, post = access.post(visitor().id, post_id)
-    secrets.reveal(reader, post, **body)
-    return one(reader, post_id, whole=True)
+    reveals.reveal_secret(reader, post, **body)
+    return load_post(reader, post_id, whole=True)
 
 
 @routes.post("/posts/<id:post_id>/flag")
-@routes.arguments(Flag)
+@routes.arguments(FlagRequest)
 @routes.response(204)
 def flag(body: dict[str, Any], post_id: str) -> None:
     """Put a post on the GMs' desk"""
-    desk.request(*access.post(visitor().id, post_id), body["kind"], body["reason"])
+    desk.raise_request(*access.post(visitor().id, post_id), body["kind"], body["reason"])
 
 
 @routes.get("/desk")
 @routes.response(200, listing("items", ItemSchema))
 def items() -> dict[str, Any]:
     """The oldest things that wait for you, in all the campaigns that you run"""
-    return {"items": inbox.desk(visitor().id).cards}
+    return {"items": desk.load_desk(visitor().id).cards}
 
 
 @routes.post("/desk/<id:item_id>/dismiss")

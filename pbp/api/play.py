@@ -4,14 +4,16 @@ from flask_smorest import Blueprint
 from marshmallow import Schema, fields
 
 from pbp import access
-from pbp.actions import calls, chapters, rounds
-from pbp.actions.posts import Nonce
 from pbp.api.schemas import PostSchema, Reasoned, listing
-from pbp.doors.context import one_of, visitor
+from pbp.campaigns import chapters
+from pbp.cards.commands import CALL_ACTIONS, call_for_roll, roll_for_party
+from pbp.http.context import one_of, visitor
 from pbp.models import Chapter
-from pbp.reading import chapters as contents
-from pbp.reading.posts import PostView, one
-from pbp.reading.rounds import Standing, standing
+from pbp.posts import contents
+from pbp.posts.queries import PostView, load_post
+from pbp.posts.writing.submission import Nonce
+from pbp.turns import rounds
+from pbp.turns.order import TurnOrder, turn_order
 
 routes = Blueprint("Play", __name__)
 
@@ -76,7 +78,7 @@ class ContentsSchema(Schema):
 def ask(body: dict[str, Any], scene_id: str) -> PostView:
     """Call for a roll. A player answers with a post whose `answers` is the call's id"""
     reader, scene = access.scene(visitor().id, scene_id)
-    return one(reader, calls.ask(reader, scene, nonce=Nonce.of(body.pop("nonce")), **body), whole=True)
+    return load_post(reader, call_for_roll(reader, scene, nonce=Nonce.of(body.pop("nonce")), **body), whole=True)
 
 
 @routes.post("/scenes/<id:scene_id>/party-rolls")
@@ -85,17 +87,17 @@ def ask(body: dict[str, Any], scene_id: str) -> PostView:
 def roll_for(body: dict[str, Any], scene_id: str) -> PostView:
     """Roll for the party in secret"""
     reader, scene = access.scene(visitor().id, scene_id)
-    return one(reader, calls.roll_for(reader, scene, nonce=Nonce.of(body.pop("nonce")), **body), whole=True)
+    return load_post(reader, roll_for_party(reader, scene, nonce=Nonce.of(body.pop("nonce")), **body), whole=True)
 
 
-@routes.post(f"/calls/<id:call_id>/{one_of('deed', calls.DEEDS)}")
+@routes.post(f"/calls/<id:call_id>/{one_of('deed', CALL_ACTIONS)}")
 @routes.arguments(Reasoned)
 @routes.response(200, PostSchema)
 def settle(body: dict[str, Any], call_id: str, deed: str) -> PostView:
     """`close` a call or call an opposed roll off, or apply its `damage`"""
     reader, call = access.call(visitor().id, call_id)
-    calls.DEEDS[deed](reader, call, **body)
-    return one(reader, call.post_id, whole=True)
+    CALL_ACTIONS[deed](reader, call, **body)
+    return load_post(reader, call.post_id, whole=True)
 
 
 @routes.post("/scenes/<id:scene_id>/initiative")
@@ -104,41 +106,41 @@ def settle(body: dict[str, Any], call_id: str, deed: str) -> PostView:
 def initiative(body: dict[str, Any], scene_id: str) -> PostView:
     """Roll initiative and start the first round, or add characters to the round"""
     reader, scene = access.scene(visitor().id, scene_id)
-    return one(reader, rounds.roll_initiative(reader, scene, Nonce.of(body.pop("nonce")), **body), whole=True)
+    return load_post(reader, rounds.roll_initiative(reader, scene, Nonce.of(body.pop("nonce")), **body), whole=True)
 
 
 @routes.get("/scenes/<id:scene_id>/round")
 @routes.response(200, RoundSchema)
-def show_round(scene_id: str) -> Standing | dict[str, Any]:
+def show_round(scene_id: str) -> TurnOrder | dict[str, Any]:
     """The round and whose turn it is; empty when none is being played"""
-    return standing(access.scene(visitor().id, scene_id)[1]) or {}
+    return turn_order(access.scene(visitor().id, scene_id)[1]) or {}
 
 
-@routes.post(f"/scenes/<id:scene_id>/round/{one_of('deed', rounds.ROUND_DEEDS)}")
+@routes.post(f"/scenes/<id:scene_id>/round/{one_of('deed', rounds.ROUND_ACTIONS)}")
 @routes.arguments(Seen)
 @routes.response(200, RoundSchema)
-def arrange(body: dict[str, Any], scene_id: str, deed: str) -> Standing | dict[str, Any]:
+def arrange(body: dict[str, Any], scene_id: str, deed: str) -> TurnOrder | dict[str, Any]:
     """Go to the `next` round, `finish`, or change the order to `strict`, `blocks` or `free`"""
     reader, scene = access.scene(visitor().id, scene_id)
-    rounds.ROUND_DEEDS[deed](reader, scene, **body)
-    return standing(scene) or {}
+    rounds.ROUND_ACTIONS[deed](reader, scene, **body)
+    return turn_order(scene) or {}
 
 
-@routes.post(f"/scenes/<id:scene_id>/turns/<id:character_id>/{one_of('deed', rounds.TURN_DEEDS)}")
+@routes.post(f"/scenes/<id:scene_id>/turns/<id:character_id>/{one_of('deed', rounds.TURN_ACTIONS)}")
 @routes.arguments(Seen)
 @routes.response(200, RoundSchema)
-def turn(body: dict[str, Any], scene_id: str, character_id: str, deed: str) -> Standing | dict[str, Any]:
+def turn(body: dict[str, Any], scene_id: str, character_id: str, deed: str) -> TurnOrder | dict[str, Any]:
     """`end` or skip a turn, `grant` an action, move it `earlier` or `later`, or `remove` it"""
     reader, scene = access.scene(visitor().id, scene_id)
-    rounds.TURN_DEEDS[deed](reader, scene, character_id, **body)
-    return standing(scene) or {}
+    rounds.TURN_ACTIONS[deed](reader, scene, character_id, **body)
+    return turn_order(scene) or {}
 
 
 @routes.get("/campaigns/<id:campaign_id>/chapters")
 @routes.response(200, listing("chapters", ContentsSchema))
 def index(campaign_id: str) -> dict[str, Any]:
     """Session markers with their scenes, after the scenes that are under none"""
-    return {"chapters": contents.contents(access.campaign(visitor().id, campaign_id))}
+    return {"chapters": contents.list_chapters(access.campaign(visitor().id, campaign_id))}
 
 
 @routes.post("/campaigns/<id:campaign_id>/chapters")
@@ -146,11 +148,11 @@ def index(campaign_id: str) -> dict[str, Any]:
 @routes.response(201, ChapterSchema)
 def mark(body: dict[str, Any], campaign_id: str) -> Chapter:
     """Mark a session"""
-    return chapters.mark(access.campaign(visitor().id, campaign_id), **body)
+    return chapters.save_chapter(access.campaign(visitor().id, campaign_id), **body)
 
 
 @routes.delete("/campaigns/<id:campaign_id>/chapters/<id:chapter_id>")
 @routes.response(204)
 def unmark(campaign_id: str, chapter_id: str) -> None:
     """Remove a session marker and destroy its recap; its scenes stay"""
-    chapters.unmark(access.campaign(visitor().id, campaign_id), chapter_id)
+    chapters.delete_chapter(access.campaign(visitor().id, campaign_id), chapter_id)

@@ -4,18 +4,19 @@ from flask_smorest import Blueprint
 from marshmallow import Schema, fields, validate
 
 from pbp import access
-from pbp.actions import posts, saved
-from pbp.actions.posts import Nonce
 from pbp.api.schemas import PostSchema, PreviewSchema, listing
-from pbp.doors.context import visitor
-from pbp.reading import drafts, history, transcript
-from pbp.reading.posts import PostView, one
-from pbp.reading.preview import Preview, preview
+from pbp.http.context import visitor
+from pbp.posts import drafts, history, transcript
+from pbp.posts.commands import edit_post, withdraw_post
+from pbp.posts.queries import PostView, load_post
+from pbp.posts.writing import prepare, submission
+from pbp.posts.writing.preview import Preview, preview
+from pbp.posts.writing.submission import Nonce
 
 routes = Blueprint("Posts", __name__)
 
 
-class Draft(Schema):
+class PostBody(Schema):
     text = fields.String(required=True)
     character = fields.String(allow_none=True)
     reply_to = fields.String(allow_none=True)
@@ -23,7 +24,7 @@ class Draft(Schema):
     answers = fields.String(allow_none=True, metadata={"description": "The call that its one roll answers."})
 
 
-class NewPost(Draft):
+class NewPost(PostBody):
     nonce = fields.String(load_default=None, metadata={"description": "32 random lower-case hex digits."})
     previewed = fields.String(load_default=None, metadata={"description": "A preview's `seal`: 409 if it is outdated."})
     draft_id = fields.String(load_default="", metadata={"description": "The saved draft that it is: 409 if posted."})
@@ -55,12 +56,12 @@ class VersionSchema(Schema):
 
 
 @routes.post("/scenes/<id:scene_id>/preview")
-@routes.arguments(Draft)
+@routes.arguments(PostBody)
 @routes.response(200, PreviewSchema)
 def look(body: dict[str, Any], scene_id: str) -> Preview:
     """See how a text would be read. Nothing is rolled or stored"""
     reader, scene = access.scene(visitor().id, scene_id)
-    return preview(reader, scene, drafts.new(reader, scene, drafts.Submission(**body)))
+    return preview(reader, scene, prepare.prepare_post(reader, scene, submission.Submission(**body)))
 
 
 @routes.post("/scenes/<id:scene_id>/posts")
@@ -70,14 +71,14 @@ def create(body: dict[str, Any], scene_id: str) -> PostView:
     """Post and roll. Sending the same nonce and text again returns the first post"""
     reader, scene = access.scene(visitor().id, scene_id)
     nonce = Nonce.of(body.pop("nonce"), previewed=body.pop("previewed"))
-    origin = saved.Origin(body.pop("draft_id"), body.pop("draft_version"))
-    return one(reader, saved.post(reader, scene, drafts.Submission(**body), nonce, origin), whole=True)
+    origin = drafts.Origin(body.pop("draft_id"), body.pop("draft_version"))
+    return load_post(reader, drafts.post_draft(reader, scene, submission.Submission(**body), nonce, origin), whole=True)
 
 
 @routes.get("/scenes/<id:scene_id>/posts")
 @routes.arguments(Paging, location="query")
 @routes.response(200, listing("posts", PostSchema))
-def index(query: dict[str, Any], scene_id: str) -> transcript.Page:
+def index(query: dict[str, Any], scene_id: str) -> transcript.TranscriptPage:
     """Posts, oldest first; with no cursor, the latest"""
     return transcript.page(*access.scene(visitor().id, scene_id), whole=True, **query)
 
@@ -86,7 +87,7 @@ def index(query: dict[str, Any], scene_id: str) -> transcript.Page:
 @routes.response(200, PostSchema)
 def show(post_id: str) -> PostView:
     """One post"""
-    return one(access.post(visitor().id, post_id)[0], post_id, whole=True)
+    return load_post(access.post(visitor().id, post_id)[0], post_id, whole=True)
 
 
 @routes.patch("/posts/<id:post_id>")
@@ -95,8 +96,8 @@ def show(post_id: str) -> PostView:
 def edit(body: dict[str, Any], post_id: str) -> PostView:
     """Edit a post. Its rolls stand as `[[#41]]`; a new token rolls anew"""
     reader, post = access.post(visitor().id, post_id)
-    posts.edit(reader, post, body["text"], Nonce.of(body["nonce"]), body.get("version"))
-    return one(reader, post_id, whole=True)
+    edit_post(reader, post, body["text"], Nonce.of(body["nonce"]), body.get("version"))
+    return load_post(reader, post_id, whole=True)
 
 
 @routes.delete("/posts/<id:post_id>")
@@ -104,8 +105,8 @@ def edit(body: dict[str, Any], post_id: str) -> PostView:
 def withdraw(post_id: str) -> PostView:
     """Withdraw your post, which leaves a stub with its rolls"""
     reader, post = access.post(visitor().id, post_id)
-    posts.withdraw(reader, post)
-    return one(reader, post_id, whole=True)
+    withdraw_post(reader, post)
+    return load_post(reader, post_id, whole=True)
 
 
 @routes.get("/posts/<id:post_id>/versions")

@@ -5,12 +5,13 @@ from flask_smorest import Blueprint
 from marshmallow import Schema, fields, validate
 
 from pbp import access
-from pbp.actions import marks, reactions
-from pbp.actions.saved import save
 from pbp.api.schemas import PostSchema, listing
-from pbp.doors.context import visitor
+from pbp.http.context import visitor
 from pbp.models import SavedDraft
-from pbp.reading import posts, saved, search, transcript
+from pbp.posts import draft_lookup, reactions, read_marks, transcript
+from pbp.posts.drafts import save_draft
+from pbp.posts.queries import PostView, load_post, load_posts_by_id
+from pbp.search.queries import search_posts
 
 routes = Blueprint("Reading", __name__)
 REACTION = "/posts/<id:post_id>/reactions/<name>"
@@ -37,7 +38,7 @@ class Limit(Schema):
     limit = fields.Integer(load_default=transcript.PAGE, validate=validate.Range(1, 200))
 
 
-class Thread(Schema):
+class ThreadQuery(Schema):
     thread = fields.String(load_default="", metadata={"description": "A post, for the draft under its thread."})
 
 
@@ -61,8 +62,8 @@ class SavedDraftSchema(Schema):
 def find(query: dict[str, Any], campaign_id: str) -> dict[str, Any]:
     """Search what you can read, newest first"""
     reader = access.campaign(visitor().id, campaign_id)
-    results = search.search(reader, **query)
-    views = posts.some(reader, [hit.id for hit in results.hits], whole=True)
+    results = search_posts(reader, **query)
+    views = load_posts_by_id(reader, [hit.id for hit in results.hits], whole=True)
     found = [replace(views[hit.id], snippet=hit.snippet) for hit in results.hits if hit.id in views]
     return {"posts": found, "before": results.before}
 
@@ -79,14 +80,14 @@ def unread(query: dict[str, Any], scene_id: str) -> dict[str, Any]:
 @routes.response(204)
 def mark_read(post_id: str) -> None:
     """Mark a scene as read up to this post"""
-    marks.mark_read(*access.post(visitor().id, post_id))
+    read_marks.mark_read(*access.post(visitor().id, post_id))
 
 
 @routes.post("/posts/<id:post_id>/unread")
 @routes.response(204)
 def mark_unread(post_id: str) -> None:
     """Move your place back to just before this post"""
-    marks.mark_unread(*access.post(visitor().id, post_id))
+    read_marks.mark_unread(*access.post(visitor().id, post_id))
 
 
 @routes.post("/scenes/<id:scene_id>/read")
@@ -94,23 +95,23 @@ def mark_unread(post_id: str) -> None:
 def mark_scene_read(scene_id: str) -> None:
     """Mark a whole scene as read"""
     reader, scene = access.scene(visitor().id, scene_id)
-    marks.mark_all_read(reader, [scene.id])
+    read_marks.mark_all_read(reader, [scene.id])
 
 
 @routes.post("/campaigns/<id:campaign_id>/read")
 @routes.response(204)
 def mark_campaign_read(campaign_id: str) -> None:
     """Mark every scene as read"""
-    marks.mark_campaign_read(access.campaign(visitor().id, campaign_id))
+    read_marks.mark_campaign_read(access.campaign(visitor().id, campaign_id))
 
 
 @routes.put(REACTION)
 @routes.response(200, PostSchema)
-def react(post_id: str, name: str) -> posts.PostView:
+def react(post_id: str, name: str) -> PostView:
     """React to a post: agree, love, laugh, wow, sad, cheer or seen"""
     reader, post = access.post(visitor().id, post_id)
     reactions.react(reader, post, name)
-    return posts.one(reader, post_id, whole=True)
+    return load_post(reader, post_id, whole=True)
 
 
 @routes.delete(REACTION)
@@ -121,19 +122,19 @@ def take_back(post_id: str, name: str) -> None:
 
 
 @routes.get("/scenes/<id:scene_id>/draft")
-@routes.arguments(Thread, location="query")
+@routes.arguments(ThreadQuery, location="query")
 @routes.response(200, SavedDraftSchema)
 def draft(query: dict[str, Any], scene_id: str) -> SavedDraft:
     """Your unsent draft"""
-    return saved.draft(*access.scene(visitor().id, scene_id), **query)
+    return draft_lookup.load_draft(*access.scene(visitor().id, scene_id), **query)
 
 
 @routes.put("/scenes/<id:scene_id>/draft")
-@routes.arguments(Thread, location="query")
+@routes.arguments(ThreadQuery, location="query")
 @routes.arguments(SavedDraftSchema)
 @routes.response(200, SavedDraftSchema)
 def keep(query: dict[str, Any], body: dict[str, Any], scene_id: str) -> SavedDraft:
     """Save your draft. Empty text clears it"""
     reader, scene = access.scene(visitor().id, scene_id)
-    save(reader, scene, body.pop("version"), body.pop("text"), **query, **body)
-    return saved.draft(reader, scene, **query)
+    save_draft(reader, scene, body.pop("version"), body.pop("text"), **query, **body)
+    return draft_lookup.load_draft(reader, scene, **query)

@@ -4,10 +4,10 @@ from flask_smorest import Blueprint
 from marshmallow import Schema, fields
 
 from pbp import access
-from pbp.actions import safety
 from pbp.api.schemas import listing
-from pbp.doors.context import visitor
-from pbp.reading.safety import boundaries
+from pbp.http.context import visitor
+from pbp.moderation import safety
+from pbp.moderation.safety import list_boundaries
 
 routes = Blueprint("Safety", __name__)
 
@@ -41,14 +41,14 @@ def resume(scene_id: str) -> None:
 @routes.response(204)
 def warn(body: dict[str, Any], scene_id: str) -> None:
     """Set a scene's content warnings"""
-    safety.warn(*access.scene(visitor().id, scene_id), body["warnings"])
+    safety.set_warnings(*access.scene(visitor().id, scene_id), body["warnings"])
 
 
 @routes.get("/campaigns/<id:campaign_id>/boundaries")
 @routes.response(200, listing("boundaries", BoundarySchema))
 def index(campaign_id: str) -> dict[str, Any]:
     """The table's lines and veils"""
-    return {"boundaries": boundaries(access.campaign(visitor().id, campaign_id))}
+    return {"boundaries": list_boundaries(access.campaign(visitor().id, campaign_id))}
 
 
 @routes.post("/campaigns/<id:campaign_id>/boundaries")
@@ -56,11 +56,11 @@ def index(campaign_id: str) -> dict[str, Any]:
 @routes.response(204)
 def draw(body: dict[str, Any], campaign_id: str) -> None:
     """Add a line or a veil. Who added it is not stored"""
-    safety.draw(access.campaign(visitor().id, campaign_id), body["kind"], body["text"])
+    safety.add_boundary(access.campaign(visitor().id, campaign_id), body["kind"], body["text"])
 
 
 @routes.delete("/campaigns/<id:campaign_id>/boundaries/<id:boundary_id>")
 @routes.response(204)
 def lift(campaign_id: str, boundary_id: str) -> None:
     """Remove a line or a veil"""
-    safety.lift(access.campaign(visitor().id, campaign_id), boundary_id)
+    safety.remove_boundary(access.campaign(visitor().id, campaign_id), boundary_id)

@@ -5,12 +5,14 @@ from flask_smorest import Blueprint
 from marshmallow import Schema, fields
 
 from pbp import access
-from pbp.actions import scene_removal, scenes
 from pbp.api.schemas import Reasoned, SceneSchema, listing
-from pbp.doors import streams
-from pbp.doors.context import visitor
+from pbp.campaigns.commands import change_scene, open_scene
+from pbp.campaigns.queries import list_scenes
+from pbp.deletion import scenes
+from pbp.http import streams
+from pbp.http.context import visitor
 from pbp.models import Scene
-from pbp.reading import campaigns
+from pbp.moderation import private_scenes
 
 routes = Blueprint("Scenes", __name__)
 
@@ -42,7 +44,7 @@ class Seating(Schema):
 @routes.response(200, listing("scenes", SceneSchema))
 def index(campaign_id: str) -> dict[str, Any]:
     """The scenes that you can read"""
-    return {"scenes": campaigns.scenes(access.campaign(visitor().id, campaign_id))}
+    return {"scenes": list_scenes(access.campaign(visitor().id, campaign_id))}
 
 
 @routes.post("/campaigns/<id:campaign_id>/scenes")
@@ -50,7 +52,7 @@ def index(campaign_id: str) -> dict[str, Any]:
 @routes.response(201, SceneSchema)
 def create(body: dict[str, Any], campaign_id: str) -> Scene:
     """Open a scene"""
-    return scenes.open_scene(access.campaign(visitor().id, campaign_id), **body)
+    return open_scene(access.campaign(visitor().id, campaign_id), **body)
 
 
 @routes.get("/scenes/<id:scene_id>")
@@ -66,7 +68,7 @@ def show(scene_id: str) -> Scene:
 def change(body: dict[str, Any], scene_id: str) -> Scene:
     """Rename, close, reopen or lock a scene, or put it on approval"""
     reader, scene = access.scene(visitor().id, scene_id)
-    scenes.change(reader, scene, **body)
+    change_scene(reader, scene, **body)
     return scene
 
 
@@ -74,7 +76,7 @@ def change(body: dict[str, Any], scene_id: str) -> Scene:
 @routes.response(204)
 def delete(scene_id: str) -> None:
     """Delete a scene that has no posts"""
-    scene_removal.delete_scene(*access.scene(visitor().id, scene_id))
+    scenes.delete_scene(*access.scene(visitor().id, scene_id))
 
 
 @routes.post("/scenes/<id:scene_id>/make-private")
@@ -83,7 +85,7 @@ def delete(scene_id: str) -> None:
 def make_private(body: dict[str, Any], scene_id: str) -> Scene:
     """Close an open scene, with its past, to all but the GMs and some members"""
     reader, scene = access.scene(visitor().id, scene_id)
-    scenes.make_private(reader, scene, **body)
+    private_scenes.make_private(reader, scene, **body)
     return scene
 
 
@@ -92,14 +94,14 @@ def make_private(body: dict[str, Any], scene_id: str) -> Scene:
 @routes.response(204)
 def seat(body: dict[str, Any], scene_id: str, member_id: str) -> None:
     """Let a member into a private scene"""
-    scenes.seat(*access.scene(visitor().id, scene_id), member_id, **body)
+    private_scenes.seat(*access.scene(visitor().id, scene_id), member_id, **body)
 
 
 @routes.delete("/scenes/<id:scene_id>/members/<id:member_id>")
 @routes.response(204)
 def unseat(scene_id: str, member_id: str) -> None:
     """Take a member out of a private scene"""
-    scenes.unseat(*access.scene(visitor().id, scene_id), member_id)
+    private_scenes.unseat(*access.scene(visitor().id, scene_id), member_id)
 
 
 @routes.post("/scenes/<id:scene_id>/reveal")
@@ -108,7 +110,7 @@ def unseat(scene_id: str, member_id: str) -> None:
 def reveal(body: dict[str, Any], scene_id: str) -> Scene:
     """Open a private scene to the whole campaign"""
     reader, scene = access.scene(visitor().id, scene_id)
-    scenes.reveal(reader, scene, **body)
+    private_scenes.reveal_scene(reader, scene, **body)
     return scene
 
 

@@ -2,7 +2,7 @@
 
 from marshmallow import Schema, fields
 
-from pbp.doors.context import link
+from pbp.http.context import link
 
 
 class Reasoned(Schema):
@@ -74,7 +74,7 @@ class CallSchema(Schema):
     id = fields.String()
     kind = fields.String(metadata={"description": "call, clue or opposed"})
     token = fields.String()
-    target = fields.String(attribute="bar", allow_none=True)
+    target = fields.String(allow_none=True)
     closed = fields.Boolean()
     lines = fields.List(fields.Nested(LineSchema))
     result = fields.String(attribute="contest.text")

@@ -5,9 +5,9 @@ import click
 from sqlalchemy import make_url
 
 from pbp import config
-from pbp.actions import keys
+from pbp.accounts.queries import list_users
 from pbp.cli.database import opened, refusals
-from pbp.reading import accounts
+from pbp.ledger import keys
 from pbp.transfer import backup as whole
 
 
@@ -24,12 +24,11 @@ def backup(file: Path, force: bool) -> None:
             if not force:
                 raise click.ClickException(f"{file} exists. Name another file, or add --force to replace it.")
             # After a lost disk or with the wrong PBP_DATA, a nightly job would wipe out the good backups in turn.
-            if not accounts.users():
+            if not list_users():
                 raise click.ClickException(f"{live} has no accounts, so {file} was not replaced. Check PBP_DATA.")
         whole.copy(live, file)
-        click.echo(
-            f"Backed up {live} to {file}. Campaigns: {len(keys.keyed())}. It holds every secret, so keep it safe."
-        )
+        count = len(keys.campaigns_with_keys())
+        click.echo(f"Backed up {live} to {file}. Campaigns: {count}. It holds every secret, so keep it safe.")
 
 
 @click.command()
@@ -62,5 +61,5 @@ def rekey(campaign: str | None, every: bool) -> None:
     if bool(campaign) == every:
         raise click.UsageError("Give a campaign's id, or --all.")
     with opened():
-        for each in [campaign] if campaign else keys.keyed():
+        for each in [campaign] if campaign else keys.campaigns_with_keys():
             click.echo(f"Campaign {each} has a fresh key, from entry {keys.rekey(each)} on.")

@@ -99,6 +99,6 @@ def on_starting(_server: Any) -> None:
 
 
 def post_worker_init(worker: Worker) -> None:
-    from pbp.delivery import courier
+    from pbp.notifications.worker import start
 
-    courier.start(worker.wsgi)
+    start(worker.wsgi)

@@ -3,10 +3,10 @@ import sys
 
 import click
 
-from pbp.actions import accounts
+from pbp.accounts.commands import create_account, issue_credential
+from pbp.accounts.queries import user_named
 from pbp.cli.database import opened
-from pbp.doors.context import settings
-from pbp.reading.accounts import named
+from pbp.http.context import settings
 
 
 @click.group()
@@ -25,7 +25,7 @@ def add(name: str, password_stdin: bool, admin: bool) -> None:
     else:
         password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
     with opened():
-        click.echo(f"Added {accounts.create(name, password, is_admin=admin).name}.")
+        click.echo(f"Added {create_account(name, password, is_admin=admin).name}.")
 
 
 @user.command()
@@ -33,7 +33,7 @@ def add(name: str, password_stdin: bool, admin: bool) -> None:
 def token(name: str) -> None:
     """Print a new API token."""
     with opened():
-        click.echo(accounts.issue(named(name).id, "api"))
+        click.echo(issue_credential(user_named(name).id, "api"))
 
 
 @user.command()
@@ -42,4 +42,4 @@ def reset(name: str) -> None:
     """Print a link that sets a new password. It works once, within two days."""
     with opened():
         origin = settings().public_url or f"http://127.0.0.1:{os.environ.get('PORT', 8000)}"
-        click.echo(f"{origin}/reset/{accounts.issue(named(name).id, 'reset')}")
+        click.echo(f"{origin}/reset/{issue_credential(user_named(name).id, 'reset')}")

@@ -7,34 +7,39 @@ from sqlalchemy import update
 
 from pbp import access
 from pbp.access import Reader
-from pbp.actions import accounts, characters, marks, members, posts
-from pbp.database import transaction
+from pbp.accounts.commands import create_account
+from pbp.accounts.queries import Visitor
+from pbp.characters.commands import create_character
+from pbp.db.session import transaction
+from pbp.members import invitations
 from pbp.models import Post, Roll, Scene, db, now
-from pbp.reading.accounts import Visitor
-from pbp.reading.drafts import Submission
-from pbp.reading.filter import all_rolls
+from pbp.posts import read_marks
+from pbp.posts.commands import submit_post
+from pbp.posts.redaction import all_rolls
+from pbp.posts.writing import submission
+from pbp.posts.writing.submission import Submission
 from pbp.rules import Sheet
 
 
 def account(name: str, is_admin: bool = False) -> Visitor:
-    return Visitor(accounts.create(name, secrets.token_urlsafe(), is_admin=is_admin).id, name, is_admin, "")
+    return Visitor(create_account(name, secrets.token_urlsafe(), is_admin=is_admin).id, name, is_admin, "")
 
 
-class Voice:
+class Performer:
     """A member, speaking as one character or as themselves."""
 
     def __init__(self, reader: Reader, character: str | None = None) -> None:
         self.reader, self.character = reader, character
 
     @classmethod
-    def joining(cls, gm: Reader, player: Visitor, name: str, description: str, sheet: Sheet) -> "Voice":
-        reader = members.accept(player, members.invite(gm).code)
-        return cls(reader, characters.create(reader, name, description, sheet).id)
+    def joining(cls, gm: Reader, player: Visitor, name: str, description: str, sheet: Sheet) -> "Performer":
+        reader = invitations.accept(player, invitations.invite(gm).code)
+        return cls(reader, create_character(reader, name, description, sheet).id)
 
     def says(self, scene: Scene, hours_ago: float, text: str, to: Post | None = None, attached: bool = False) -> Post:
         character = None if scene.ooc else self.character
-        post_id = posts.submit(
-            self.reader, scene, Submission(text, character, to.id if to else None, attached), posts.Nonce.of(None)
+        post_id = submit_post(
+            self.reader, scene, Submission(text, character, to.id if to else None, attached), submission.Nonce.of(None)
         )
         then = now() - timedelta(hours=hours_ago)
         with transaction():
@@ -44,7 +49,7 @@ class Voice:
 
     def has_read(self, *read: Post) -> None:
         for post in read:
-            marks.mark_read(self.reader, post)
+            read_marks.mark_read(self.reader, post)
 
 
 def first_roll(post: Post) -> Roll:

@@ -1,8 +1,11 @@
 """A short game of Magic Goes Awry."""
 
-from pbp.actions import calls, campaigns, chapters, posts, scenes
-from pbp.demo.stage import Voice, first_roll
-from pbp.reading.accounts import Visitor
+from pbp.accounts.queries import Visitor
+from pbp.campaigns import chapters
+from pbp.campaigns.commands import create_campaign, open_scene
+from pbp.cards.commands import call_for_roll
+from pbp.demo.stage import Performer, first_roll
+from pbp.posts.writing import submission
 
 PITCH = "The Moth Queen’s teapot has run away from home, and has been seen in the company of pirates. Bring it back before Thursday’s tea."
 FIZZ = {
@@ -16,12 +19,12 @@ BRAMBLE = {
 
 
 def play(host: Visitor, first: Visitor, second: Visitor) -> None:
-    table = campaigns.create(host, "The Moth Queen’s Teapot", "magic-goes-awry", PITCH)
-    gm = Voice(table)
-    fizz = Voice.joining(table, first, "Fizz", "Four inches of fairy and a mile of cheek.", FIZZ)
-    bramble = Voice.joining(table, second, "Bramble", "A weather mage who apologises to clouds.", BRAMBLE)
-    chapters.mark(table, "Session 1", "A trail of cold tea led from the palace to the duck pond, where a ship had no business being.")
-    scene = scenes.open_scene(table, "Boarding the Soggy Biscuit")
+    table = create_campaign(host, "The Moth Queen’s Teapot", "magic-goes-awry", PITCH)
+    gm = Performer(table)
+    fizz = Performer.joining(table, first, "Fizz", "Four inches of fairy and a mile of cheek.", FIZZ)
+    bramble = Performer.joining(table, second, "Bramble", "A weather mage who apologises to clouds.", BRAMBLE)
+    chapters.save_chapter(table, "Session 1", "A trail of cold tea led from the palace to the duck pond, where a ship had no business being.")
+    scene = open_scene(table, "Boarding the Soggy Biscuit")
 
     gm.says(scene, 20, "The *Soggy Biscuit* rides at anchor among the lily pads. A newt dozes in the crow’s nest. From the captain’s cabin comes a thin, defiant whistle.\n\n[language=Crockery]“I will NOT be filled with camomile again,” it says.[/language]")
     fog = bramble.says(scene, 14, "“Sorry about this,” Bramble tells the evening, and asks it for a little fog. [[weather magic prepared: a kettle of pond water]]")
@@ -29,4 +32,4 @@ def play(host: Visitor, first: Visitor, second: Visitor) -> None:
     gm.says(scene, 13, weather.get(first_roll(fog).total, "The fog rolls in like a cat that owns the place."), fog, attached=True)
     fizz.says(scene, 6, "Fizz goes up the anchor chain while Bramble makes duck noises on the other side. [[stealth help: Bramble]]")
     gm.says(scene, 3, "The cabin is empty but for a tea cosy, laid out on the bunk like a sleeping sailor. [clue=arcana partial]The cosy is still humming: it is a door, and somebody has gone through it.[/clue]")
-    calls.ask(table, scene, "awareness", posts.Nonce.of(None), words="Behind you, a floorboard tries very hard not to creak.", target="full", hidden=True)
+    call_for_roll(table, scene, "awareness", submission.Nonce.of(None), words="Behind you, a floorboard tries very hard not to creak.", target="full", hidden=True)

@@ -33,7 +33,7 @@ STOPPED = f"A die stopped after {MAX_EXTRA_DRAWS} extra draws."
 
 def evaluate(roll: Roll, draw: Draw, draw_fate: Draw | None = None) -> Result:
     """`draw(sides)` gives the next face, from 1 to `sides`. A caller that must tell dF from d3 adds `draw_fate`."""
-    throw = Throw(draw, draw_fate or draw)
+    throw = Evaluation(draw, draw_fate or draw)
     total = int(throw.value(roll.tree, None))
     return Result(roll, total, tuple(throw.draws), tuple(throw.terms), (STOPPED,) if throw.stopped else ())
 
@@ -46,7 +46,7 @@ def leaving(values: Sequence[Exact], selects: tuple[Select, ...]) -> list[int]:
     return rising[:lowest] + falling[:highest]
 
 
-class Throw:
+class Evaluation:
     def __init__(self, draw: Draw, draw_fate: Draw) -> None:
         self.draw = draw
         self.draw_fate = draw_fate

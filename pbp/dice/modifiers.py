@@ -36,7 +36,7 @@ SPOKEN = re.compile(
 OR_MORE = re.compile(r" +(?:or|and)\b(?! +drop)")
 
 
-class Failure(NamedTuple):
+class CountFailures(NamedTuple):
     point: Point
 
 
@@ -44,7 +44,7 @@ class Sort(NamedTuple):
     order: str
 
 
-Meaning: TypeAlias = Reroll | Explode | Clamp | Select | Count | Failure | Sort
+Meaning: TypeAlias = Reroll | Explode | Clamp | Select | Count | CountFailures | Sort
 
 
 class Modifier(NamedTuple):
@@ -194,14 +194,14 @@ def _refuse_spaced_point(cursor: Cursor, word: str, start: int) -> None:
         raise cursor.refuse(message, start, cursor.at, f"{word}{point}", f"{point}{word}", f"{word} vs {point}")
 
 
-def _failure(cursor: Cursor, start: int) -> Failure:
+def _failure(cursor: Cursor, start: int) -> CountFailures:
     if point := cursor.point():
-        return Failure(point)
+        return CountFailures(point)
     number = _needed(cursor, start)
     if number != 1:
         message = f"f{number} takes a success away for each {number} on Roll20, and for lower faces too in Dice Maiden."
         raise cursor.refuse(message, start, cursor.at, f"f={number}", f"f<={number}")
-    return Failure(Point("=", 1))
+    return CountFailures(Point("=", 1))
 
 
 def _disputed(cursor: Cursor, dice: Dice, word: str, start: int) -> Refusal:

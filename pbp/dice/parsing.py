@@ -6,13 +6,7 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from pbp.dice.bounds import bounds
-from pbp.dice.limits import (
-    MAX_EXPRESSION_DEPTH,
-    MAX_EXPRESSION_LENGTH,
-    MAX_POST_DICE,
-    MAX_ROLL_DICE,
-    MAX_TOKEN_LENGTH,
-)
+from pbp.dice.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH, MAX_POST_DICE, MAX_ROLL_DICE, MAX_TOKEN_LENGTH
 from pbp.dice.roll import Roll
 from pbp.dice.sheet import Sheet
 from pbp.dice.tokens import Draft, Expansion, TokenReader

@@ -6,13 +6,13 @@ from itertools import pairwise
 from pbp.dice.bounds import shown_values
 from pbp.dice.cursor import Cursor, edit
 from pbp.dice.limits import MAX_ROLL_DICE, MAX_SIDES
-from pbp.dice.modifiers import Failure, Modifier, Sort, read_modifiers
+from pbp.dice.modifiers import CountFailures, Modifier, Sort, read_modifiers
 from pbp.dice.tree import Clamp, Count, Dice, Explode, Point, Reroll, Select, dropped
 from pbp.dice.writing import write_selects
 
 # The d of a dice term, and not the first letter of a word such as `dis` or `damage`.
 THE_D = re.compile(r"d(?:(?= *[0-9%(])|(?=f| +f\b)|(?![^\W0-9]|'))")
-STAGES = {Reroll: 0, Explode: 0, Clamp: 0, Select: 1, Count: 2, Failure: 3, Sort: 5}
+STAGES = {Reroll: 0, Explode: 0, Clamp: 0, Select: 1, Count: 2, CountFailures: 3, Sort: 5}
 EXPLODE_AFTER_COUNT = 4
 
 
@@ -113,7 +113,7 @@ def _assemble(cursor: Cursor, dice: Dice, modifiers: list[Modifier], term_start:
                 clamp = meaning
             case Count():
                 count = meaning
-            case Failure():
+            case CountFailures():
                 if not count:
                     raise cursor.refuse(
                         "f takes away successes, so it needs a count such as >=6 before it.", start, end
@@ -173,6 +173,6 @@ def _check_count(cursor: Cursor, dice: Dice, count: Count, modifiers: list[Modif
         raise cursor.refuse(message, start, end, cursor.spaced(start, end, f"vs {count.success}"))
     if count.failure:
         if any(map(count.failure.holds, passing)):
-            raise cursor.refuse("A die cannot be both a success and a failure.", *places[Failure])
+            raise cursor.refuse("A die cannot be both a success and a failure.", *places[CountFailures])
         if not any(map(count.failure.holds, values)):
-            raise cursor.refuse(f"No die can be {count.failure}.", *places[Failure], "")
+            raise cursor.refuse(f"No die can be {count.failure}.", *places[CountFailures], "")

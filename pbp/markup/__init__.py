@@ -5,16 +5,16 @@ after `Document.seen_by` has taken out what the reader may not see.
 """
 
 from pbp.markup.document import Document
+from pbp.markup.formatting.excerpts import excerpt, plain, quote
+from pbp.markup.formatting.renderer import render
 from pbp.markup.hints import Hint
 from pbp.markup.limits import MAX_LENGTH, MAX_ROLLS
 from pbp.markup.names import Name
-from pbp.markup.parser import parse
+from pbp.markup.parsing.parser import parse
+from pbp.markup.parsing.unseen import check_kept, keep_unseen, only_unseen
 from pbp.markup.parts import Address, Audience, Passage, Ref, Token, Trace
 from pbp.markup.pictures import Picture
-from pbp.markup.renderer import render
-from pbp.markup.replies import excerpt, plain, quote
 from pbp.markup.syntax import TAGS
-from pbp.markup.unseen import check_kept, keep_unseen, only_unseen
 
 __all__ = [
     "MAX_LENGTH",

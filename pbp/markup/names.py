@@ -54,7 +54,7 @@ def _unaccented(name: str) -> str:
     return name if name.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", name))
 
 
-class Cast:
+class NameResolver:
     """The names of a campaign, fetched when the first one is needed."""
 
     def __init__(self, author: str, fetch: Callable[[], Sequence[Name]]) -> None:

@@ -19,8 +19,8 @@ class Campaign(Base):
     options: Mapped[Json] = mapped_column(default=dict)
     # Every write ticks the clock, which is also how it locks the campaign. Posts are ordered by it.
     clock: Mapped[int] = mapped_column(default=0)
-    # The clock at the last write that was not quiet: one that may have changed what another request had read.
-    shifted: Mapped[int] = mapped_column(default=0)
+    # The clock at the last write that may have invalidated what another request had read.
+    invalidated_at: Mapped[int] = mapped_column("shifted", default=0)
     archived: Mapped[Flag]
     # Kept so that a write knows, with no query, whether every post is sent on, and whether anybody is awaited.
     followed: Mapped[Flag]
@@ -58,7 +58,7 @@ class Invite(Base):
     member_id: Mapped[MemberId]
     role: Mapped[str]
     # An unclaimed member whose place this link gives, to the first person who uses it.
-    place_id: Mapped[str | None]
+    placeholder_id: Mapped[str | None] = mapped_column("place_id")
     # Members who lost a role or left after it was made, and whose role it therefore cannot raise.
     barred: Mapped[Audience] = mapped_column(default=GMS, server_default=EVERYONE)
     uses: Mapped[int] = mapped_column(default=0)

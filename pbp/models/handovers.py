@@ -11,5 +11,5 @@ class PastSeat(Base):
     __tablename__ = "past_seats"
 
     scene_id: Mapped[SceneId] = mapped_column(primary_key=True)
-    member_id: Mapped[MemberId] = mapped_column(primary_key=True)
+    member_id: Mapped[MemberId] = mapped_column(primary_key=True, index=True)
     since: Mapped[int]

@@ -29,8 +29,8 @@ class Call(Base):
     # What to roll or, in an opposed roll, the defender as the attacker named them.
     token: Mapped[str]
     # What the total must reach. Unless it is open it stays here, and enters no token, preview or ledger.
-    bar: Mapped[str | None]
-    bar_open: Mapped[Flag]
+    target: Mapped[str | None] = mapped_column("bar")
+    target_open: Mapped[Flag] = mapped_column("bar_open")
     secrecy: Mapped[str | None]
     # The attack, and who may see it once it is answered.
     roll: Mapped[int | None]
@@ -83,7 +83,7 @@ class Turn(Base):
 
     round_id: Mapped[str] = mapped_column(part_of("rounds.id"), primary_key=True)
     character_id: Mapped[CharacterId] = mapped_column(primary_key=True, index=True)
-    place: Mapped[int]
+    position: Mapped[int] = mapped_column("place")
     initiative: Mapped[int | None] = mapped_column(BigInteger)
     # None under rules that do not count actions.
     actions_left: Mapped[int | None]

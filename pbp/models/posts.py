@@ -30,7 +30,7 @@ class Post(Base):
     reply_to: Mapped[str | None] = mapped_column(refers_to("posts.id"))
     # An added roll or a GM's outcome: shown with the post that it answers.
     attached: Mapped[Flag]
-    has_calls: Mapped[Flag]
+    has_cards: Mapped[Flag] = mapped_column("has_calls")
     created_at: Mapped[Created]
 
     # The author and the GMs read the latest revision. Everyone else reads the last approved one, if there is any.
@@ -40,15 +40,15 @@ class Post(Base):
     review_note: Mapped[str] = mapped_column(default="")
 
     # A limit on readers that is not in the text: taken from a whisper that it answers, or a scene that it left.
-    circle: Mapped[Audience] = mapped_column(default=EVERYONE)
+    audience_limit: Mapped[Audience] = mapped_column("circle", default=EVERYONE)
     # Whom the circle is for: ids of characters and members, with spaces between. A reply goes to their players.
-    circle_addressees: Mapped[str | None]
-    # Imports and the first release name them in words instead.
-    circle_label: Mapped[str] = mapped_column(default="")
+    addressees: Mapped[str | None]
+    # The first release names them in words instead.
+    limit_label: Mapped[str] = mapped_column("circle_label", default="")
     # Those who could read these words in the scenes that the post has left.
     past_readers: Mapped[Audience | None]
     # What the circle would be, while a move keeps the post to those readers.
-    own_circle: Mapped[Audience | None]
+    own_limit: Mapped[Audience | None]
     # The only readers of an outcome, until the post that it is attached to is approved.
     early_readers: Mapped[Audience | None]
 
@@ -92,3 +92,8 @@ class Revision(Base):
     nonce: Mapped[str]
     fingerprint: Mapped[str]
     created_at: Mapped[Created]
+
+
+def is_taken_down(post: Post) -> bool:
+    """Whether a post has been withdrawn, hidden or erased."""
+    return post.withdrawn or post.erased or post.hidden_reason is not None

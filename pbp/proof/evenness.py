@@ -8,7 +8,7 @@ from math import erfc, exp, lgamma, log, sqrt
 FEWEST_EACH = 5
 FEWEST = 50
 # A die with more sides has its faces counted in RANGES groups.
-MOST_FACES = 20
+MAX_FACES = 20
 RANGES = 10
 
 
@@ -34,7 +34,7 @@ class Spread:
 
 def spread(sides: int, faces: Mapping[int, int]) -> Spread:
     """`faces` says how many times each face came up, on a die of at least two sides."""
-    dice, count = sum(faces.values()), sides if sides <= MOST_FACES else RANGES
+    dice, count = sum(faces.values()), sides if sides <= MAX_FACES else RANGES
     seen = [0] * count
     for face, times in faces.items():
         seen[(face * count - 1) // sides] += times

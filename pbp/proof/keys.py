@@ -19,7 +19,7 @@ from pbp.proof.chain import checkpoint_message
 from pbp.proof.faults import Broken
 
 BITS = 2048
-MOST_BITS = 16384  # OpenSSL checks no signature under a larger key.
+MAX_BITS = 16384  # OpenSSL checks no signature under a larger key.
 EXPONENT = 65537
 PADDING = PKCS1v15()
 HASH = SHA256()
@@ -62,8 +62,8 @@ class PublicKey:
         if not isinstance(key, rsa.RSAPublicKey) or _der(key) != der:
             raise Broken("its key is not an RSA key in DER SubjectPublicKeyInfo form")
         numbers = key.public_numbers()
-        if not BITS <= key.key_size <= MOST_BITS:
-            raise Broken(f"its key has {key.key_size} bits, and must have from {BITS} to {MOST_BITS}")
+        if not BITS <= key.key_size <= MAX_BITS:
+            raise Broken(f"its key has {key.key_size} bits, and must have from {BITS} to {MAX_BITS}")
         if numbers.e != EXPONENT:
             raise Broken(f"its key's exponent is not {EXPONENT}")
         if gcd(numbers.n, _small_primes()) != 1:

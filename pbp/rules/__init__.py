@@ -1,5 +1,7 @@
 """Rule systems: what a sheet holds, and how a token and a sheet become plain dice."""
 
+from typing import Protocol
+
 from pbp.rules import awry, fairyland, freeform
 from pbp.rules.groups import Step, record
 from pbp.rules.shapes import Actor, Attempt, Band, Button, Contest, Context, Counter, Options, Part, Sheet, Toggle
@@ -28,4 +30,15 @@ __all__ = [
     "System",
     "Toggle",
     "record",
+    "rules_for",
 ]
+
+
+class _Campaign(Protocol):
+    @property
+    def rules(self) -> str: ...
+
+
+def rules_for(campaign: _Campaign) -> System:
+    """The rule system that a campaign is played by."""
+    return SYSTEMS[campaign.rules]

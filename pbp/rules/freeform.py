@@ -7,7 +7,7 @@ from typing import Any
 
 from pbp import dice
 from pbp.errors import Fix, Refusal
-from pbp.rules import bars
+from pbp.rules import targets
 from pbp.rules.fields import Choice, Field, Flag, Number, Text
 from pbp.rules.groups import NAME, Gauge, Rows, Step, Table
 from pbp.rules.names import Words, among, check_name, key
@@ -160,7 +160,7 @@ class Freeform(System):
         rows = _ladders(options).get(_thrown(roll.expression))
         return _ladder(rows) if rows else ()
 
-    def outcomes(self, options: Options) -> bars.Outcomes:
+    def outcomes(self, options: Options) -> targets.Outcomes:
         found, rank = {}, list(TONES).index
         for ladder in map(_ladder, _ladders(options).values()):
             low_is_good = rank(ladder[0].tone) > rank(ladder[-1].tone)

@@ -18,7 +18,7 @@ ADVANTAGE = re.compile(r" *(?:\bwith +)?(?<![^\W0-9])(?:(adv(?:antage)?)|dis(?:a
 LAST_ADDEND = re.compile(r"(?<=[\w)\]%!]) *([+-]) *([0-9]{1,9})$")
 BREAK = re.compile(r"(?<=[^ ])(?=[ #<>≤≥]|$)")
 # Each place costs a parse, and the arithmetic of a real roll ends long before this.
-MOST_BREAKS = 40
+MAX_BREAKS = 40
 
 
 def attempts(token: str, names: Names, direction: str | None) -> tuple[Attempt, ...]:
@@ -31,7 +31,7 @@ def attempts(token: str, names: Names, direction: str | None) -> tuple[Attempt, 
 
 
 def breaks(token: str) -> list[int]:
-    return [found.start() for found in BREAK.finditer(fold(token))][:MOST_BREAKS]
+    return [found.start() for found in BREAK.finditer(fold(token))][:MAX_BREAKS]
 
 
 def _squeezed(token: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pbp import dice
 from pbp.dice.characters import UNPRINTABLE, fold
 from pbp.errors import Fix, Refusal
-from pbp.rules import bars, names, plain
+from pbp.rules import names, plain, targets
 from pbp.rules.fields import Field, Names, Prose
 from pbp.rules.groups import Record, Step, record
 from pbp.rules.shapes import Actor, Attempt, Band, Button, Contest, Context, Counter, Options, Sheet, Toggle
@@ -188,19 +188,19 @@ class System:
 
     # Targets and clues
 
-    def outcomes(self, options: Options) -> bars.Outcomes:
+    def outcomes(self, options: Options) -> targets.Outcomes:
         """The outcomes that can stand for a target."""
         return {}
 
-    def check_bar(self, bar: str, context: Context) -> str:
-        return bars.read(bar, self.outcomes(context.options), ">=")[0]
+    def check_target(self, bar: str, context: Context) -> str:
+        return targets.read(bar, self.outcomes(context.options), ">=")[0]
 
     def passes(self, total: int, bar: str, context: Context) -> bool:
-        _, sign, number = bars.read(bar, self.outcomes(context.options), self.direction(context.options) or ">=")
+        _, sign, number = targets.read(bar, self.outcomes(context.options), self.direction(context.options) or ">=")
         return total >= number if sign == ">=" else total <= number
 
     def split_clue(self, clue: str, options: Options | None = None) -> tuple[str, str]:
-        found = bars.split(clue, self.outcomes(options or {}))
+        found = targets.split(clue, self.outcomes(options or {}))
         if not found:
             example = next(iter(self.outcomes(options or {})), "vs 15")
             raise Refusal(f"Say what the roll must reach, as in “{clue.strip()} {example}”.", span=(0, len(clue)))

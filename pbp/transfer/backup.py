@@ -6,12 +6,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO
 
-from pbp.actions import keys, transfers
-from pbp.actions.base import off_loop
-from pbp.database import copy_sqlite, on_sqlite, sqlite_path
+from pbp.db.engine import on_sqlite, sqlite_path
+from pbp.db.files import copy_sqlite
+from pbp.db.pacing import run_in_thread
 from pbp.errors import Conflict, Refusal
+from pbp.ledger import keys
 from pbp.models import now
 from pbp.models.campaigns import Transfer
+from pbp.transfer.commands import sweep_transfers
 
 USE_PG_DUMP = (
     'This server\'s data is in PostgreSQL. Back it up with: pg_dump --format=custom --file=FILE "$DATABASE_URL". '
@@ -36,7 +38,7 @@ def unnamed() -> IO[bytes]:
     """A backup that is gone once it is closed."""
     live = live_file()
     with tempfile.TemporaryDirectory(dir=live.parent, prefix=".pbp-") as folder:
-        off_loop(copy_sqlite, live, Path(folder) / "backup")
+        run_in_thread(copy_sqlite, live, Path(folder) / "backup")
         return (Path(folder) / "backup").open("rb")
 
 
@@ -62,8 +64,8 @@ def check(file: Path) -> None:
 
 def renew() -> int:
     """On a copy that is about to become the server's database. Returns how many campaigns it has."""
-    transfers.sweep(Transfer.unfinished.is_not(None))
-    return len([keys.rekey(campaign_id) for campaign_id in keys.keyed()])
+    sweep_transfers(Transfer.unfinished.is_not(None))
+    return len([keys.rekey(campaign_id) for campaign_id in keys.campaigns_with_keys()])
 
 
 def install(ready: Path, live: Path, force: bool) -> Path | None:

@@ -2,7 +2,7 @@
 
 from flask import Flask
 
-from pbp.doors.context import blueprints
+from pbp.http.context import blueprints
 from pbp.web import gate, pages
 from pbp.web.pages import problem_page
 

@@ -4,11 +4,12 @@ from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
 
 from pbp import access
-from pbp.doors import downloads
-from pbp.doors.context import visitor
+from pbp.audit import filters, witness
+from pbp.audit.fairness import fairness
+from pbp.campaigns import cast
 from pbp.errors import Refusal
-from pbp.reading import audit, campaigns, witness
-from pbp.reading.fairness import fairness
+from pbp.http import downloads
+from pbp.http.context import visitor
 from pbp.web.pages import campaign_page
 
 routes = Blueprint("audit", __name__, url_prefix="/c/<id:campaign_id>")
@@ -22,32 +23,34 @@ def _seq(text: str) -> int:
 def index(campaign_id: str) -> ResponseReturnValue:
     reader, args = access.campaign(visitor().id, campaign_id), request.args
     try:
-        page = audit.page(reader, audit.conditions(args), args.get("before", type=_seq), args.get("after", type=_seq))
+        page = filters.page(
+            reader, filters.conditions(args), args.get("before", type=_seq), args.get("after", type=_seq)
+        )
     except Refusal as refusal:
         g.problem, page = refusal, None
-    chosen = {name: args[name] for name in audit.FILTERS if args.get(name)}
+    chosen = {name: args[name] for name in filters.FILTERS if args.get(name)}
     return campaign_page(
-        "rolls/index.html",
+        "audit/index.html",
         reader,
         page=page,
         chosen=chosen,
         query=chosen | ({"zone": args["zone"]} if args.get("zone") else {}),
-        members=audit.rollers(reader),
-        characters=campaigns.cast(reader).parts,
-        outcomes=audit.outcomes(reader),
-        states=[{"id": state, "name": name} for state, (name, _) in audit.STATES.items()],
+        members=filters.rollers(reader),
+        characters=cast.load_cast(reader).parts,
+        outcomes=filters.outcomes(reader),
+        states=[{"id": state, "name": name} for state, (name, _) in filters.STATES.items()],
     )
 
 
 @routes.get("/rolls.csv")
 def spreadsheet(campaign_id: str) -> ResponseReturnValue:
-    return downloads.rolls(access.campaign(visitor().id, campaign_id), audit.conditions(request.args))
+    return downloads.rolls(access.campaign(visitor().id, campaign_id), filters.conditions(request.args))
 
 
 @routes.get("/fairness")
 def fair(campaign_id: str) -> ResponseReturnValue:
     reader = access.campaign(visitor().id, campaign_id)
-    return campaign_page("rolls/fairness.html", reader, fairness=fairness(reader))
+    return campaign_page("audit/fairness.html", reader, fairness=fairness(reader))
 
 
 @routes.get("/ledger/head")

@@ -7,11 +7,11 @@ from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, current_user, login_user
 from flask_wtf.csrf import CSRFError, CSRFProtect, generate_csrf
 
-from pbp.actions import accounts
-from pbp.doors.context import View, is_api, wants_json
-from pbp.doors.problems import Failure, as_json
+from pbp.accounts.commands import LIFETIMES, issue_credential
+from pbp.accounts.queries import credential_holder
 from pbp.errors import Forbidden
-from pbp.reading.accounts import holder
+from pbp.http.context import View, is_api, wants_json
+from pbp.http.problems import HttpProblem, as_json
 from pbp.web import repeats
 from pbp.web.pages import page
 
@@ -25,7 +25,7 @@ def public(view: View) -> View:
 
 def install(app: Flask) -> None:
     app.config.update(
-        PERMANENT_SESSION_LIFETIME=accounts.LIFETIMES["browser"],
+        PERMANENT_SESSION_LIFETIME=LIFETIMES["browser"],
         # A token lasts as long as its cookie, since a post can take an evening to write.
         WTF_CSRF_TIME_LIMIT=None,
         WTF_CSRF_CHECK_DEFAULT=False,
@@ -36,12 +36,12 @@ def install(app: Flask) -> None:
     logins = LoginManager(app, add_context_processor=False)
     # Phones change address all day.
     logins.session_protection = None
-    logins.user_loader(lambda token: holder("browser", token))
+    logins.user_loader(lambda token: credential_holder("browser", token))
     app.before_request(_gate)
 
 
 def sign_in(user_id: str) -> None:
-    g.visitor = holder("browser", accounts.issue(user_id, "browser"))
+    g.visitor = credential_holder("browser", issue_credential(user_id, "browser"))
     login_user(g.visitor)
     session.permanent = True
 
@@ -57,7 +57,7 @@ def _gate() -> ResponseReturnValue | None:
     g.visitor = current_user._get_current_object() if current_user.is_authenticated else None
     signed_out = not g.visitor and not hasattr(current_app.view_functions[request.endpoint or ""], "is_public")
     if signed_out and wants_json():
-        raise Failure(401, "Your sign-in has ended. Your draft is safe: sign in again, then send it.")
+        raise HttpProblem(401, "Your sign-in has ended. Your draft is safe: sign in again, then send it.")
     if request.method != "POST":
         return redirect(url_for("accounts.login", next=request.full_path.rstrip("?"))) if signed_out else None
     if request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
@@ -74,7 +74,7 @@ def _gate() -> ResponseReturnValue | None:
 
 def _resend(signed_out: bool) -> ResponseReturnValue:
     """Nothing that was typed is lost to a lapsed sign-in or token."""
-    g.problem = Failure(401 if signed_out else 400, "This page was open for too long. Send it again.", "csrf")
+    g.problem = HttpProblem(401 if signed_out else 400, "This page was open for too long. Send it again.", "csrf")
     if wants_json():
         return as_json(g.problem) | {"csrf_token": generate_csrf()}, g.problem.status
     if "password" in request.form and "resume" not in request.form:

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from pbp.config import SHIPPED
 from pbp.errors import Missing
-from pbp.reading import examples
+from pbp.posts.writing import examples
 from pbp.web.gate import public
 from pbp.web.pages import page
 

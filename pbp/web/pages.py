@@ -13,13 +13,14 @@ from markupsafe import Markup
 
 from pbp import proof
 from pbp.access import Reader
-from pbp.doors.context import link, wants_json
+from pbp.campaigns.queries import load_sidebar
 from pbp.errors import Conflict, Forbidden, Problem, Refusal, Throttled
+from pbp.http.context import link, wants_json
 from pbp.models import ROLES, db
-from pbp.reading import body, campaigns
-from pbp.reading.reactions import REACTIONS
-from pbp.rules import SYSTEMS
-from pbp.web.articles import article
+from pbp.posts import rendering
+from pbp.posts.reactions import REACTIONS
+from pbp.rules import SYSTEMS, rules_for
+from pbp.web.posts.articles import article
 
 Page = Callable[..., ResponseReturnValue]
 
@@ -32,10 +33,11 @@ def install(app: Flask) -> None:
         assets=app.static_url_path,
         link=link,
         new_nonce=proof.new_salt,
-        party=body.party,
+        party=rendering.readers_label,
         turned_down=turned_down,
         REACTIONS=REACTIONS,
         ROLES=ROLES,
+        rules_for=rules_for,
         SYSTEMS=SYSTEMS,
     )
 
@@ -62,7 +64,7 @@ def page(template: str, **values: Any) -> ResponseReturnValue:
 def campaign_page(template: str, reader: Reader, **values: Any) -> ResponseReturnValue:
     """A page with the campaign's sidebar."""
     scene = values.get("scene")
-    side = values.pop("sidebar", None) or campaigns.sidebar(reader, scene.id if scene else "")
+    side = values.pop("sidebar", None) or load_sidebar(reader, scene.id if scene else "")
     return page(template, reader=reader, campaign=reader.campaign, scenes=side.scenes, waiting=side.waiting, **values)
 
 
@@ -99,9 +101,9 @@ def turned_down(action: str) -> bool:
     return "problem" in g and request.method == "POST" and request.path == action
 
 
-def typed(name: str) -> str:
+def form_value(name: str) -> str:
     return request.form.get(name, "")
 
 
-def ticked(name: str) -> bool:
+def form_flag(name: str) -> bool:
     return name in request.form

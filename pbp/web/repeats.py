@@ -22,11 +22,11 @@ from flask import Flask, Response, g, request, session
 from flask.sessions import session_json_serializer
 from werkzeug.datastructures import FileStorage
 
-from pbp.actions import receipts
-from pbp.doors.context import is_api
+from pbp.accounts.queries import credential_holder
 from pbp.errors import Conflict
+from pbp.http import receipts
+from pbp.http.context import is_api
 from pbp.models import now
-from pbp.reading.accounts import holder
 
 FIELD = "form_key"
 # Shorter than a script waits for an answer.
@@ -53,7 +53,7 @@ class Sending:
 
 
 @dataclass(frozen=True)
-class Answer:
+class StoredResponse:
     status: int
     headers: list[tuple[str, str]]
     body: str
@@ -120,12 +120,12 @@ def _size(file: FileStorage) -> int:
     return size
 
 
-def _await_answer(sending: Sending) -> Answer | None:
+def _await_answer(sending: Sending) -> StoredResponse | None:
     """Waits while the first request is at work. Returns nothing if there is no receipt."""
     while receipt := receipts.find(sending.digest):
         if receipt.answer:
             packed = sending.cipher.decrypt(receipt.answer)
-            return Answer(**session_json_serializer.loads(zlib.decompress(packed).decode()))
+            return StoredResponse(**session_json_serializer.loads(zlib.decompress(packed).decode()))
         if now() - receipt.created_at > MAX_WAIT:
             # Its process may have died before the act or after it. Only the sender can see which.
             raise Conflict(UNANSWERED)
@@ -133,15 +133,15 @@ def _await_answer(sending: Sending) -> Answer | None:
     return None
 
 
-def _may_have(answer: Answer) -> bool:
+def _may_have(answer: StoredResponse) -> bool:
     """An answer lasts no longer than its sign-in, and is not for the next person at the same browser."""
     sign_in = answer.session.get("_user_id")
     if session.get("_user_id") not in (answer.earlier_sign_in, sign_in):
         return False
-    return sign_in is None or holder("browser", sign_in) is not None
+    return sign_in is None or credential_holder("browser", sign_in) is not None
 
 
-def _replay(answer: Answer) -> Response:
+def _replay(answer: StoredResponse) -> Response:
     session.clear()
     session.update(answer.session)
     # The forms of the first copy may have been used since.
@@ -154,12 +154,12 @@ def _keep_answer(response: Response) -> Response:
     if sending:
         # A download changes nothing, and is too large to keep.
         keeps = response.status_code < 400 and not response.is_streamed
-        receipts.settle(sending.digest, _encrypted(sending, response) if keeps else None)
+        receipts.store_answer(sending.digest, _encrypted(sending, response) if keeps else None)
     return response
 
 
 def _encrypted(sending: Sending, response: Response) -> bytes:
-    answer = Answer(
+    answer = StoredResponse(
         status=response.status_code,
         headers=list(response.headers),
         body=response.get_data(as_text=True),

@@ -5,24 +5,29 @@ from io import BytesIO
 import pytest
 
 from pbp import access
-from pbp.actions import characters, desk, notes, posts, reactions, safety
+from pbp.accounts.queries import user_named
+from pbp.characters.commands import change_character, create_character
 from pbp.errors import Forbidden, Missing
-from pbp.reading.accounts import named
-from pbp.reading.drafts import Submission
-from pbp.reading.notes import note as find_note
-from pbp.transfer import book, export
+from pbp.moderation import desk, safety
+from pbp.notes.commands import change_note, create_note
+from pbp.notes.queries import find_note
+from pbp.posts import reactions
+from pbp.posts.commands import submit_post
+from pbp.posts.writing import submission
+from pbp.posts.writing.submission import Submission
+from pbp.transfer.exporting import book, export
 
 DEEDS = {
-    "post": lambda reader, scene, **_: posts.submit(reader, scene, Submission("Hm."), posts.Nonce.of(None)),
+    "post": lambda reader, scene, **_: submit_post(reader, scene, Submission("Hm."), submission.Nonce.of(None)),
     "react": lambda reader, post, **_: reactions.react(reader, post, "agree", on=False),
-    "flag": lambda reader, post, **_: desk.request(reader, post, "flag", ""),
+    "flag": lambda reader, post, **_: desk.raise_request(reader, post, "flag", ""),
     "pause": lambda reader, scene, **_: safety.pause(reader, scene),
-    "write a note": lambda reader, **_: notes.write(reader, "Loot", "Rope"),
-    "change the note": lambda reader, note, **_: notes.change(reader, note, words="Oil"),
-    "create": lambda reader, **_: characters.create(reader, "Moth"),
-    "rename": lambda reader, character, **_: characters.change(reader, character, "Moth"),
-    "export": lambda reader, **_: export.write(reader, BytesIO()),
-    "print": lambda reader, **_: book.write(reader, book.Edition(), BytesIO()),
+    "write a note": lambda reader, **_: create_note(reader, "Loot", "Rope"),
+    "change the note": lambda reader, note, **_: change_note(reader, note, words="Oil"),
+    "create": lambda reader, **_: create_character(reader, "Moth"),
+    "rename": lambda reader, character, **_: change_character(reader, character, "Moth"),
+    "export": lambda reader, **_: export.write_archive(reader, BytesIO()),
+    "print": lambda reader, **_: book.write_book(reader, book.Edition(), BytesIO()),
 }
 
 
@@ -50,7 +55,7 @@ def test_somebody_who_loses_access_while_their_request_waits_is_refused(table, c
                 names = {"crypt": crypt, "member": table.player.member, "path": table.path, "note": note}
                 table.gm.api(method, address.format(**names), **body)
                 return
-            reader, found = find_note(named("Player").id, note)
+            reader, found = find_note(user_named("Player").id, note)
             rows = {"scene": access.scene_in(reader, crypt), "post": access.post_in(reader, post), "note": found}
             rows["character"] = access.character_in(reader, table.player.character)
             overtaken(*others)

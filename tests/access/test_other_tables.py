@@ -3,8 +3,8 @@
 from copy import copy
 
 from tests.audit.books import rekey
-from tests.moderation.deeds import do, rolls, seen
 from tests.support.games import answer, card, try_post
+from tests.support.moderating import do, rolls, seen
 
 
 def things(gm, path):

@@ -1,7 +1,7 @@
 import pytest
 
-from pbp.actions import accounts
-from tests.campaigns.mending import log
+from pbp.accounts import commands
+from tests.deletion.mending import log
 from tests.support.cast import PASSWORD, Browser, Person, words
 
 SCIENTIST = "👩\u200d🔬 Ada"
@@ -44,7 +44,7 @@ def test_somebody_who_left_comes_back_under_their_new_name(table):
 
 
 def test_a_new_name_buys_no_more_guesses(make_app, monkeypatch):
-    monkeypatch.setattr(accounts, "MOST_FOR_NAME_FROM_ADDRESS", 1)
+    monkeypatch.setattr(commands, "MAX_FOR_NAME_FROM_ADDRESS", 1)
     person = Person(make_app(), "Player")
     assert person.send("/account/password", current="wrong", password=PASSWORD).status_code == 422
     person.api("PATCH", "/account", name="Nia")

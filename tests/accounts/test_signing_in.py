@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from pbp.actions import accounts
+from pbp.accounts.commands import LIFETIMES
 from tests.support.cast import PASSWORD, Browser, Person, field, nonce
 
 
@@ -85,7 +85,7 @@ def test_a_reset_link_works_once_and_signs_everything_else_out(app):
 
 def test_a_reset_link_expires(app, monkeypatch):
     admin, _ = Person(app, "Admin", is_admin=True), Person(app, "Known")
-    monkeypatch.setitem(accounts.LIFETIMES, "reset", timedelta(seconds=-1))
+    monkeypatch.setitem(LIFETIMES, "reset", timedelta(seconds=-1))
     assert Browser(app).get(reset_path(admin, "Known")).status_code == 404
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pbp.actions import accounts
+from pbp.accounts.commands import create_account
 from pbp.app import setup_notice
 from pbp.errors import Missing
 from tests.support.cast import PASSWORD, Browser, Person, words
@@ -20,7 +20,7 @@ def test_the_set_up_link_makes_one_admin_and_then_dies(make_app):
     assert setup_notice(app, "") is None
     # As for a second visitor whose link was still good when their request began.
     with app.app_context(), pytest.raises(Missing):
-        accounts.create("Stranger", PASSWORD, is_admin=True, setup_code=path.rpartition("/")[2])
+        create_account("Stranger", PASSWORD, is_admin=True, setup_code=path.rpartition("/")[2])
 
 
 def test_two_servers_share_no_secret(make_app):

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from sqlalchemy import delete, insert, select, text, update
 
 from pbp import proof
-from pbp.actions import keys
-from pbp.database import transaction
+from pbp.db.session import transaction
+from pbp.ledger import keys
 from pbp.models import Entry, Key, Post, Roll, db, now
 
 

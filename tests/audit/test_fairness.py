@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 from pbp import proof
+from pbp.audit.fairness import Fairness
 from pbp.proof.evenness import spread, tail
-from pbp.reading.fairness import Fairness
 from tests.audit.books import roll, rule
 from tests.support.cast import words
 

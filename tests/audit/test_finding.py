@@ -7,11 +7,10 @@ import pytest
 from sqlalchemy import update
 
 from pbp import access, proof
-from pbp.database import transaction
+from pbp.accounts.queries import user_named
+from pbp.audit import filters, ledger_file
+from pbp.db.session import transaction
 from pbp.models import Roll, db
-from pbp.reading import audit
-from pbp.reading.accounts import named
-from pbp.transfer import ledger
 from tests.audit.books import rekey, roll, rule
 from tests.support.cast import words
 
@@ -141,14 +140,14 @@ def test_the_spreadsheet_runs_no_formula_and_keeps_numbers_as_numbers(table):
 def test_a_long_scene_gives_the_same_rolls_and_a_long_ledger_the_same_file(table, monkeypatch):
     here, _ = roll(table, table.player, "[[1d6]]"), roll(table, table.player, "[[3#1d6]]", table.open_scene("The road"))
     whole = table.ledger()
-    monkeypatch.setattr(audit, "LONG_SCENE", 0)
-    monkeypatch.setattr(ledger, "BATCH", 2)
+    monkeypatch.setattr(filters, "LONG_SCENE", 0)
+    monkeypatch.setattr(ledger_file, "BATCH", 2)
     assert (found(table.second, table, f"scene={table.scene}"), table.ledger()) == ([here], whole)
 
 
 def test_a_ledger_that_gets_a_new_key_during_its_download_still_verifies(table):
     with table.app.app_context():
-        pieces = ledger.ledger_file(access.campaign(named("Second").id, table.id))
+        pieces = ledger_file.ledger_file(access.campaign(user_named("Second").id, table.id))
         header = next(pieces)
         rekey(table)
         assert proof.verify("".join([header, *pieces]).encode().splitlines()).size == 1

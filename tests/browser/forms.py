@@ -18,12 +18,12 @@ from io import BytesIO
 
 from sqlalchemy import select, update
 
+from pbp.accounts.queries import user_named
 from pbp.config import Mail
-from pbp.database import fetch, transaction
+from pbp.db.session import fetch, transaction
 from pbp.models import Mailbox, User, db, now
 from pbp.models.campaigns import Transfer
-from pbp.reading.accounts import named
-from pbp.reading.transcript import PAGE
+from pbp.posts.transcript import PAGE
 from tests.access.rows import ROLES, World, rows
 from tests.support import copies
 from tests.support.cast import PASSWORD
@@ -169,7 +169,7 @@ def open_sign_up(world):
 def unconfirmed_address(world):
     world.gm.api("PUT", "/account/email", address="keeper@example.org", password=PASSWORD)
     with world.app.app_context():
-        world["confirm_code"] = db.session.get_one(Mailbox, named(world.gm.name).id).confirm_code
+        world["confirm_code"] = db.session.get_one(Mailbox, user_named(world.gm.name).id).confirm_code
 
 
 def confirmed_address(world):

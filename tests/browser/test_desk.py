@@ -49,7 +49,7 @@ def test_the_desk_is_cleared_in_bulk_on_a_phone(table, sit, states):
 def test_the_second_gm_on_an_item_gets_a_conflict_and_keeps_their_notes(table, sit, states):
     first, second = sit(table.gm, "/desk"), sit(table.join("Deputy", role="gm"), "/desk")
     second.expects(409)
-    notes = second.page.get_by_label("Note", exact=True)
+    notes = second.page.locator(".item textarea")
     notes.nth(0).fill("Too bold.")
     notes.nth(1).fill("Half a thought")
     first.button("Approve").first.click()

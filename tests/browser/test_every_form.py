@@ -7,9 +7,9 @@ from sqlalchemy import select
 from werkzeug.wrappers import Response
 
 from pbp import config, proof
-from pbp.actions import accounts
+from pbp.accounts.commands import prepare_server
 from pbp.app import create_app
-from pbp.database import fetch
+from pbp.db.session import fetch
 from pbp.models import Base, db
 from tests.access.rows import World, fill, rows
 from tests.browser.forms import APART, await_imports, forms, shape
@@ -91,7 +91,7 @@ def world(link, original):
     link.app.config["PBP"] = settings
     copies.clear(link.app)
     with link.app.app_context():
-        accounts.prepare_server()
+        prepare_server()
 
 
 def find_page(person, address):

@@ -7,10 +7,10 @@ from axe_playwright_python.base import AXE_SCRIPT
 from flask import template_rendered
 from playwright.sync_api import expect
 
-from pbp.database import add, transaction
+from pbp.accounts.queries import credential_holder, user_named
+from pbp.db.session import add, transaction
 from pbp.demo import bridge, lantern, teapot
 from pbp.models import Mailbox, now
-from pbp.reading.accounts import holder, named
 from tests.access.rows import ROLES, World, rows
 from tests.support.browser import PHONE, sqlite_only
 from tests.support.cast import Browser, Person
@@ -70,7 +70,7 @@ def the_sample_campaigns(app):
     """They have what the table lacks: an admin, stories, and sheets of every rule system."""
     host, wren, *others = Person(app, "Host", is_admin=True), *(Person(app, name) for name in ("Wren", "Tam", "Oriel"))
     with app.test_request_context():
-        cast = [holder("api", person.token) for person in (host, wren, *others)]
+        cast = [credential_holder("api", person.token) for person in (host, wren, *others)]
         lantern.play(*cast)
         teapot.play(*cast[:3])
         bridge.play(*cast[:3])
@@ -84,7 +84,7 @@ def the_sample_campaigns(app):
 def the_byways(table):
     with table.app.app_context(), transaction():
         waiting = {"unconfirmed": "a@example.org", "confirm_code": "code", "confirm_by": now() + timedelta(days=1)}
-        add(Mailbox(user_id=named("Player").id, **waiting))
+        add(Mailbox(user_id=user_named("Player").id, **waiting))
     return {
         "confirming an address": table.player.page("/account/email/code"),
         "not found": table.player.get("/nowhere").text,

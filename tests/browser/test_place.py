@@ -6,12 +6,12 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import insert, select
 
-from pbp.database import transaction
+from pbp.db.session import transaction
 from pbp.models import Change, Post, db
 from pbp.models.audience import EVERYONE
 from tests.browser.test_live import HIDE, fill_scene
-from tests.reading.test_place import backlog
-from tests.reading.test_unread import fill, unread
+from tests.campaigns.test_unread import fill, unread
+from tests.posts.test_place import backlog
 from tests.support.browser import PHONE, sqlite_only
 
 pytestmark = sqlite_only

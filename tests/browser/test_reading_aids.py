@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.reading.test_unread import fill
+from tests.campaigns.test_unread import fill
 from tests.support.browser import PHONE, sqlite_only
 from tests.support.pictures import png
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.delivery.outside import eventually
+from tests.notifications.outside import eventually
 from tests.support import machine
 from tests.support.browser import FLAGS, PHONE, Seat, sqlite_only
 

@@ -238,6 +238,6 @@ def test_the_browser_works_totals_out_as_the_server_does(app, wren):
                 return takesSpareDice || got?.total !== total || `${got.shown.sort((a, b) => a - b)}` !== `${shown}`;
             });
         }""",
-        [f"{app.static_url_path}/js/witness/sums.js", json.dumps(cases)],
+        [f"{app.static_url_path}/js/audit/witness/sums.js", json.dumps(cases)],
     )
     assert wrong[:3] == []

@@ -20,7 +20,7 @@ from tests.support.machine import Server
 # `python -m bench.faults` sets this.
 FULL = os.environ.get("FAULTS") == "full"
 # No loop of requests outlives this, whatever becomes of its test.
-MOST_REQUESTS = 200_000
+MAX_REQUESTS = 200_000
 FORM = "application/x-www-form-urlencoded"
 
 
@@ -120,7 +120,7 @@ def meanwhile(jobs, seconds=120):
     done, deadline = threading.Event(), time.monotonic() + seconds
 
     def repeat(job):
-        for _ in range(MOST_REQUESTS):
+        for _ in range(MAX_REQUESTS):
             if done.is_set() or time.monotonic() > deadline:
                 return
             job()

@@ -12,7 +12,7 @@ from hypothesis.errors import Unsatisfiable
 from sqlalchemy import update
 from werkzeug.datastructures import ImmutableMultiDict
 
-from pbp.database import transaction
+from pbp.db.session import transaction
 from pbp.models import Post, db
 from tests.access.rows import ROLES, World, _json, fill, makers, rows
 from tests.faults.rig import FORM, FULL, in_full

@@ -5,7 +5,7 @@ import pytest
 
 import pbp
 from pbp import markup
-from pbp.markup.colours import PALETTE
+from pbp.markup.formatting.colours import PALETTE
 from tests.markup.table import chip, html, parse
 
 SPOILER = '<span class="spoiler"><label><input type="checkbox">{}</label><span class="spoiler-text">{}</span></span>'

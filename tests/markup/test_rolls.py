@@ -1,7 +1,7 @@
 import pytest
 
 from pbp import markup
-from pbp.markup import renderer
+from pbp.markup.formatting import renderer
 from tests.markup.table import html, parse, refusal
 
 

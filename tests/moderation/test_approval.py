@@ -1,5 +1,5 @@
-from tests.moderation.deeds import attempt, cursor, desk, do, edit, history, log, news, restrain, rolls, seen, unread
 from tests.support.cast import words
+from tests.support.moderating import attempt, cursor, desk, do, edit, history, log, news, restrain, rolls, seen, unread
 
 
 def test_a_held_post_rolls_at_once_and_reaches_readers_as_new_when_approved(table):

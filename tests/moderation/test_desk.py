@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.moderation.deeds import attempt, desk, do, edit, log, rule, seen
 from tests.support.cast import words
+from tests.support.moderating import attempt, desk, do, edit, log, rule, seen
 
 
 def keys(items):

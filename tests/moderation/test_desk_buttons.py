@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.moderation.deeds import attempt, desk, do, edit, log, restrain, rolls, rule, seen
 from tests.support.cast import words
 from tests.support.games import answer, card
+from tests.support.moderating import attempt, desk, do, edit, log, restrain, rolls, rule, seen
 
 
 def key(item):

@@ -1,5 +1,5 @@
-from pbp.reading import log as pages
-from tests.moderation.deeds import do, log, rule
+from pbp.moderation import log as moderation_log
+from tests.support.moderating import do, log, rule
 
 
 def test_every_act_is_logged_with_who_and_why_and_players_see_their_part(table):
@@ -18,7 +18,7 @@ def test_every_act_is_logged_with_who_and_why_and_players_see_their_part(table):
 def test_paging_loses_no_line_of_an_act_that_wrote_several(table, monkeypatch):
     path = f"/characters/{table.player.character}/hand-over"
     table.gm.api("POST", path, member=table.second.member, secrets_follow=True)
-    monkeypatch.setattr(pages, "PAGE", 1)
+    monkeypatch.setattr(moderation_log, "PAGE", 1)
     [newest] = table.gm.api("GET", f"{table.path}/log")["lines"]
     [older] = table.gm.api("GET", f"{table.path}/log?before={newest['id']}")["lines"]
     assert (older["act"], newest["act"]) == ("handed Wren to Second", "let Second read the past secrets of Wren")

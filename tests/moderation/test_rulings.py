@@ -1,6 +1,6 @@
-from pbp.actions import rulings
-from tests.moderation.deeds import cursor, desk, do, log, news, rule, seen
+from pbp.moderation import rulings
 from tests.support.cast import field
+from tests.support.moderating import cursor, desk, do, log, news, rule, seen
 
 
 def test_an_amendment_uses_every_die_that_ever_fell_and_verifies_for_every_reader(table):
@@ -59,7 +59,7 @@ def test_an_outcome_answers_only_the_questions_that_it_speaks_to(table):
 
 
 def test_a_roll_can_be_amended_only_so_often(table, monkeypatch):
-    monkeypatch.setattr(rulings, "MOST_AMENDMENTS", 2)
+    monkeypatch.setattr(rulings, "MAX_AMENDMENTS", 2)
     [roll] = table.player.post(table.scene, "[[1d20]]")["rolls"]
     assert [rule(table, roll, "amend", token=f"1d20+{n}", reason="Oh").status_code for n in (1, 2, 3)] == [
         200,

@@ -2,14 +2,9 @@
 
 import pytest
 
-from pbp.actions import moderation
-from tests.moderation.deeds import attempt, do, edit, log, rolls, rule, seen
-from tests.support.games import card, counter, fairy_table, meet_troll
-
-
-@pytest.fixture
-def fairy(app):
-    return fairy_table(app)
+from pbp.moderation import commands
+from tests.support.games import card, counter, meet_troll
+from tests.support.moderating import attempt, do, edit, log, rolls, rule, seen
 
 
 def mana(table):
@@ -82,7 +77,7 @@ def test_a_pin_outlasts_hiding_and_moving(table):
 
 
 def test_a_move_that_would_lose_a_pin_is_refused(table, monkeypatch):
-    monkeypatch.setattr(moderation, "MOST_PINS", 1)
+    monkeypatch.setattr(commands, "MAX_PINS", 1)
     road = table.open_scene("The road")
     posts = [table.player.post(scene, "Mind the gap") for scene in (road, table.scene)]
     for post in posts:

@@ -1,6 +1,6 @@
 import pytest
 
-from pbp.reading.history import compare
+from pbp.posts.history import compare
 from tests.support.cast import field, nonce, words
 
 

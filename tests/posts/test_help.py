@@ -1,6 +1,6 @@
 import re
 
-from pbp.reading.examples import REFUSED, SECTIONS, sections
+from pbp.posts.writing.examples import REFUSED, SECTIONS, sections
 from tests.support.cast import Browser, words
 
 

@@ -16,9 +16,10 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from pbp.delivery import draining
+
 from pbp import config
 from pbp.app import create_app
-from pbp.delivery import draining
 from pbp.models import db
 from tests.releases import reading
 from tests.support import machine

@@ -18,10 +18,9 @@ from click.testing import CliRunner
 from pbp import config, proof
 from pbp.app import create_app
 from pbp.cli import main
-from pbp.delivery import draining
 from pbp.models import db
 from tests.releases import reading
-from tests.support import machine
+from tests.support import machine, outbox
 from tests.support.cast import Person
 from tests.transfer.chats import Game
 
@@ -96,7 +95,7 @@ def test_its_archives_once_everybody_has_taken_their_place(stored, make_app):
         for name, person in people.items():
             game.admit(person, name)
             with app.app_context():
-                draining.drain()
+                outbox.drain()
         for name, expected in members.items():
             assert reading.in_campaign(people[name], campaign) == expected, name
         assert_plays_on(people["Keeper"], campaign, members["Keeper"])

@@ -135,7 +135,7 @@ def test_a_target_is_put_where_the_roll_reads_it(game, rules):
 
 @pytest.mark.parametrize(("bar", "passing", "failing"), [("15", 15, 14), ("vs DC 15", 15, 14), ("≤ 45", 45, 46)])
 def test_a_bar_passes_the_totals_that_reach_it(game, bar, passing, failing):
-    kept = game.system.check_bar(bar, game.context)
+    kept = game.system.check_target(bar, game.context)
     assert [game.system.passes(each, kept, game.context) for each in (passing, failing)] == [True, False]
 
 
@@ -217,7 +217,7 @@ def test_a_form_saves_only_what_it_changed_over_a_sheet_that_changed_meanwhile()
 
 
 def test_each_system_has_its_template_and_its_page_whose_sheet_and_tokens_work(rules):
-    assert (ROOT / "templates" / "sheets" / f"{rules}.html").exists()
+    assert (ROOT / "templates" / "characters/sheets" / f"{rules}.html").exists()
     page = (ROOT / "docs" / f"{rules}.md").read_text(encoding="utf-8")
     sheet, options = map(json.loads, re.findall(r"```json\n(.*?)```", page, re.S))
     game, tokens = Game(rules, sheet, options), re.findall(r"`\[\[(.*?)\]\]`", page)

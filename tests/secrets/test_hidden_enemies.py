@@ -6,14 +6,9 @@ import re
 
 import pytest
 
-from tests.support.games import fairy_table, fill, meet_troll
+from tests.support.games import fill, meet_troll
 
 ATTACK = "[[muscle opposed by Troll]]"
-
-
-@pytest.fixture
-def fairy(app):
-    return fairy_table(app)
 
 
 def preview(table, text):

@@ -1,8 +1,8 @@
 import re
 
-from pbp.database import add, transaction
+from pbp.db.session import add, transaction
 from pbp.models import Member, now
-from tests.campaigns.mending import assert_imports, awaited, catch_up, log, rolls
+from tests.deletion.mending import assert_imports, awaited, catch_up, log, rolls
 from tests.support.cast import Person
 from tests.support.pictures import address, upload
 

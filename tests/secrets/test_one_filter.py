@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import delete
 
 from pbp import proof
-from pbp.database import transaction
+from pbp.db.session import transaction
 from pbp.models import Campaign, User, db
 from tests.secrets import library_steps  # noqa: F401
 from tests.secrets.script import CANARY, Play

@@ -6,10 +6,10 @@ from urllib.request import Request, urlopen
 import pytest
 
 from pbp import access, live
+from pbp.accounts.queries import user_named
 from pbp.models import db
 from pbp.models.audience import only
-from pbp.reading.accounts import named
-from tests.moderation.deeds import cursor, do, log, news, rolls, rule, seen, unread
+from tests.support.moderating import cursor, do, log, news, rolls, rule, seen, unread
 
 
 def test_a_newcomer_reads_the_past_only_if_the_gm_says_so(table):
@@ -65,7 +65,7 @@ def test_a_removed_member_loses_an_open_stream_at_once(table, server):
 
 def test_a_removal_just_before_a_stream_starts_ends_it_too(table):
     with table.app.app_context():
-        stream = live.listen(access.campaign(named("Second").id, table.id), table.scene)
+        stream = live.listen(access.campaign(user_named("Second").id, table.id), table.scene)
     table.gm.api("DELETE", f"{table.path}/members/{table.second.member}")
     assert next(stream).startswith("retry")
     assert next(stream, "ended") == "ended"
@@ -74,7 +74,7 @@ def test_a_removal_just_before_a_stream_starts_ends_it_too(table):
 def test_a_stream_outlives_its_members_earlier_changes_and_somebody_elses_removal(table):
     table.gm.api("PATCH", f"{table.path}/members/{table.second.member}", role="spectator")
     with table.app.app_context():
-        stream = live.listen(access.campaign(named("Second").id, table.id), table.scene)
+        stream = live.listen(access.campaign(user_named("Second").id, table.id), table.scene)
     table.gm.post(table.scene, "/w Tam Stay.")
     table.gm.api("DELETE", f"{table.path}/members/{table.player.member}")
     with closing(stream):

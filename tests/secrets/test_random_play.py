@@ -77,8 +77,11 @@ def check_labels(game, seen):
 
 def check_rolls(game, seen, have_read):
     """Nobody sees a roll who has never been able to read the words that it was thrown under."""
+    everybody = {person.member for person in game.everybody}
+    present = everybody & game.members().keys()
     for word, members in readers_by_word(game, seen).items():
-        have_read[word] |= members
+        # What was open to all is open to somebody who was out of the campaign just then.
+        have_read[word] |= everybody if members >= present else members
     for person in game.everybody:
         posts = seen[person.name]["posts"].values()
         in_their_posts = {roll["label"] for post in posts for roll in post["rolls"]}

@@ -1,6 +1,6 @@
 import re
 
-from tests.moderation.deeds import attempt, cursor, desk, do, edit, history, log, news, restrain, rolls, rule, seen
+from tests.support.moderating import attempt, cursor, desk, do, edit, history, log, news, restrain, rolls, rule, seen
 
 
 def test_a_revealed_passage_brings_its_plain_rolls_but_not_its_secret_ones_or_its_past(table):

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from tests.moderation.deeds import do, edit, history, log, restrain, seen
 from tests.support.cast import field, words
 from tests.support.games import answer, card
 from tests.support.labels import passage_labels
+from tests.support.moderating import do, edit, history, log, restrain, seen
 
 
 @pytest.mark.parametrize("text", ["/w Tam Run.", "Hm. [private=Tam]Run.[/private]", "[note=Second]Run.[/note]"])

@@ -1,6 +1,6 @@
-from pbp.reading import changes
-from tests.moderation.deeds import cursor, do, edit, history, log, news, rolls, seen, unread
+from pbp.posts import updates
 from tests.support.cast import words
+from tests.support.moderating import cursor, do, edit, history, log, news, rolls, seen, unread
 
 
 def test_a_whisper_and_the_replies_to_it_reach_only_its_party(table):
@@ -112,7 +112,7 @@ def test_an_open_page_is_not_told_where_a_secret_post_stands(table):
 
 
 def test_only_what_a_reader_can_see_makes_their_page_too_old_to_catch_up(table, monkeypatch):
-    monkeypatch.setattr(changes, "MOST", 1)
+    monkeypatch.setattr(updates, "MAX_CHANGES", 1)
     since = cursor(table.second, table.scene)
     for text in ("One.", "/w gm Two."):
         table.player.post(table.scene, text)

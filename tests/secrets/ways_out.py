@@ -10,11 +10,11 @@ from itertools import product
 
 from sqlalchemy import select
 
-from pbp.delivery.draining import drain
 from pbp.live import Listener, Switchboard
 from pbp.models import Change, db
 from tests.access.rows import World, rows
 from tests.support.archives import as_text
+from tests.support.outbox import drain
 
 # What may differ between two plays: times, random values and the ledger's numbers and hashes.
 NOISE = [

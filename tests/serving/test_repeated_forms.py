@@ -7,10 +7,10 @@ import pytest
 import requests
 from sqlalchemy import select, update
 
-from pbp.actions import receipts
-from pbp.database import fetch, transaction
+from pbp.accounts.queries import setup_code
+from pbp.db.session import fetch, transaction
+from pbp.http import receipts
 from pbp.models import Receipt, db, now
-from pbp.reading.accounts import setup_code
 from pbp.web import repeats
 from tests.support.cast import PASSWORD, Browser, Person, field, words
 
@@ -151,7 +151,7 @@ def test_a_refused_form_can_be_sent_again(table):
 def test_a_form_whose_answer_was_never_kept_is_not_done_twice_and_loses_no_words(table, monkeypatch):
     path, fields = f"/c/{table.id}/notes", {"title": "Loot", "text": "A brass lamp", "form_key": key(table.gm)}
     with monkeypatch.context() as crash:
-        crash.setattr(receipts, "settle", lambda *_: None)
+        crash.setattr(receipts, "store_answer", lambda *_: None)
         assert table.gm.send(path, **fields).status_code == 303
     age_receipts(table.app, repeats.MAX_WAIT)
     repeat = table.gm.send(path, **fields)

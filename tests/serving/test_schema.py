@@ -6,7 +6,8 @@ from sqlalchemy.exc import DBAPIError
 
 from pbp.app import create_app
 from pbp.config import Misconfigured
-from pbp.database import on_sqlite, transaction
+from pbp.db.engine import on_sqlite
+from pbp.db.session import transaction
 from pbp.models import Base, db
 
 

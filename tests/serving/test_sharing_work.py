@@ -9,11 +9,12 @@ WRITE_THEN_LOCK = """
 from gevent import monkey
 monkey.patch_all()
 import fcntl, os, pathlib, sys
-from pbp import app, config, database
+from pbp import app, config
+from pbp.db.session import transaction
 
 with app.create_app(config.Settings(config.sqlite_url(pathlib.Path(sys.argv[1])))).app_context():
     other = os.open(sys.argv[1], os.O_RDONLY)
-    with database.transaction():
+    with transaction():
         pass
     fcntl.flock(other, fcntl.LOCK_EX | fcntl.LOCK_NB)
 """

@@ -8,8 +8,8 @@ from html import unescape
 from werkzeug.security import generate_password_hash
 
 from pbp import proof
-from pbp.actions import accounts
-from pbp.database import add, transaction
+from pbp.accounts.commands import issue_credential
+from pbp.db.session import add, transaction
 from pbp.models import User
 from pbp.models.accounts import name_key
 
@@ -72,9 +72,9 @@ class Person(Browser):
         with app.app_context():
             with transaction():
                 user = add(User(name=name, name_key=name_key(name), password_hash=_password_hash(), is_admin=is_admin))
-            self.token = accounts.issue(user.id, "api")
+            self.token = issue_credential(user.id, "api")
             with self.client.session_transaction() as session:
-                session["_user_id"] = accounts.issue(user.id, "browser")
+                session["_user_id"] = issue_credential(user.id, "browser")
 
     def call(self, method, path, **body):
         headers = {"Authorization": f"Bearer {self.token}"}

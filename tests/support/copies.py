@@ -4,7 +4,7 @@ from copy import copy
 
 from sqlalchemy import delete, insert, select
 
-from pbp.database import fetch, transaction
+from pbp.db.session import fetch, transaction
 from pbp.models import Base, Campaign, Receipt, Setting, SignInAttempt, User, db
 from tests.support.cast import Browser, Person, Table
 

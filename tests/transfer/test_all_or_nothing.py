@@ -5,12 +5,13 @@ from threading import Thread
 import pytest
 from sqlalchemy import func, select, update
 
-from pbp.actions import transfers
-from pbp.database import transaction
-from pbp.delivery import courier
+from pbp.db.session import transaction
 from pbp.models import Base, Post, db, now
 from pbp.models.campaigns import Transfer
-from pbp.transfer import export, loading, plan
+from pbp.notifications import worker
+from pbp.transfer.commands import cancel_transfer, sweep_transfers
+from pbp.transfer.exporting import export
+from pbp.transfer.importing import loading, plan
 from tests.support.archives import lines, unpacked
 from tests.transfer.chats import Game, discord, imported, settled, surveyed
 
@@ -58,7 +59,7 @@ def test_a_campaign_is_hidden_while_it_is_written_and_others_go_on_posting(table
 @pytest.mark.parametrize("how", ["fault", "cancelled"])
 def test_an_import_that_stops_half_way_leaves_nothing(host, app, monkeypatch, how):
     before = rows(app)
-    before_publishing(monkeypatch, lambda loader: 1 / 0 if how == "fault" else transfers.cancel(loader.transfer_id))
+    before_publishing(monkeypatch, lambda loader: 1 / 0 if how == "fault" else cancel_transfer(loader.transfer_id))
     assert "Nothing was kept" in imported(host, *discord())["message"]
     assert eventually(lambda: rows(app) == before)
 
@@ -78,13 +79,13 @@ def test_what_a_crash_left_is_removed_and_does_not_stand_in_the_way(table, host,
 
     status = crash(*discord())
     with app.app_context():
-        transfers.sweep()
+        sweep_transfers()
         assert rows(app)["posts"] == 11
         with transaction():
             db.session.execute(update(Transfer).values(alive_at=now() - timedelta(minutes=2)))
     assert "The server stopped" in settled(host, host.api("GET", f"/imports/{status['id']}"))["message"]
-    monkeypatch.setattr(courier, "SILENCE", timedelta(seconds=-1))
-    courier.Courier(app).tidy()
+    monkeypatch.setattr(worker, "SILENCE", timedelta(seconds=-1))
+    worker.OutboxWorker(app).tidy()
     assert rows(app) == before
 
     crash(file)

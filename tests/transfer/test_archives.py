@@ -8,12 +8,14 @@ from PIL import Image
 from sqlalchemy import func, select
 
 from pbp import access, demo, proof
+from pbp.accounts.queries import user_named
 from pbp.app import create_app
 from pbp.config import SHIPPED, Settings, sqlite_url
+from pbp.db.campaign_tables import campaign_condition
 from pbp.models import Base, Post, db
-from pbp.reading import accounts
-from pbp.reading.belonging import belongs
-from pbp.transfer import export, tables, zips
+from pbp.transfer import tables
+from pbp.transfer.exporting import export
+from pbp.transfer.importing import zips
 from tests.secrets.script import CANARY, Play
 from tests.support.archives import as_text, lines, packed, unpacked
 from tests.transfer.chats import Game, imported
@@ -66,7 +68,7 @@ def test_every_table_is_declared_and_every_exported_field_is_documented():
     assert sorted(declared) == sorted(Base.metadata.tables), "Say in pbp/transfer/tables.py what becomes of it."
     manual = (SHIPPED / "docs/moving.md").read_text(encoding="utf-8")
     for table in tables.exported():
-        assert belongs(table, "id") is not None
+        assert campaign_condition(table, "id") is not None
         fields = tables.columns(table)
         assert {tables.target(each) for each in fields} <= {None, *tables.EXPORTED}, table.name
         documented = set(re.findall(r"`(\w+)`", "".join(re.findall(rf"^\| `{table.name}` \|.*", manual, re.M))))
@@ -81,8 +83,8 @@ def samples(tmp_path_factory):
     with app.app_context():
         demo.play()
         found = {}
-        for reader in access.readers(accounts.named("Host").id):
-            export.write(reader, file := BytesIO())
+        for reader in access.readers(user_named("Host").id):
+            export.write_archive(reader, file := BytesIO())
             found[reader.campaign.id] = file.getvalue()
     return [(file, views(app, campaign_id)) for campaign_id, file in found.items()]
 
@@ -209,7 +211,7 @@ def test_a_changed_archive_is_refused_with_its_fault_and_leaves_nothing(table, h
         assert (status["state"], cause in status["message"]) == ("failed", True), (cause, status["message"])
     assert "cut short" in imported(host, whole[:-100])["message"]
     with monkeypatch.context() as smaller:
-        smaller.setattr(zips, "MOST_BYTES", 1000)
+        smaller.setattr(zips, "MAX_BYTES", 1000)
         assert "unpacks to more than the limit" in imported(host, whole)["message"]
     with app.app_context():
         assert db.session.scalar(select(func.count(Post.id))) == 0

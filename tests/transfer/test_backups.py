@@ -10,9 +10,10 @@ from threading import Event
 import pytest
 from click.testing import CliRunner
 
-from pbp import config, database, proof
+from pbp import config, proof
 from pbp.app import create_app
 from pbp.cli import main
+from pbp.db import upgrade
 from pbp.models import db
 from tests.support import machine
 from tests.support.cast import PASSWORD, Person, Table
@@ -117,7 +118,7 @@ def test_an_upgrade_backs_up_first_and_older_code_refuses_the_result(tmp_path, m
         "def upgrade(): op.execute(\"UPDATE users SET name = 'Late'\")\n"
     )
     with monkeypatch.context() as upgraded:
-        upgraded.setattr(database, "SHIPPED", tmp_path / "release")
+        upgraded.setattr(upgrade, "SHIPPED", tmp_path / "release")
         closed(opened(PBP_DATA=tmp_path))
     [copy] = tmp_path.glob("pbp-before-next-*.sqlite3")
     with closing(sqlite3.connect(copy)) as before:

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from pbp.transfer import zips
+from pbp.transfer.importing import zips
 from pbp.transfer.sources import attachments
 from tests.support.archives import packed
 from tests.support.browser import sqlite_only
@@ -97,7 +97,7 @@ def test_without_its_media_the_summary_says_what_is_missing(host):
 def test_limits_on_pictures_and_zips(host, monkeypatch):
     for module, limit, value, cause in [
         (attachments, "MAX_PICTURES", 2, "more than the 2 pictures"),
-        (zips, "MOST_BYTES", 1000, "unpacks to more than the limit"),
+        (zips, "MAX_BYTES", 1000, "unpacks to more than the limit"),
     ]:
         with monkeypatch.context() as smaller:
             smaller.setattr(module, limit, value)

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pbp import markup, proof
-from pbp.markup.foreign import Importer
-from pbp.markup.vetting import stored
+from pbp.markup.parsing.foreign import Importer
+from pbp.markup.parsing.vetting import stored
 from tests.support.browser import sqlite_only
 from tests.support.cast import Person, words
 from tests.transfer.chats import (

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import String, Text
 
-from pbp.reading.belonging import AUDIENCES
+from pbp.db.campaign_tables import AUDIENCES
 from pbp.transfer import tables
 from tests.support.archives import lines, packed, unpacked
 from tests.support.browser import sqlite_only

@@ -43,7 +43,7 @@ def fill(add):
     ]:
         add("scenes", id=scene, title=title, private=private, **here)
         by = {"member_id": speaker, "character_id": speaker, "speaker": speaker}
-        add("posts", id=scene, scene_id=scene, audience="*", circle="*", **by, **here)
+        add("posts", id=scene, scene_id=scene, audience="*", audience_limit="*", **by, **here)
     add("seats", scene_id="vault", member_id="Lich")
     by = {"member_id": "gm", "audience": "*", "created_at": IMPORTED, **here}
     add("log_lines", id="import", act="imported the campaign from Discord", **by)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pbp.errors import Refusal
-from pbp.rules import bars
+from pbp.rules import targets
 from pbp.rules.awry import outcomes, pool
 from pbp.rules.awry import sheet as sheets
 from pbp.rules.fields import Field
@@ -84,7 +84,7 @@ class MagicGoesAwry(System):
                 found.setdefault(each.token, replace(each, favourite=each.token == "awareness"))
         return tuple(found.values())
 
-    def outcomes(self, options: Options) -> bars.Outcomes:
+    def outcomes(self, options: Options) -> targets.Outcomes:
         return outcomes.BARS
 
     def standing_defence(self, context: Context, is_npc: bool) -> str | None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from pbp.errors import Fix, Refusal
-from pbp.rules import bars, names
+from pbp.rules import names, targets
 from pbp.rules.awry.outcomes import BARS
 from pbp.rules.names import Words
 from pbp.rules.shapes import Actor, Context, Sheet
@@ -77,7 +77,7 @@ class ClaimReader:
         return self.claim
 
     def target(self, found: re.Match[str]) -> None:
-        needs = bars.read(found[1], BARS, ">=")[2] if len(found[1]) < 20 else 0
+        needs = targets.read(found[1], BARS, ">=")[2] if len(found[1]) < 20 else 0
         if self.claim.needs or not 1 <= needs <= 4:
             raise Refusal("A roll takes one target: partial, full, outstanding or 1 to 4 successes.", span=found.span())
         self.claim = replace(self.claim, needs=needs)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from pbp.errors import Fix, Refusal
-from pbp.rules import bars, names
+from pbp.rules import names, targets
 from pbp.rules.fairyland import sheet as sheets
 from pbp.rules.names import Words
 from pbp.rules.shapes import Actor, Context
@@ -121,7 +121,7 @@ class PlanReader:
     def versus(self, start: int) -> None:
         words = self.words
         if found := words.take(DIFFICULTY):
-            self.plan = replace(self.plan, difficulty=bars.read(found[0], {}, ">=")[2])
+            self.plan = replace(self.plan, difficulty=targets.read(found[0], {}, ">=")[2])
         else:
             first = words.at
             if not words.text[first : first + 1].isalnum():

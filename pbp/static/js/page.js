@@ -1,17 +1,17 @@
 // What every page gains from a script. Each of them also works without.
 
-import { $, on, toast } from "./dom.js";
-import "./taps.js";
-import "./counters.js";
-import "./panel.js";
-import "./zones.js";
-import "./pictures.js";
-import "./reactions.js";
-import { renewKeys } from "./net.js";
-import { localise } from "./times.js";
+import { $, on, toast } from "./shared/dom.js";
+import "./shared/taps.js";
+import "./characters/counters.js";
+import "./shared/panel.js";
+import "./shared/zones.js";
+import "./posts/composer/pictures.js";
+import "./posts/reactions.js";
+import { renewKeys } from "./shared/net.js";
+import { localise } from "./shared/times.js";
 
 if ($("nav.side, [data-roll]")) {
-  import("./witness/screen.js").catch(() => $("[data-roll]") && toast("The dice checker did not load. Load the page again to check these rolls."));
+  import("./audit/witness/screen.js").catch(() => $("[data-roll]") && toast("The dice checker did not load. Load the page again to check these rolls."));
 }
 
 localise(document);

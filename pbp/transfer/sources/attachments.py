@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from pbp import markup
-from pbp.actions import webp
-from pbp.actions.base import off_loop
+from pbp.db.pacing import run_in_thread
 from pbp.errors import Refusal
-from pbp.markup.foreign import literal
+from pbp.markup.parsing.foreign import literal
 from pbp.markup.syntax import MARKER
+from pbp.media import webp
 from pbp.models import new_id
-from pbp.reading.pictures import MOST_IN_A_TEXT
-from pbp.transfer.plan import MOST_BYTES, Plan
+from pbp.posts.pictures import MAX_IN_A_TEXT
+from pbp.transfer.importing.plan import MAX_BYTES, ImportPlan
 from pbp.transfer.sources.chat import Attachment
 from pbp.transfer.sources.folder import Folder
 
@@ -28,7 +28,7 @@ UNUSABLE = (
 
 
 class Attachments:
-    def __init__(self, folder: Folder, plan: Plan, campaign_id: str) -> None:
+    def __init__(self, folder: Folder, plan: ImportPlan, campaign_id: str) -> None:
         self.folder, self.plan, self.campaign_id = folder, plan, campaign_id
         self.counts: Counter[str] = Counter()
         self.bytes_read = 0
@@ -44,7 +44,7 @@ class Attachments:
         pictures: list[str] = []
         lines: list[str] = []
         for each in attached:
-            has_room = len(pictures) < MOST_IN_A_TEXT
+            has_room = len(pictures) < MAX_IN_A_TEXT
             picture = self._picture(each.path, member, at) if each.path and has_room else None
             if picture:
                 source = picture._replace(alt=MARKER.sub("", each.name)).source
@@ -68,12 +68,12 @@ class Attachments:
         if file.size > MAX_PICTURE_BYTES:
             return None
         self.bytes_read += file.size
-        if self.bytes_read > MOST_BYTES:
-            raise Refusal(f"The attachments come to more than the {MOST_BYTES / 1e9:g} GB that one import can take.")
+        if self.bytes_read > MAX_BYTES:
+            raise Refusal(f"The attachments come to more than the {MAX_BYTES / 1e9:g} GB that one import can take.")
         with file.open() as opened:
             opened.seek(0)
             content = b"".join(iter(lambda: opened.read(2**20), b""))
-        encoded = off_loop(webp.fitted, content)
+        encoded = run_in_thread(webp.fitted, content)
         return None if isinstance(encoded, Refusal) else encoded
 
     def _store(self, encoded: webp.Encoded, member: str, at: datetime) -> markup.Picture:

@@ -5,28 +5,28 @@ from dataclasses import replace
 from datetime import datetime
 
 from pbp import markup
+from pbp.campaigns.queries import MAX_PINS
 from pbp.errors import Refusal
-from pbp.markup.foreign import Importer
-from pbp.markup.names import Cast
+from pbp.markup.names import NameResolver
+from pbp.markup.parsing.foreign import Importer
 from pbp.markup.parts import Body, Passage
 from pbp.markup.syntax import SLOT
 from pbp.models import new_id, now
 from pbp.models.audience import EVERYONE, GMS, Audience, only
 from pbp.models.base import Json
-from pbp.reading.campaigns import MOST_PINS
-from pbp.reading.pacing import paced
-from pbp.transfer.plan import Plan, Progress
+from pbp.transfer.importing.plan import ImportPlan, Progress
+from pbp.transfer.progress import paced
 from pbp.transfer.sources import reactions
 from pbp.transfer.sources.attachments import Attachments
-from pbp.transfer.sources.chat import Channel, Chat, Message
+from pbp.transfer.sources.chat import Channel, Chat, ChatMessage
 from pbp.transfer.sources.folder import Folder
 from pbp.transfer.sources.staging import Staging
 
-MOST_LISTED = 200
+MAX_LISTED = 200
 
 
 class Casting:
-    def __init__(self, chat: Chat, folder: Folder, plan: Plan) -> None:
+    def __init__(self, chat: Chat, folder: Folder, plan: ImportPlan) -> None:
         self.chat, self.plan = chat, plan
         self.here = {"campaign_id": new_id()}
         # A user and all of their characters share one place. All three of these are by a speaker's key.
@@ -87,7 +87,7 @@ class Casting:
             self.plan.add("members", place | self.here | {"joined_at": self.first.get(member, today), "left_at": today})
             self.plan.speakers.append({"name": name, "posts": self.posted[member], "characters": plays[member]})
 
-    def _circle(self, message: Message) -> tuple[Audience, str | None]:
+    def _audience_limit(self, message: ChatMessage) -> tuple[Audience, str | None]:
         """A whisper's readers, and the ids of those whom it is to and from."""
         if message.whispered_to is None:
             return EVERYONE, None
@@ -98,11 +98,11 @@ class Casting:
 
     def _in_language(self, document: markup.Document, language: str, author: str) -> markup.Document:
         language = language.replace("[", "(").replace("]", ")")
-        address = Cast(author, lambda: self.names).speakers(language)
+        address = NameResolver(author, lambda: self.names).speakers(language)
         passage = Passage("language", f"[language={language}]", document.body, " [/language]", address)
         return markup.Document(Body(SLOT, (passage,)), document.prefix, document.address)
 
-    def _read(self, message: Message, member: str, at: datetime, aside: str) -> tuple[list[markup.Document], bool]:
+    def _read(self, message: ChatMessage, member: str, at: datetime, aside: str) -> tuple[list[markup.Document], bool]:
         """A message's documents, and whether only the GMs should see them."""
         text = self.chat.with_names(message.text)
         if not message.attachments and not aside:
@@ -114,7 +114,7 @@ class Casting:
         documents.append(replace(last, body=Body(_paragraphs(last.body.text, *pictures, aside), last.body.parts)))
         return documents, suspect
 
-    def _message(self, channel: Channel, message: Message, at: datetime) -> None:
+    def _message(self, channel: Channel, message: ChatMessage, at: datetime) -> None:
         if channel.key not in self.staging.scenes:
             self.staging.open(channel, at, self._tick())
         scene, key = self.staging.scenes[channel.key], message.speaker.key
@@ -122,7 +122,7 @@ class Casting:
         speaker = message.voice or message.speaker.name
         reacted, aside = reactions.convert(message.reactions, self.members) if message.reactions else ([], "")
         documents, suspect = self._read(message, member, at, aside)
-        circle, addressees = self._circle(message)
+        audience_limit, addressees = self._audience_limit(message)
         self.first.setdefault(member, at)
         self.first.setdefault(character, at)
         self.staging.spoke[channel.key].add(key)
@@ -135,7 +135,7 @@ class Casting:
             clock = self._tick()
             if message.language:
                 document = self._in_language(document, message.language, member)
-            pinned = message.pinned and self.pins[scene["id"]] < MOST_PINS
+            pinned = message.pinned and self.pins[scene["id"]] < MAX_PINS
             self.pins[scene["id"]] += pinned
             post: Json = {
                 "id": post_id,
@@ -149,8 +149,8 @@ class Casting:
                 "created_at": at,
                 "latest_id": revision_id,
                 "approved_id": revision_id,
-                "circle": GMS if suspect else circle,
-                "circle_addressees": None if suspect else addressees,
+                "circle": GMS if suspect else audience_limit,
+                "addressees": None if suspect else addressees,
                 "pinned_at": clock if pinned else None,
                 "edited_for": EVERYONE if message.edited_at else None,
             }
@@ -183,7 +183,7 @@ class Casting:
 
     def _withhold(self, post: Json, scene: Json) -> None:
         self.plan.counts["withheld"] += 1
-        if len(self.plan.withheld) < MOST_LISTED:
+        if len(self.plan.withheld) < MAX_LISTED:
             at = post["created_at"].isoformat()
             self.plan.withheld.append(
                 {"post": post["id"], "scene": scene["title"], "speaker": post["speaker"], "at": at}

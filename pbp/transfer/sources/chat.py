@@ -11,9 +11,9 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from pbp.errors import Refusal
-from pbp.markup.foreign import literal
+from pbp.markup.parsing.foreign import literal
 from pbp.models import now
-from pbp.transfer.plan import MOST_PLACES, MOST_POSTS, MOST_SCENES
+from pbp.transfer.importing.plan import MAX_PLACEHOLDERS, MAX_POSTS, MAX_SCENES
 
 MAX_NAMES = 100_000
 # Noncharacters, which hold a name's place until every file has been read.
@@ -62,7 +62,7 @@ class Reaction(NamedTuple):
     speakers: list[str]
 
 
-class Message(NamedTuple):
+class ChatMessage(NamedTuple):
     key: str
     at: datetime | None
     speaker: Speaker
@@ -115,16 +115,16 @@ class Chat:
         known = self.channels.setdefault(channel.key, channel)
         known.private |= channel.private
         known.seated |= channel.seated
-        if len(self.channels) > MOST_SCENES:
-            raise Refusal(f"that makes more than {MOST_SCENES:,} scenes, which is the limit")
+        if len(self.channels) > MAX_SCENES:
+            raise Refusal(f"that makes more than {MAX_SCENES:,} scenes, which is the limit")
 
     def mention(self, speaker: Speaker, at: float = -1e18) -> str:
         """A speaker goes by their latest name."""
         rank = (at, speaker.name)
         if rank > self._as_of.get(speaker.key, ()):
             self.speakers[speaker.key], self._as_of[speaker.key] = speaker, rank
-            if len(self.speakers) > MOST_PLACES:
-                raise Refusal(f"that makes more than {MOST_PLACES:,} speakers, which is the limit")
+            if len(self.speakers) > MAX_PLACEHOLDERS:
+                raise Refusal(f"that makes more than {MAX_PLACEHOLDERS:,} speakers, which is the limit")
         return speaker.key
 
     def learn(self, key: str, name: str) -> None:
@@ -144,13 +144,13 @@ class Chat:
         lines = self.writers.get(key)
         return max(sorted(lines), key=lines.__getitem__) if lines else key
 
-    def add(self, part: int, message: Message) -> None:
+    def add(self, part: int, message: ChatMessage) -> None:
         if not message.text and not message.attachments:
             self.left_out["empty messages"] += 1
             return
         self.count += 1
-        if self.count > MOST_POSTS:
-            raise Refusal(f"that makes more than {MOST_POSTS:,} messages, which is the limit")
+        if self.count > MAX_POSTS:
+            raise Refusal(f"that makes more than {MAX_POSTS:,} messages, which is the limit")
         at, edited = (time and time.timestamp() for time in (message.at, message.edited_at))
         self.mention(message.speaker, at or 0)
         if message.language:
@@ -166,7 +166,7 @@ class Chat:
             (key, at, edited or 0, part, pickle.dumps((*message[:2], (*message.speaker,), *message[3:]))),
         )
 
-    def in_order(self) -> Iterator[tuple[Channel, Message, datetime]]:
+    def in_order(self) -> Iterator[tuple[Channel, ChatMessage, datetime]]:
         """By time. Both services number messages as they come, so one with no time follows the number before it."""
         by_number = "length(key), key"
         if self.sorter.execute("SELECT 1 FROM messages WHERE at IS NULL").fetchone():
@@ -185,6 +185,6 @@ class Chat:
                 "SELECT at, part, message FROM messages WHERE rowid = ?", (row,)
             ).fetchone()
             key, sent, speaker, *rest = pickle.loads(stored)
-            message = Message(key, sent, Speaker(*speaker), *rest)
+            message = ChatMessage(key, sent, Speaker(*speaker), *rest)
             when = message.at or (today if at is None else datetime.fromtimestamp(at, today.tzinfo))
             yield self.channels[self.parts[part]], message, when

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from pbp.errors import Refusal
-from pbp.markup.foreign import literal
+from pbp.markup.parsing.foreign import literal
 from pbp.models.accounts import name_key
 from pbp.models.base import Json
 from pbp.transfer.sources import dialect, dicebots
-from pbp.transfer.sources.chat import Attachment, Channel, Chat, Message, Reaction, Speaker
+from pbp.transfer.sources.chat import Attachment, Channel, Chat, ChatMessage, Reaction, Speaker
 from pbp.transfer.sources.stream import Stream, label, moment, record, several, words
 
 NAME = "Discord"
@@ -105,7 +105,7 @@ def _message(given: Json, part: int, chat: Chat, find: Find) -> None:
         blocks.append(f"Sticker: {literal(label(sticker))}")
         # Some stickers are JSON files, which must not be taken for channels.
         find(words(sticker.get("sourceUrl")))
-    message = Message(
+    message = ChatMessage(
         key=words(given.get("id")),
         at=moment(given.get("timestamp")),
         speaker=speaker,

@@ -15,7 +15,7 @@ from typing import IO
 from zipfile import ZipFile
 
 from pbp import text
-from pbp.transfer.plan import Source
+from pbp.transfer.importing.plan import Source
 
 PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".webp", ".avif")
 # DiscordChatExporter saves the media of `NAME.json` in `NAME.json_Files`.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from pbp.markup.foreign import literal
-from pbp.reading.reactions import REACTIONS
+from pbp.markup.parsing.foreign import literal
+from pbp.posts.reactions import REACTIONS
 from pbp.transfer.sources.chat import Reaction
 
 # Discord allows 20 different ones on a message.

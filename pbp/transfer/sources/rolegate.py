@@ -4,9 +4,9 @@ import re
 from datetime import datetime
 
 from pbp.errors import Refusal
-from pbp.markup.foreign import literal
+from pbp.markup.parsing.foreign import literal
 from pbp.models.base import Json
-from pbp.transfer.sources.chat import Channel, Chat, Message, Speaker, name_of
+from pbp.transfer.sources.chat import Channel, Chat, ChatMessage, Speaker, name_of
 from pbp.transfer.sources.stream import Stream, imported_roll, label, moment, record, several, words
 
 NAME = "Rolegate"
@@ -102,7 +102,7 @@ def _message(given: Json, part: int, chat: Chat) -> None:
     said = "".join([f"*({literal(tone)})* " if tone and (before or text) else "", *before, text])
 
     hearers = several(given.get("whispered_to"))
-    message = Message(
+    message = ChatMessage(
         key=_id(given),
         at=at,
         speaker=speaker,

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 
-from pbp.actions.members import MOST_MEMBERS
+from pbp.members.invitations import MAX_MEMBERS
 from pbp.models import new_id
 from pbp.models.base import Json
-from pbp.transfer.plan import Plan
+from pbp.transfer.importing.plan import ImportPlan
 from pbp.transfer.sources.chat import Channel, Chat
 
 
@@ -44,7 +44,7 @@ class Staging:
         parent = self.chat.channels.get(thread.parent_key)
         return [parent] if parent else []
 
-    def fill(self, plan: Plan, posted: Counter[str]) -> None:
+    def fill(self, plan: ImportPlan, posted: Counter[str]) -> None:
         threads: dict[str, list[str]] = defaultdict(list)
         for key, scene in self.scenes.items():
             channel, scene_id = self.chat.channels[key], scene["id"]
@@ -69,4 +69,4 @@ class Staging:
             readers = readers | self.spoke[parents[0].key]
         members = sorted({self.members[key] for key in readers})
         # A crowd is more than an audience can name, and is left for the GM to seat.
-        return members if len(members) <= MOST_MEMBERS else []
+        return members if len(members) <= MAX_MEMBERS else []

@@ -1,5 +1,5 @@
-from pbp.actions import accounts
-from pbp.reading.accounts import named, setup_code
+from pbp.accounts.commands import issue_credential
+from pbp.accounts.queries import setup_code, user_named
 from tests.access.rows import lasting
 
 # Passwords are wrong or short on purpose: the gate is what is tried here, and hashing is slow.
@@ -24,7 +24,7 @@ ROUTES = """
 200 200 200 200 200 200  GET  /healthz
 200 200 200 200 200 200  GET  /help
 200 200 200 200 200 200  GET  /help/writing.md
-200 200 200 200 200 200  GET  /static/VERSION/js/scene.js
+200 200 200 200 200 200  GET  /static/VERSION/js/posts/scene.js
 200 200 200 200 200 200  GET  /api/v1/openapi.json
 """
 
@@ -37,10 +37,10 @@ def setup(world):
 
 def reset(world):
     with world.app.app_context():
-        return accounts.issue(named("Outsider").id, "reset")
+        return issue_credential(user_named("Outsider").id, "reset")
 
 
 def sign_in_again(world, person):
     with world.app.app_context(), person.client.session_transaction() as session:
-        user = named(person.name).id
-        session["_user_id"], person.token = accounts.issue(user, "browser"), accounts.issue(user, "api")
+        user = user_named(person.name).id
+        session["_user_id"], person.token = issue_credential(user, "browser"), issue_credential(user, "api")

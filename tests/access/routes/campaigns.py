@@ -1,6 +1,6 @@
 from sqlalchemy import delete, select, update
 
-from pbp.database import transaction
+from pbp.db.session import transaction
 from pbp.models import Campaign, Member, db, new_id
 from tests.access.rows import lasting
 

@@ -1,10 +1,10 @@
-from pbp.database import add, transaction
-from pbp.delivery.draining import drain
+from pbp.accounts.queries import user_named
+from pbp.db.session import add, transaction
 from pbp.models import Device, Mailbox, new_id
 from pbp.models.accounts import token_digest
-from pbp.reading.accounts import named
 from tests.access.rows import lasting
-from tests.delivery.outside import Phone
+from tests.notifications.outside import Phone
+from tests.support.outbox import drain
 
 # No row gives an address that would be kept, so nothing is ever sent.
 ROUTES = """
@@ -88,7 +88,7 @@ def notice(world):
 @lasting
 def unsubscribe(world):
     with world.app.app_context(), transaction():
-        return add(Mailbox(user_id=named("Outsider").id)).unsubscribe_code
+        return add(Mailbox(user_id=user_named("Outsider").id)).unsubscribe_code
 
 
 def device(world):
@@ -96,5 +96,5 @@ def device(world):
     with world.app.app_context(), transaction():
         phone = Phone(f"https://127.0.0.1/{new_id()}")
         keys = {"public_key": phone.point, "secret": phone.secret, "endpoint": phone.endpoint, "origin": ""}
-        owner = {"user_id": named("Player").id, "credential": token_digest(world.player.token)}
+        owner = {"user_id": user_named("Player").id, "credential": token_digest(world.player.token)}
         return add(Device(label="A phone", **owner, **keys)).id

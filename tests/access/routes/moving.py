@@ -1,9 +1,9 @@
 from sqlalchemy import update
 
-from pbp.actions import transfers
-from pbp.database import add, transaction
+from pbp.accounts.queries import user_named
+from pbp.db.session import add, transaction
 from pbp.models import Campaign, Member, db, now
-from pbp.reading.accounts import named
+from pbp.transfer.commands import begin_transfer
 
 # The names and passwords are wrong on purpose, so that the campaign and its cast outlive these rows.
 ROUTES = """
@@ -47,7 +47,7 @@ def unclaimed_place(world):
 
 def gms_import(world):
     with world.app.app_context():
-        return transfers.begin(named(world.gm.name).id)
+        return begin_transfer(user_named(world.gm.name).id)
 
 
 def back_in_play(world, person):

@@ -1,0 +1,1 @@
+"""Finding rolls, and all that lets a reader check them."""

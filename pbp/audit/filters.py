@@ -1,0 +1,152 @@
+"""Finding rolls, by filters and a page at a time."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from sqlalchemy import ColumnElement, bindparam, exists, func, literal_column, select, true
+from sqlalchemy.orm import aliased
+
+from pbp.access import Reader, visible
+from pbp.db.session import AnyRow, fetch
+from pbp.errors import Refusal
+from pbp.ledger.rolls import LINES, SHOWN, RollSummary
+from pbp.models import Member, Post, Roll, db
+from pbp.models.ledger import RARE
+
+PAGE = 50
+# Outcomes are offered from this many of the newest rolls. Any other can be typed.
+SAMPLE = 500
+LONG_SCENE = 5000
+FILTERS = ("member", "character", "scene", "from", "to", "die", "outcome", "state")
+NATURALS = {"Natural 20": 20, "Natural 1": 1}
+
+Conditions = Sequence[ColumnElement[bool]]
+
+
+def _in_posts(*conditions: ColumnElement[bool] | Any) -> ColumnElement[bool]:
+    """For a few posts. Going by their rolls' numbers, the database need not try every roll."""
+    theirs, posts = aliased(Roll), select(Post.id).where(*conditions).correlate(None)
+    return Roll.seq.in_(select(theirs.seq).where(theirs.post_id.in_(posts)))
+
+
+def _in_scene(scene: str) -> ColumnElement[bool]:
+    """In a long scene, trying the newest rolls fills a page sooner than listing its posts would."""
+    there = (Post.scene_id == scene, visible(Post, bindparam("in_scene", scene)))
+    if fetch(select(Post.position).where(Post.scene_id == scene).offset(LONG_SCENE).limit(1)):
+        return exists().where(Post.id == Roll.post_id, *there).correlate_except(Post)
+    return _in_posts(Post.campaign_id == bindparam("campaign"), *there)
+
+
+STATES: dict[str, tuple[str, ColumnElement[bool]]] = {
+    "voided": ("Voided", literal_column(RARE["voided"])),
+    "amended": ("Amended", literal_column(RARE["amended"])),
+    "added": ("Added in an edit", literal_column(RARE["added"])),
+    "withdrawn": ("Withdrawn", _in_posts(Post.campaign_id == bindparam("campaign"), Post.withdrawn, visible(Post))),
+    "secret": ("Secret", literal_column(RARE["secret"])),
+}
+
+
+@dataclass
+class RollPage:
+    lines: Sequence[RollSummary]
+    # The values of `before` and `after` that give the pages next to this one.
+    older: int | None
+    newer: int | None
+
+
+def conditions(given: Mapping[str, str]) -> Conditions:
+    """Reads the filters as they were typed. A blank one lets everything through."""
+    zone = _zone(given.get("zone", ""))
+    typed = {name: " ".join(given.get(name, "").split()) for name in FILTERS}
+    found = [_condition(name, value, zone) for name, value in typed.items() if value]
+    if typed["from"] and typed["to"] and _day(typed["from"], "from") > _day(typed["to"], "to"):
+        raise Refusal("The last day is before the first.", field="to")
+    return found
+
+
+def _condition(name: str, value: str, zone: tzinfo) -> ColumnElement[bool]:
+    match name:
+        case "member":
+            return Roll.member_id == value
+        case "character":
+            return Roll.character_id == value
+        case "scene":
+            return _in_scene(value)
+        case "from":
+            return Roll.created_at >= datetime.combine(_day(value, name), time.min, zone)
+        case "to":
+            return Roll.created_at <= datetime.combine(_day(value, name), time.max, zone)
+        case "die":
+            return Roll.faces.like(f"% {_sides(value)}:%")
+        case "outcome":
+            natural = NATURALS.get(value.capitalize())
+            return Roll.natural == natural if natural else func.lower(Roll.outcome) == func.lower(value)
+    if value not in STATES:
+        raise Refusal(f"A roll’s state is one of {', '.join(STATES)}.", field="state")
+    return STATES[value][1]
+
+
+def _zone(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name) if name else UTC
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise Refusal("This server does not know that time zone. Leave it out to use UTC.", field="zone") from None
+
+
+def _day(value: str, field: str) -> date:
+    try:
+        # The ends of the calendar overflow when a zone is applied.
+        return min(max(date.fromisoformat(value), date(1970, 1, 1)), date(9000, 1, 1))
+    except ValueError:
+        raise Refusal("Write a day as year, month and day, such as 2027-01-31.", field=field) from None
+
+
+def _sides(value: str) -> int:
+    found = re.fullmatch(r"1?d ?([%f])|(?:1?d ?)?([0-9]{1,9})", value.lower())
+    if not found:
+        raise Refusal("Name one die, such as d20.", field="die")
+    return {"%": 100, "f": 3}[found[1]] if found[1] else int(found[2])
+
+
+def page(reader: Reader, where: Conditions = (), before: int | None = None, after: int | None = None) -> RollPage:
+    """Newest first. With `after`, the rolls that come next after that number."""
+    if after is None:
+        lines = nearest(reader, where, PAGE + 1, before=before)
+        older, newer, lines = len(lines) > PAGE, before is not None, lines[:PAGE]
+    else:
+        lines = nearest(reader, where, PAGE + 1, after=after)
+        older, newer, lines = after > 0, len(lines) > PAGE, lines[:PAGE][::-1]
+    return RollPage(
+        lines, lines[-1].roll.seq if older and lines else None, lines[0].roll.seq if newer and lines else None
+    )
+
+
+def nearest(
+    reader: Reader, where: Conditions, most: int, *, before: int | None = None, after: int | None = None
+) -> list[RollSummary]:
+    """Going away from that number, or back from the newest roll."""
+    # With no range to walk, SQLite goes straight to the numbers that a filter lists.
+    beyond = Roll.seq > after if after is not None else Roll.seq < before if before else true()
+    order = Roll.seq.desc() if after is None else Roll.seq.asc()
+    # The numbers first, so that members and posts are joined to one page and not to every roll that is tried.
+    numbers = select(Roll.seq).where(Roll.campaign_id == bindparam("campaign"), beyond, *where, SHOWN)
+    seqs = [row.seq for row in fetch(numbers.order_by(order).limit(most), reader.bound())]
+    found = db.session.execute(LINES.where(Roll.seq.in_(seqs), SHOWN).order_by(order), reader.bound())
+    return [RollSummary(*row) for row in found]
+
+
+def rollers(reader: Reader) -> Sequence[AnyRow]:
+    """The members. One who has left, or an unclaimed place, is named only if the reader can see a roll of theirs."""
+    rolled = exists().where(Roll.member_id == Member.id, SHOWN)
+    members = select(Member.id, Member.name).where(Member.campaign_id == bindparam("campaign"))
+    return fetch(members.where(Member.left_at.is_(None) | rolled).order_by(Member.name), reader.bound())
+
+
+def outcomes(reader: Reader) -> Iterator[str]:
+    newest = select(Roll.outcome).where(Roll.campaign_id == bindparam("campaign"), SHOWN).order_by(Roll.seq.desc())
+    yield from sorted({row.outcome for row in fetch(newest.limit(SAMPLE), reader.bound()) if row.outcome})
+    yield from NATURALS

@@ -1,0 +1,61 @@
+"""The ledger file, written as a stream and sealed where the reader may not look."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import and_, bindparam, select
+
+from pbp import markup, proof
+from pbp.access import ROLL_VISIBLE, Reader, visible
+from pbp.db.session import AnyRow, fetch
+from pbp.ledger.queries import ledger_signer, ledger_tip
+from pbp.models import Entry, Post, Revision, Roll, db
+from pbp.posts.redaction import may_read_revision, redact_for, rolls_of_posts
+
+BATCH = 200
+
+_ENTRIES = (
+    select(Entry.kind, Entry.body, Entry.digest, Roll.revision_id)
+    .outerjoin(Roll, and_(Roll.campaign_id == Entry.campaign_id, Roll.seq == Entry.roll, ROLL_VISIBLE))
+    .where(Entry.campaign_id == bindparam("campaign"), Entry.seq.between(bindparam("first"), bindparam("last")))
+    .order_by(Entry.seq)
+)
+_REVISIONS = (
+    select(Revision, Post)
+    .join(Post, Post.id == Revision.post_id)
+    .where(Revision.id.in_(bindparam("ids", expanding=True)), visible(Post))
+)
+
+
+def ledger_file(reader: Reader) -> Iterator[str]:
+    campaign = reader.campaign.id
+    size, head = ledger_tip(campaign)
+    yield proof.header_line(campaign)
+    for first in range(1, size + 1, BATCH):
+        entries = fetch(_ENTRIES, reader.bound(first=first, last=min(first + BATCH - 1, size)))
+        texts = _opened_words(reader, entries)
+        yield "".join(
+            proof.entry_line(
+                entry.digest,
+                entry.body if entry.kind == "key" or entry.revision_id else None,
+                texts.get(entry.revision_id) if entry.kind == "roll" else None,
+            )
+            for entry in entries
+        )
+    yield proof.footer_line(size, head, ledger_signer(campaign, size).checkpoint(campaign, size, head))
+
+
+def _opened_words(reader: Reader, entries: Sequence[AnyRow]) -> dict[str, tuple[str, str]]:
+    """The salt and text of each revision that the reader may read all of."""
+    ids = list({entry.revision_id for entry in entries if entry.revision_id})
+    revisions = db.session.execute(_REVISIONS, reader.bound(ids=ids)).all()
+    dice = rolls_of_posts(reader, {post.id for _, post in revisions})
+    opened = {}
+    for revision, post in revisions:
+        document = markup.Document.from_json(revision.document)
+        redacted = redact_for(reader, document, dice[post.id])
+        # The token of an attack says what was committed to it.
+        attacks = (redacted.blind[ref.number].opposed for ref in document.refs if ref.number in redacted.blind)
+        whole = redacted.document.source == document.source and not any(attacks)
+        if whole and may_read_revision(reader, post, revision):
+            opened[revision.id] = (revision.salt, revision.text)
+    return opened

@@ -1,0 +1,1 @@
+"""What posts change beside the story: counters and actions."""

@@ -1,0 +1,1 @@
+"""Campaigns, their scenes and chapters, and who is at the table."""

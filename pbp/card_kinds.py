@@ -1,0 +1,1 @@
+"""The kinds of card that a post can carry."""

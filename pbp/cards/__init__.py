@@ -1,0 +1,1 @@
+"""What a post can carry besides words: called rolls, clues and opposed rolls."""

@@ -1,0 +1,1 @@
+"""Connections, transactions and migrations, with the same meaning on SQLite and PostgreSQL."""

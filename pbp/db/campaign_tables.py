@@ -1,0 +1,43 @@
+"""Which rows of any table are a campaign's, worked out from the tables themselves."""
+
+from sqlalchemy import ColumnElement, Table, select
+
+from pbp.models import Base
+
+# The columns, in whichever table, that hold an audience.
+AUDIENCES = {
+    "audience",
+    "held_for",
+    "circle",
+    "insiders",
+    "edited_for",
+    "gm_edited_for",
+    "done_for",
+    "past_readers",
+    "own_limit",
+    "early_readers",
+}
+# Nearest owner first. A post is found through its scene, because that is where its index is.
+OWNERS = ("scenes", "campaigns", "posts", "calls", "rounds", "characters", "members", "pictures")
+
+
+def campaign_condition(table: Table, campaign_id: str) -> ColumnElement[bool] | None:
+    """None for a table of the server's own."""
+    if table.name == "campaigns":
+        return table.c.id == campaign_id
+    links = {key.column.table.name: key.parent for key in table.foreign_keys if key.column.table is not table}
+    for name in OWNERS:
+        if name == "campaigns" and name in links:
+            return links[name] == campaign_id
+        if name in links and not links[name].nullable:
+            owner = Base.metadata.tables[name]
+            within = campaign_condition(owner, campaign_id)
+            assert within is not None
+            return links[name].in_(select(owner.c.id).where(within).correlate(None))
+    return None
+
+
+def campaign_tables(campaign_id: str) -> list[tuple[Table, ColumnElement[bool]]]:
+    """Each of a campaign's tables after those that it refers to, with the condition that picks its rows."""
+    found = ((table, campaign_condition(table, campaign_id)) for table in Base.metadata.sorted_tables)
+    return [(table, within) for table, within in found if within is not None]

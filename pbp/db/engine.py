@@ -1,0 +1,40 @@
+"""Connecting to SQLite or PostgreSQL."""
+
+import sqlite3
+from pathlib import Path
+
+from flask import Flask
+from sqlalchemy import event
+
+from pbp.models import db
+
+
+def connect(app: Flask, url: str) -> None:
+    # With IMMEDIATE, reads run outside a transaction and the first write takes the lock: READ COMMITTED, in effect.
+    sqlite = {"connect_args": {"isolation_level": "IMMEDIATE", "timeout": 20}, "max_overflow": -1}
+    # Left alone, a connection to a machine that has gone silent is waited on for a quarter of an hour or more.
+    patience = {"connect_timeout": 5, "tcp_user_timeout": 10_000, "keepalives_idle": 5, "keepalives_interval": 2}
+    postgresql = {"connect_args": patience, "max_overflow": 3, "pool_pre_ping": True, "pool_timeout": 10}
+    app.config["SQLALCHEMY_DATABASE_URI"] = url
+    app.config["SQLALCHEMY_ENGINE_OPTIONS"] = {
+        "hide_parameters": True,
+        "pool_use_lifo": True,
+        **(sqlite if url.startswith("sqlite") else postgresql),
+    }
+    db.init_app(app)
+    with app.app_context():
+        if on_sqlite():
+            event.listen(db.engine, "connect", _set_pragmas)
+
+
+def _set_pragmas(connection: sqlite3.Connection, _record: object) -> None:
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def on_sqlite() -> bool:
+    return db.engine.dialect.name == "sqlite"
+
+
+def sqlite_path() -> Path:
+    return Path(db.engine.url.database or "")

@@ -1,0 +1,28 @@
+"""Writing private files, and copying a SQLite database."""
+
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def private_file(target: Path) -> Iterator[Path]:
+    """Gives a file to fill, which becomes `target` if all goes well. So that is its owner's alone, and never short."""
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".pbp-") as folder:
+        part = Path(folder) / "part"
+        part.touch(mode=0o600)
+        yield part
+        part.replace(target)
+
+
+def copy_sqlite(source: Path, target: Path) -> None:
+    """A consistent copy, in one file, of a database that may be in use."""
+    with (
+        private_file(target) as part,
+        closing(sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", uri=True, timeout=20)) as reading,
+        closing(sqlite3.connect(part)) as writing,
+    ):
+        reading.backup(writing)
+        writing.execute("PRAGMA journal_mode=DELETE")

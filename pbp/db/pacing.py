@@ -1,0 +1,52 @@
+"""Keeps one long request from holding up the others in its process.
+
+gevent turns to another request only when this one waits, and work on SQLite or on text never does.
+"""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import greenlet
+from gevent import get_hub
+from sqlalchemy import Engine, event
+
+from pbp.db.session import release
+
+Result = TypeVar("Result")
+
+SLICE_SECONDS = 0.03
+# A shorter sleep does not let gevent look at its sockets.
+PAUSE_SECONDS = 0.002
+
+# When gevent last turned to another request. None in a process that does not run on gevent.
+_switched_at: float | None = None
+
+
+def share_time(engine: Engine) -> None:
+    """Has every statement first give way, so that code which uses the database need not think of it."""
+    greenlet.settrace(_note_switch)
+    event.listen(engine, "before_cursor_execute", lambda *_: give_way())
+
+
+def _note_switch(_event: str, _greenlets: object) -> None:
+    global _switched_at
+    _switched_at = time.monotonic()
+
+
+def give_way() -> None:
+    """Lets other requests run, if this one has had the process for a whole slice."""
+    if _switched_at is not None and time.monotonic() - _switched_at > SLICE_SECONDS:
+        pause()
+
+
+def pause() -> None:
+    """Lets this process answer requests and, between transactions, other processes take SQLite's lock."""
+    time.sleep(PAUSE_SECONDS)
+
+
+def run_in_thread(work: Callable[..., Result], *arguments: object) -> Result:
+    """Runs slow native code on a real thread, so that the process goes on serving."""
+    release()
+    result: Result = get_hub().threadpool.apply(work, arguments)
+    return result

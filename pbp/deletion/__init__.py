@@ -1,0 +1,1 @@
+"""Deleting characters, scenes, campaigns and accounts."""

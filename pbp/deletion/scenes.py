@@ -1,0 +1,42 @@
+"""Deleting a scene that has no posts. What outlives it gains no readers."""
+
+from sqlalchemy import delete, select, update
+
+from pbp import access, live
+from pbp.access import Reader
+from pbp.campaigns.queries import scene_has_posts
+from pbp.effects.log import record
+from pbp.errors import Conflict
+from pbp.locking import moderating
+from pbp.models import Change, LogLine, Post, Round, Scene, Spend, Wait, db
+from pbp.models.audience import both
+from pbp.posts import roll_audiences
+
+
+def delete_scene(reader: Reader, scene: Scene) -> None:
+    with moderating(reader) as clock:
+        if scene_has_posts(scene):
+            raise Conflict("This scene has posts, so it cannot be deleted. Move them out first, or close it.")
+        readers = access.scene_audience(scene.id, clock)
+        roll_audiences.detach_moved_rolls(reader, scene)
+        _release_log_lines(scene)
+        # A call that has moved is still waited for.
+        new_scene = select(Post.scene_id).where(Post.id == Wait.post_id).scalar_subquery()
+        calls = update(Wait).where(Wait.scene_id == scene.id, Wait.post_id.is_not(None))
+        db.session.execute(calls.values(scene_id=new_scene))
+        # Actions cannot be given back to a round that is gone.
+        rounds = select(Round.id).where(Round.scene_id == scene.id)
+        db.session.execute(delete(Spend).where(Spend.round_id.in_(rounds)))
+        db.session.execute(delete(Change).filter_by(campaign_id=scene.campaign_id, scene_id=scene.id))
+        record(reader, f"deleted the empty scene “{scene.title}”", audience=readers)
+        live.announce(reader, scene.id, audience=readers)
+        db.session.delete(scene)
+
+
+def _release_log_lines(scene: Scene) -> None:
+    """The log keeps what was done to the scene, for those who could read that."""
+    lines = select(LogLine).filter_by(campaign_id=scene.campaign_id, scene_id=scene.id)
+    for line in db.session.scalars(lines).all():
+        line.audience = both(line.audience, access.scene_audience(scene.id, line.clock))
+        line.act = f"{line.act} (“{scene.title}”, since deleted)"
+        line.scene_id = None

@@ -1,1 +1,0 @@
-"""Background work: follows up posts, keeps deadlines, and drains the outbox through its channels."""

@@ -1,0 +1,58 @@
+"""Leaving work for the background, always within the caller's transaction."""
+
+import threading
+from datetime import datetime
+
+from sqlalchemy import event, insert
+from sqlalchemy.orm import Session
+
+from pbp.access import Reader
+from pbp.models import Campaign, Outgoing, Post, Webhook, db, now
+from pbp.models.base import Json
+
+# Rung when this process has committed work, so that it is begun without waiting for the next look.
+bell = threading.Event()
+
+_QUEUE = insert(Outgoing)
+
+
+def queue(
+    channel: str,
+    subject: Json,
+    *,
+    campaign_id: str | None = None,
+    user_id: str | None = None,
+    line: str | None = None,
+    due_at: datetime | None = None,
+) -> None:
+    """Adds a row to the outbox. Rows that share a `line` leave one at a time, in order."""
+    row = {"channel": channel, "subject": subject, "campaign_id": campaign_id, "user_id": user_id, "line": line}
+    db.session.connection().execute(_QUEUE, row | {"due_at": due_at or now()})
+    if not event.contains(db.session(), "after_commit", _ring):
+        event.listen(db.session(), "after_commit", _ring)
+
+
+def _ring(_session: Session) -> None:
+    bell.set()
+
+
+def queue_news(reader: Reader, post: Post | None = None, *, is_new: bool = False, waits: bool = False) -> None:
+    """Has the background work out who should hear of a post and, with `waits`, whose move it is."""
+    news: Json = {"by": reader.member.id}
+    if post:
+        news["posts"] = {post.id: is_new}
+    if waits:
+        news["waits"] = True
+    if post or waits:
+        queue("news", news, campaign_id=reader.campaign.id)
+
+
+def mark_waits_stale(reader: Reader) -> None:
+    """Has the campaign's waits worked out again, after a write that begins none but could end or alter one."""
+    queue_news(reader, waits=reader.campaign.has_waits)
+
+
+def queue_for_discord(campaign: Campaign, subject: Json) -> None:
+    """To the campaign's Discord channel, if it has one."""
+    if (webhook := db.session.get(Webhook, campaign.id)) and not webhook.stopped:
+        queue("discord", subject, campaign_id=campaign.id, line=f"discord {campaign.id}")

@@ -1,0 +1,64 @@
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from ipaddress import ip_address
+from pkgutil import walk_packages
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from flask import Blueprint, current_app, g, request
+
+from pbp.accounts.queries import Visitor
+from pbp.config import Settings
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+
+def settings() -> Settings:
+    found: Settings = current_app.config["PBP"]
+    return found
+
+
+def visitor() -> Visitor:
+    """Set by a door's gate before any view that needs sign-in runs."""
+    found: Visitor = g.visitor
+    return found
+
+
+def is_api() -> bool:
+    return request.path.startswith("/api/")
+
+
+def wants_json() -> bool:
+    return is_api() or request.headers.get("Accept") == "application/json"
+
+
+def link(path: str) -> str:
+    """An address to give to somebody else."""
+    return (settings().public_url or request.host_url.rstrip("/")) + path
+
+
+def is_local(url: str) -> bool:
+    """Whether a friend somewhere else would be unable to open it."""
+    host = urlsplit(url).hostname or ""
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".localhost", ".local", ".lan", ".home.arpa", ".internal"))
+
+
+def blueprints(package: str) -> list[Blueprint]:
+    """The `routes` of each module in a package, at any depth."""
+    found = walk_packages(import_module(package).__path__, f"{package}.")
+    modules = (import_module(module.name) for module in found)
+    return [module.routes for module in modules if hasattr(module, "routes")]
+
+
+def one_of(name: str, choices: Iterable[str]) -> str:
+    """A part of a route that takes only these words."""
+    return f"<any({', '.join(map(repr, choices))}):{name}>"
+
+
+def costly(view: View) -> View:
+    """For a view that hashes a password, makes a key or decodes a picture: it counts as 20 writes."""
+    view.cost = 20  # type: ignore[attr-defined]
+    return view

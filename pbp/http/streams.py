@@ -1,0 +1,13 @@
+"""The event stream that wakes an open page."""
+
+from flask import Response, request
+
+from pbp import live
+from pbp.access import Reader
+from pbp.models import Scene
+
+
+def events(reader: Reader, scene: Scene) -> Response:
+    # A server with one request to a process cannot spare it for a stream.
+    body = live.listen(reader, scene.id) if request.environ["wsgi.multithread"] else live.POLL
+    return Response(body, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})

@@ -1,0 +1,1 @@
+"""Each campaign's signed, append-only record of its rolls."""

@@ -1,0 +1,69 @@
+"""The lock that makes writes to one campaign serial, and the clock that orders them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Boolean, bindparam, case, update
+from sqlalchemy.orm.attributes import set_committed_value
+
+from pbp import access
+from pbp.access import Reader
+from pbp.db.session import fetch, transaction
+from pbp.effects import outbox
+from pbp.errors import Missing
+from pbp.models import Campaign, db
+
+_ADVANCE = (
+    update(Campaign)
+    .where(Campaign.id == bindparam("campaign"))
+    .values(
+        clock=Campaign.clock + 1,
+        invalidated_at=case(
+            (bindparam("invalidates", type_=Boolean), Campaign.clock + 1), else_=Campaign.invalidated_at
+        ),
+    )
+    .returning(Campaign.clock, Campaign.invalidated_at)
+)
+
+
+def advance_clock(campaign: Campaign, invalidates: bool = True) -> int:
+    """Advances the campaign's clock and returns it. That also locks the campaign until the transaction ends.
+
+    A write `invalidates` what other requests have read unless, like a plain post, it changes nothing that their checks
+    rest on. So a run of plain posts need not each read everything again.
+    """
+    known = campaign.clock
+    rows = fetch(_ADVANCE, {"campaign": campaign.id, "invalidates": invalidates})
+    if not rows:
+        raise Missing
+    clock, invalidated_at = rows[0]
+    if clock != known + 1 and invalidated_at > known:
+        # Somebody wrote since we read, so every check from here on must see the rows afresh.
+        db.session.expire_all()
+    set_committed_value(campaign, "clock", clock)
+    set_committed_value(campaign, "invalidated_at", invalidated_at)
+    return int(clock)
+
+
+@contextmanager
+def writing(reader: Reader, *, even_archived: bool = False, invalidates: bool = True) -> Iterator[int]:
+    """Opens a transaction that holds the campaign's lock, and gives its new clock.
+
+    Writes to one campaign are serial, which keeps its ledger free of gaps.
+    """
+    with transaction():
+        clock = advance_clock(reader.campaign, invalidates)
+        if reader.member.left_at:
+            raise Missing
+        if not even_archived:
+            access.ensure_in_play(reader.campaign)
+        yield clock
+
+
+@contextmanager
+def moderating(reader: Reader) -> Iterator[int]:
+    """As `writing`, for what only a GM may do. Any such write may change whose move it is."""
+    with writing(reader) as clock:
+        access.ensure_gm(reader)
+        outbox.mark_waits_stale(reader)
+        yield clock

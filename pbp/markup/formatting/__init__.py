@@ -1,0 +1,1 @@
+"""Turning a filtered document into HTML, an excerpt or bare words."""

@@ -1,0 +1,70 @@
+"""How a GM's correction of a roll is read: against the sheet as it stood when the dice fell."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from pbp import dice, text
+from pbp.access import Reader
+from pbp.characters import sheets
+from pbp.errors import Refusal
+from pbp.models import Character, Revision, Roll, db
+from pbp.rules import Attempt, Band, Toggle, rules_for
+
+
+def read(reader: Reader, roll: Roll, token: str) -> Attempt:
+    attempt, was = _interpret(reader, roll, text.token(token)), roll.result
+    assert attempt.roll
+    if was["target"] and not attempt.roll.target:
+        attempt = replace(attempt, roll=replace(attempt.roll, target=dice.Target(**was["target"])))
+    assert attempt.roll
+    if attempt.summary == attempt.roll.reading:
+        # Plain dice say nothing of the rules, so the roll keeps its outcomes and its cost.
+        same_kind = attempt.roll.counts == was["counts"] and not attempt.roll.target
+        bands = attempt.bands or tuple(Band(*band) for band in was.get("bands", ()) if same_kind)
+        attempt = replace(attempt, bands=bands, spends=was.get("spends", {}), shows_margin=was.get("margin", False))
+    for counter, amount in attempt.spends.items():
+        if amount > was.get("spends", {}).get(counter, 0):
+            raise Refusal(f"An amendment cannot spend more {counter}: that is declared before the roll.", field="token")
+    return attempt
+
+
+@dataclass
+class RulingAids:
+    """For a GM who rules on a game's own roll: the reasons to tick or untick, and an idea for its outcome."""
+
+    toggles: list[Toggle] = field(default_factory=list)
+    idea: str = ""
+
+
+def aids(reader: Reader, roll: Roll) -> RulingAids:
+    found = RulingAids()
+    if reader.is_gm and "summary" in roll.result and not roll.voided:
+        # The campaign's options may have changed under it.
+        with suppress(Refusal):
+            attempt = _interpret(reader, roll, roll.result["token"])
+            found.idea = idea(attempt, roll)
+            for toggle in attempt.toggles:
+                with suppress(Refusal):
+                    if read(reader, roll, toggle.token).opposes == attempt.opposes:
+                        found.toggles.append(toggle)
+    return found
+
+
+def idea(attempt: Attempt, roll: Roll) -> str:
+    prompts = attempt.prompts(roll.total)
+    return prompts[roll.seq % len(prompts)] if prompts else ""
+
+
+def _interpret(reader: Reader, roll: Roll, token: str) -> Attempt:
+    character = db.session.get_one(Character, roll.character_id) if roll.character_id else None
+    context = sheets.context(reader, character, db.session.get_one(Revision, roll.revision_id).clock)
+    try:
+        attempt, *more = rules_for(reader.campaign).interpret(token, context)
+    except Refusal as refusal:
+        refusal.field = "token"
+        raise
+    if more or not attempt.roll:
+        raise Refusal("An amendment is one roll.", field="token")
+    if attempt.roll.likely_draws > dice.MAX_POST_DRAWS:
+        raise Refusal(f"With rerolls and explosions, that is over {dice.MAX_POST_DRAWS:,} dice.", field="token")
+    return attempt

@@ -1,0 +1,233 @@
+"""What a GM can do to posts that are already in the story."""
+
+from collections import defaultdict
+
+from sqlalchemy import and_, func, insert, or_, select, update
+
+from pbp import access, live, text
+from pbp.access import Reader
+from pbp.board import spending
+from pbp.campaigns.queries import MAX_PINS
+from pbp.db.session import fetch
+from pbp.effects import desk
+from pbp.effects.desk import close_items
+from pbp.effects.log import record
+from pbp.errors import Conflict, Refusal
+from pbp.locking import advance_clock, moderating
+from pbp.media import pictures
+from pbp.models import Change, DeskItem, Post, Revision, Scene, db
+from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
+from pbp.models.base import Json
+from pbp.models.kinds import DeskKind, Review
+from pbp.posts import roll_audiences, threads
+from pbp.posts.publishing import republish
+from pbp.posts.redaction import NOTHING, all_rolls, document_of, readership
+
+# Each one is rewritten while the campaign is locked.
+MAX_AT_ONCE = 200
+
+
+def hide_post(reader: Reader, post: Post, reason: str) -> None:
+    """Its author sees a stub with the reason, and other players nothing. Its open rolls stay in the roll list."""
+    with moderating(reader):
+        if post.hidden_reason is not None:
+            raise Conflict("A GM has hidden this post already.")
+        post.hidden_reason = text.reason(reason, required=True)
+        close_items(reader, post, "hid the post")
+        record(reader, "hid a post", post.hidden_reason, post)
+        republish(reader, post)
+
+
+def restore_post(reader: Reader, post: Post, reason: str = "") -> None:
+    with moderating(reader):
+        if post.hidden_reason is None:
+            raise Conflict("This post is not hidden.")
+        post.hidden_reason = None
+        if post.review == Review.HELD:
+            desk.put(reader, post, DeskKind.APPROVAL)
+        record(reader, "restored a post", text.reason(reason), post)
+        republish(reader, post)
+
+
+def erase_post(reader: Reader, post: Post, reason: str) -> None:
+    """Destroys the words of every revision. The rolls are sealed, because their labels are words too."""
+    with moderating(reader):
+        reason = text.reason(reason, required=True)
+        if post.erased:
+            raise Conflict("This post has been erased already.")
+        rolls = all_rolls(post)
+        document = document_of(post.approved_id or post.latest_id)
+        # With its words gone, only the circle remembers that it was private.
+        post.audience_limit = either(
+            readership(post, document, rolls), both(post.audience_limit, only([post.member_id]))
+        )
+        if post.own_limit is not None:
+            # The narrower circle is now its own.
+            post.own_limit = None
+            post.past_readers = None
+        post.erased, post.review, post.review_note, post.pinned_at = True, None, "", None
+        blank = {"text": "", "salt": "", "fingerprint": "", "document": NOTHING.to_json()}
+        db.session.execute(update(Revision).where(Revision.post_id == post.id).values(blank))
+        pictures.erase(post)
+        # Whoever flagged it may have quoted it.
+        db.session.execute(update(DeskItem).where(DeskItem.post_id == post.id).values(note=""))
+        for roll in rolls:
+            roll.audience, roll.held_for, roll.label, roll.secrecy = GMS, None, None, None
+            roll.results = [_wordless(result) for result in roll.results]
+        close_items(reader, post, "erased the post")
+        record(reader, "erased a post", reason, post)
+        republish(reader, post)
+
+
+def _wordless(result: Json) -> Json:
+    """A roll's result without the labels and reasons that its author typed."""
+    bare = {name: value for name, value in result.items() if name not in ("summary", "parts")}
+    terms = [term | {"label": None} for term in result["terms"]]
+    return bare | {"reading": result["expression"], "token": result["expression"], "terms": terms}
+
+
+def strike_posts(
+    reader: Reader, post: Post, reason: str = "", through: Post | None = None, struck: bool = True, undo: bool = False
+) -> None:
+    """Marks a post, or all from it through another, as not having happened.
+
+    `undo` gives back what they spent, and putting them back takes it again.
+    """
+    with moderating(reader):
+        through = through or post
+        if through.scene_id != post.scene_id:
+            raise Refusal("Both ends must be in the same scene.", field="through")
+        first, last = sorted((post.position, through.position))
+        chosen = select(Post.id).where(Post.scene_id == post.scene_id, Post.position.between(first, last))
+        posts = _few(list(db.session.scalars(chosen.where(Post.struck != struck).limit(MAX_AT_ONCE + 1))))
+        if not posts:
+            raise Conflict("That has been struck already." if struck else "That is not struck.")
+        if not struck:
+            spending.take_again(reader, posts)
+        elif undo:
+            spending.refund_posts(reader, posts)
+        readers = _mark(reader, posts, struck=struck)
+        act = "struck {} from the story" if struck else "put {} back in the story"
+        if through is post:
+            record(reader, act.format("a post"), text.reason(reason), post)
+        else:
+            # No count and no ends: either could give a secret post away.
+            scene = db.session.get_one(Scene, post.scene_id)
+            record(reader, act.format("a run of posts"), text.reason(reason), scene, readers)
+
+
+def pin_post(reader: Reader, post: Post, pinned: bool = True, reason: str = "") -> None:
+    with moderating(reader) as clock:
+        if pinned == (post.pinned_at is not None):
+            raise Conflict("This post is pinned already." if pinned else "This post is not pinned.")
+        if pinned and _pins_in(post.scene_id) >= MAX_PINS:
+            raise Conflict(f"A scene can have {MAX_PINS} pins. Unpin one first.")
+        record(reader, "pinned a post" if pinned else "unpinned a post", text.reason(reason), post)
+        _mark(reader, [post.id], pinned_at=clock if pinned else None)
+
+
+def _pins_in(scene_id: str) -> int:
+    pins = select(func.count()).where(Post.scene_id == scene_id, Post.pinned_at.is_not(None))
+    return db.session.execute(pins).scalar_one()
+
+
+def lock_thread(reader: Reader, post: Post, locked: bool = True, reason: str = "") -> None:
+    """Stops players replying to, or editing, a post and all that descends from it."""
+    with moderating(reader):
+        if post.locked == locked:
+            raise Conflict("This thread is locked already." if locked else "This thread is not locked.")
+        _mark(reader, [post_id for post_id, _ in threads.outline(reader, post)], locked=locked)
+        record(reader, "locked a thread" if locked else "unlocked a thread", text.reason(reason), post)
+
+
+def move_post(
+    reader: Reader, post: Post, to: Scene, reason: str = "", *, replies: bool = True, widen: bool = False
+) -> None:
+    """Moves a post to the end of another scene.
+
+    Unless the GM asks to `widen`, nobody can read it afterwards who could not in one of the scenes it has been in.
+    """
+    with moderating(reader):
+        origin = post.scene_id
+        if to.id == origin:
+            raise Conflict("The post is in that scene already.")
+        # What is attached to a post is shown with it, so it goes along in any case.
+        attached = or_(Post.id == post.id, and_(Post.attached, Post.reply_to == post.id))
+        # The scene is tested here and not in SQL, where it would tempt SQLite to read all of that scene.
+        chosen = select(Post.id, Post.scene_id).where(threads.WITHIN if replies else attached)
+        ids = _few([each.id for each in fetch(chosen, reader.bound(id=post.id)) if each.scene_id == origin])
+        thread = db.session.scalars(select(Post).where(Post.id.in_(ids))).all()
+        pinned = sum(each.pinned_at is not None for each in thread)
+        if pinned and pinned + _pins_in(to.id) > MAX_PINS:
+            raise Conflict(f"That would give the other scene more than {MAX_PINS} pins. Unpin one first.")
+        for each in sorted(thread, key=lambda each: each.position):
+            _move_one(reader, each, to, widen)
+        # An attached post is a part of the one that it is shown with. A secret reply must not show in the log.
+        open_replies = [each for each in thread if each is not post and not each.attached]
+        is_thread = any(both(each.audience, post.audience) == post.audience for each in open_replies)
+        line = record(reader, "moved a thread" if is_thread else "moved a post", text.reason(reason), post)
+        line.from_scene_id = origin
+        line.to_scene_id = to.id
+
+
+def _move_one(reader: Reader, post: Post, to: Scene, widen: bool) -> None:
+    readers_here = access.scene_audience(post.scene_id, post.position)
+    live.announce(reader, post.scene_id, post.id, both(post.audience, readers_here))
+    old_limit = post.audience_limit
+    if post.own_limit is None:
+        post.past_readers = either(post.past_readers or GMS, readers_here)
+    else:
+        post.audience_limit = post.own_limit
+        post.own_limit = None
+    post.scene_id = to.id
+    post.position = advance_clock(reader.campaign)
+
+    will_read = both(post.audience_limit, access.scene_audience(to.id, post.position))
+    past_readers = post.past_readers or GMS
+    if widen:
+        for roll in all_rolls(post):
+            roll_audiences.bring_along(roll, post)
+    elif both(will_read, past_readers) != will_read:
+        post.own_limit = post.audience_limit
+        post.audience_limit = both(post.audience_limit, past_readers)
+    if post.audience_limit == EVERYONE and old_limit != EVERYONE:
+        _free_rolls(post, old_limit)
+    # It is new to this scene, so none of the readers that it had matter here.
+    post.audience = GMS
+    republish(reader, post)
+
+
+def _free_rolls(post: Post, old_limit: Audience) -> None:
+    """Opens the rolls that were private only because a move kept their post to its old readers."""
+    standing = roll_audiences.rolls_read_by(post, document_of(post.latest_id), None)
+    limited = {roll.seq for roll in all_rolls(post) if (roll.held_for or roll.audience) == old_limit}
+    roll_audiences.open_rolls(post, standing & limited, EVERYONE)
+
+
+def _few(posts: list[str]) -> list[str]:
+    if len(posts) > MAX_AT_ONCE:
+        raise Refusal(f"That is more than {MAX_AT_ONCE} posts. Do it in parts.")
+    return posts
+
+
+def _mark(reader: Reader, ids: list[str], **values: object) -> Audience:
+    """For a change that leaves the posts' words and readers as they are. Returns all who can notice it."""
+    noticing = GMS
+    for start in range(0, len(ids), 500):
+        batch = ids[start : start + 500]
+        changed = update(Post).where(Post.id.in_(batch)).values(values)
+        marked = db.session.execute(changed.returning(Post.id, Post.scene_id, Post.position, Post.audience)).all()
+        scenes = {scene_id: access.scene_in(reader, scene_id) for scene_id in {each.scene_id for each in marked}}
+        alike = defaultdict(list)
+        for each in marked:
+            present = access.scene_audience(each.scene_id, each.position) if scenes[each.scene_id].private else EVERYONE
+            readers = both(each.audience, present)
+            alike[each.scene_id, readers].append(each.id)
+        for (scene_id, readers), (first, *rest) in alike.items():
+            # One wake-up serves for all that the same people can see.
+            live.announce(reader, scene_id, first, readers)
+            same = {"campaign_id": reader.campaign.id, "scene_id": scene_id, "clock": reader.campaign.clock}
+            if rest:
+                db.session.execute(insert(Change), [same | {"audience": readers, "post_id": each} for each in rest])
+            noticing = either(noticing, readers)
+    return noticing

@@ -1,0 +1,120 @@
+"""The GMs' desk: listing what waits, raising a flag or a question, and letting something stand."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from pbp import access, text
+from pbp.access import Reader
+from pbp.campaigns.queries import count_desk_items
+from pbp.effects.desk import REQUESTS, put
+from pbp.effects.log import record
+from pbp.errors import Conflict, Refusal
+from pbp.locking import writing
+from pbp.models import DeskItem, Member, Post, Roll, Scene, db
+from pbp.models.audience import GMS, only
+from pbp.models.kinds import DeskKind
+from pbp.posts import history, transcript
+from pbp.posts.queries import PostView, load_post
+
+PAGE = 30
+CONTEXT = 2
+
+
+@dataclass
+class DeskCard:
+    item: DeskItem
+    reader: Reader
+    raised_by: str
+    scene: Scene
+    post: PostView
+    revision: str
+    context: list[PostView]
+    rolls: list[Roll]
+    changes: list[tuple[str, str]]
+
+
+@dataclass
+class Desk:
+    cards: list[DeskCard]
+    waiting: int
+    runs_games: bool
+
+
+def raise_request(reader: Reader, subject: Post | Roll, kind: str, note: str) -> None:
+    """Flags a post or a roll, or asks for a ruling on it."""
+    with writing(reader):
+        if kind not in REQUESTS:
+            raise Refusal(f"The kind must be one of {', '.join(REQUESTS)}.", field="kind")
+        if isinstance(subject, Roll):
+            put(reader, db.session.get_one(Post, subject.post_id), kind, text.reason(note), subject.seq)
+        else:
+            access.ensure_sees_post(reader, subject)
+            put(reader, subject, kind, text.reason(note))
+
+
+def ensure_open(item: DeskItem) -> None:
+    if item.outcome:
+        raise Conflict(f"This has been dealt with: {item.outcome}.")
+
+
+def ensure_version_read(post: Post, seen: str | None) -> None:
+    """Nobody should pass words that they have not read."""
+    if seen and seen.partition(".")[0] != post.latest_id:
+        raise Conflict("This post was changed after you read it. Read it again first.")
+
+
+def dismiss(reader: Reader, item: DeskItem, reason: str = "", seen: str | None = None) -> None:
+    """Lets something stand. The reason reaches whoever asked, through the log."""
+    with writing(reader, even_archived=True):
+        access.ensure_gm(reader)
+        ensure_open(item)
+        if item.kind == DeskKind.APPROVAL:
+            raise Conflict("A held post must be approved, returned or hidden.")
+        post = db.session.get_one(Post, item.post_id)
+        if seen and seen != item_version(item, post):
+            raise Conflict("This post, or the note on it, was changed after you read it. Read it again first.")
+        item.outcome = f"{reader.member.name} let it stand"
+        act = {"reworded": "accepted new wording", "flag": "looked at a flag", "ruling": "ruled"}.get(item.kind)
+        if not act and not reason:
+            return
+        about = access.roll(reader, item.roll) if item.roll else post
+        told = only([item.member_id]) if reason or item.kind in REQUESTS else GMS
+        record(reader, act or "ruled", text.reason(reason), about, told)
+
+
+def load_desk(user_id: str) -> Desk:
+    """The oldest items in the campaigns that somebody runs. Those of an archived one wait until it is back in play."""
+    run = [reader for reader in access.readers(user_id) if reader.is_gm]
+    readers = {reader.campaign.id: reader for reader in run if not reader.campaign.archived}
+    oldest = (
+        select(DeskItem, Member.name, Post, Scene)
+        .join(Member, Member.id == DeskItem.member_id)
+        .join(Post, Post.id == DeskItem.post_id)
+        .join(Scene, Scene.id == Post.scene_id)
+        .where(DeskItem.campaign_id.in_(readers), DeskItem.outcome.is_(None))
+        .order_by(DeskItem.created_at, DeskItem.clock)
+        .limit(PAGE)
+    )
+    cards = [_card(readers[row[0].campaign_id], *row) for row in db.session.execute(oldest).all()]
+    return Desk(cards, sum(map(count_desk_items, readers.values())), bool(run))
+
+
+def item_version(item: DeskItem, post: Post) -> str:
+    """Names what the GM read: the post's words and, since a player can add to it, the note."""
+    return f"{post.latest_id}.{len(item.note)}" if item.note else post.latest_id
+
+
+def _card(reader: Reader, item: DeskItem, raised_by: str, post: Post, scene: Scene) -> DeskCard:
+    view = load_post(reader, post.id, whole=True)
+    context = transcript.page(reader, scene, before=post.id, limit=CONTEXT).posts
+    if view.reply_to and view.reply_to not in {each.id for each in context}:
+        context.insert(0, load_post(reader, view.reply_to))
+    versions = history.versions(reader, post) if item.kind in ("approval", "reworded") and view.edited else []
+    # An edit is weighed against what readers have now; reworded dice against the words they were rolled under.
+    rolled_under = next((each for each in versions if each.rolled), None)
+    approved = next((each for each in versions[-2::-1] if each.approved), None)
+    base = rolled_under if item.kind == DeskKind.REWORDED else approved or (versions[-2] if len(versions) > 1 else None)
+    changes = history.compare(base.text, versions[-1].text) if base else []
+    rolls = [roll for roll in view.rolls if item.roll in (None, roll.seq)]
+    return DeskCard(item, reader, raised_by, scene, view, item_version(item, post), context, rolls, changes)

@@ -1,0 +1,120 @@
+"""Writing notes and handouts. A player's are shared, and a GM's are shared or for the GMs."""
+
+from functools import partial
+
+from sqlalchemy import func, select
+
+from pbp import access, markup, text
+from pbp.access import Reader
+from pbp.campaigns.queries import list_members
+from pbp.db.session import add
+from pbp.effects.log import record
+from pbp.errors import Conflict, Forbidden, Missing, Refusal
+from pbp.locking import writing
+from pbp.media import pictures
+from pbp.models import Note, db
+from pbp.models.audience import EVERYONE, GMS
+from pbp.notes.queries import NoteView, can_see_note, read_note
+from pbp.posts.pictures import ensure_usable
+from pbp.posts.writing import prepare
+
+MAX_NOTES = 300
+
+
+def create_note(reader: Reader, title: str, words: str, gm_only: bool = False) -> Note:
+    with writing(reader):
+        _ensure_may_write(reader)
+        theirs = select(func.count()).where(Note.campaign_id == reader.campaign.id, Note.member_id == reader.member.id)
+        if db.session.execute(theirs).scalar_one() >= MAX_NOTES:
+            raise Conflict(f"You have {MAX_NOTES} notes here, which is the limit. Delete or join some.")
+        note = Note(campaign_id=reader.campaign.id, member_id=reader.member.id)
+        document = _fill(reader, note, title, words, gm_only, None)
+        pictures.attach_to_text(reader, add(note), document)
+        return note
+
+
+def change_note(
+    reader: Reader,
+    note: Note,
+    title: str | None = None,
+    words: str | None = None,
+    gm_only: bool | None = None,
+    version: str | None = None,
+) -> None:
+    """What is left out stays as it is. `version` is the one that the editor started from."""
+    note_id = note.id
+    with writing(reader):
+        seen = _own(reader, note_id)
+        if seen.document.has_traces and not reader.is_gm:
+            raise Forbidden("This note holds a passage that you cannot read, so only a GM can edit it.")
+        if version and version != seen.version:
+            raise Conflict("Somebody else changed this note while you wrote. Saving again replaces their words.")
+        if title is None:
+            title = note.title
+        if words is None:
+            words = seen.text
+        if gm_only is None:
+            gm_only = note.gm_only
+        whole = markup.Document.from_json(note.document)
+        document = _fill(reader, note, title, words, gm_only, seen.document)
+        if not reader.is_gm:
+            document = markup.keep_unseen(document, whole, reader.member.id)
+            markup.check_kept(document)
+            note.document = document.to_json()
+        pictures.attach_to_text(reader, note, document)
+
+
+def delete_note(reader: Reader, note: Note) -> None:
+    """Deletes a note. Passages that its deleter cannot read are kept, in a note for the GMs."""
+    note_id = note.id
+    with writing(reader):
+        _own(reader, note_id)
+        if note.member_id != reader.member.id:
+            record(reader, f"deleted the note “{note.title}”", audience=GMS if note.gm_only else EVERYONE)
+        unseen = markup.only_unseen(markup.Document.from_json(note.document), reader.member.id)
+        if reader.is_gm or unseen.empty:
+            db.session.delete(note)
+            return
+        note.document = unseen.to_json()
+        note.gm_only = True
+        note.member_id = next(member.id for member in list_members(reader) if member.is_owner)
+        pictures.attach_to_text(reader, note, unseen)
+        record(reader, f"deleted the note “{note.title}”, whose secrets are kept in a note for the GMs", audience=GMS)
+
+
+def _own(reader: Reader, note_id: str) -> NoteView:
+    note = db.session.get(Note, note_id)
+    if not note or not can_see_note(reader, note):
+        raise Missing
+    _ensure_may_write(reader)
+    if not (seen := read_note(reader, note)).editable:
+        raise Forbidden("Only its author or a GM can change a note.")
+    return seen
+
+
+def _ensure_may_write(reader: Reader) -> None:
+    access.ensure_player(reader)
+    if reader.member.muted and not reader.is_gm:
+        raise Forbidden("A GM has muted you in this campaign.")
+
+
+def _fill(
+    reader: Reader, note: Note, title: str, words: str, gm_only: bool, earlier: markup.Document | None
+) -> markup.Document:
+    if gm_only:
+        access.ensure_gm(reader)
+    title = text.line(title, "title", 120, "Give the note a title.")
+    try:
+        cast = partial(prepare.addressable_names, reader)
+        document = markup.parse(text.unix(words, "text"), author=reader.member.id, cast=cast, earlier=earlier)
+        ensure_usable(reader, document, earlier)
+    except Refusal as refusal:
+        raise Refusal(refusal.message, span=refusal.span, fixes=refusal.fixes, field="text") from None
+    if document.empty:
+        raise Refusal("Write something first.", field="text")
+    if document.tokens:
+        raise Refusal("A note rolls no dice. To show a roll as text, put a backslash before it.", field="text")
+    if document.whisper is not None:
+        raise Refusal("A note cannot be a whisper. Put [private=Name]…[/private] around the secret.", field="text")
+    note.title, note.document, note.gm_only = title, document.to_json(), gm_only
+    return document

@@ -1,0 +1,1 @@
+"""What members are told, and the channels that carry it."""

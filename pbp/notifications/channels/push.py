@@ -1,0 +1,99 @@
+"""Web Push: RFC 8030, encrypted for the browser (RFC 8291) and signed with the server's key (RFC 8292)."""
+
+import base64
+import json
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+import http_ece
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from flask import current_app
+from py_vapid import Vapid02
+from sqlalchemy import delete
+
+from pbp.db.session import transaction
+from pbp.effects import preferences
+from pbp.errors import Refusal
+from pbp.models import Device, Outgoing, db, now
+from pbp.notifications.channels import network
+from pbp.notifications.channels.errors import RetryLater, Undeliverable
+from pbp.notifications.channels.recipients import message_for
+
+CURVE = ec.SECP256R1()
+KEEP_SECONDS = 2 * 86_400
+# With the names that a title holds, this stays under the 3,993 bytes that every push service must take.
+LONGEST_BODY = 300
+
+
+@lru_cache(maxsize=8)
+def _key(secret: str) -> ec.EllipticCurvePrivateKey:
+    """Made from the server's secret, so that every process and every restored backup has the same one."""
+    seed = HKDF(hashes.SHA256(), 31, None, b"web push").derive(secret.encode())
+    return ec.derive_private_key(int.from_bytes(seed) + 1, CURVE)
+
+
+def public_key() -> str:
+    point = _key(current_app.config["SECRET_KEY"]).public_key()
+    return base64.urlsafe_b64encode(point.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)).decode()[:-1]
+
+
+def subscription(endpoint: str, p256dh: str, auth: str, label: str, origin: str) -> Device:
+    """Checks what a browser's `PushSubscription` gives."""
+    try:
+        point, secret = (base64.urlsafe_b64decode(each + "==") for each in (p256dh, auth))
+        ec.EllipticCurvePublicKey.from_encoded_point(CURVE, point)
+        if (len(point), len(secret)) != (65, 16):
+            raise ValueError
+    except ValueError:
+        raise Refusal("Those are not the keys of a push subscription.", field="keys") from None
+    endpoint = network.check(endpoint, "endpoint")
+    return Device(endpoint=endpoint, public_key=point, secret=secret, label=label, origin=origin)
+
+
+@lru_cache(maxsize=64)
+def _authorization(secret: str, service: str, contact: str, hour: int) -> str:
+    """Apple asks for no more than one new token an hour, and none may last over a day."""
+    claims = {"aud": service, "sub": contact, "exp": (hour + 12) * 3600}
+    return str(Vapid02(_key(secret), conf={"no-strict": True}).sign(claims)["Authorization"])
+
+
+def _content(row: Outgoing) -> dict[str, str] | None:
+    if "notice" not in row.subject:
+        return {"title": "Notifications are on", "body": "This device will tell you when it is your move.", "url": "/"}
+    message = message_for(row, preferences.choices(row.user_id or "").push)
+    if message is None:
+        return None
+    body = "\n".join(filter(None, (f"{message.scene} · {message.campaign}", message.text)))
+    return {"title": message.headline, "body": body[:LONGEST_BODY], "url": message.path, "tag": message.id}
+
+
+def send(row: Outgoing) -> None:
+    device = db.session.get(Device, row.subject["device"])
+    content = device and _content(row)
+    if not device or not content:
+        return
+    sealed = http_ece.encrypt(
+        json.dumps(content, ensure_ascii=False).encode(),
+        private_key=ec.generate_private_key(CURVE),
+        dh=device.public_key,
+        auth_secret=device.secret,
+    )
+    service, contact = urlsplit(device.endpoint), f"https://{urlsplit(device.origin).hostname}"
+    hour, secret = int(now().timestamp()) // 3600, current_app.config["SECRET_KEY"]
+    headers = {
+        "Authorization": _authorization(secret, f"{service.scheme}://{service.netloc}", contact, hour),
+        "Content-Encoding": "aes128gcm",
+        "Content-Type": "application/octet-stream",
+        "TTL": str(KEEP_SECONDS),
+    }
+    answer = network.post(device.endpoint, data=sealed, headers=headers)
+    if answer.status in (404, 410):
+        with transaction():
+            db.session.execute(delete(Device).filter_by(id=device.id))
+    elif answer.status in (408, 429) or answer.status >= 500:
+        raise RetryLater(f"status {answer.status}", answer.seconds("Retry-After"))
+    elif answer.status >= 300:
+        raise Undeliverable(f"status {answer.status}")

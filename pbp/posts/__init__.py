@@ -1,0 +1,1 @@
+"""Writing posts, and showing each reader what they may see of them."""

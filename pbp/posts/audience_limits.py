@@ -1,0 +1,162 @@
+"""Who a reply to something private is for.
+
+A circle is a limit on a post's readers that is not in its text. It remembers its addressees, the characters and
+members that it is for, so that the next reply goes to whoever plays those characters by then.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from pbp import access, markup
+from pbp.access import Reader
+from pbp.campaigns.roster import Roster
+from pbp.models import Character, Post, Roll
+from pbp.models.audience import EVERYONE, Audience, both, either, includes, named, only
+from pbp.posts.redaction import all_rolls, current_document, document_of, readership
+
+
+@dataclass(frozen=True)
+class AudienceLimit:
+    readers: Audience = EVERYONE
+    addressees: tuple[str, ...] = ()
+
+    @property
+    def stored(self) -> str | None:
+        """The addressees as a post keeps them."""
+        return " ".join(self.addressees) or None
+
+
+def for_addressees(roster: Roster, addressees: Iterable[str]) -> AudienceLimit:
+    """The circle of those who stand for these characters and members today."""
+    addressees = tuple(dict.fromkeys(addressees))
+    return AudienceLimit(only(roster.members_for(addressees)), addressees)
+
+
+def writer(reader: Reader, character: Character | None) -> str:
+    """The addressee for answers to a new post: its character if its author plays it, or else its author."""
+    return character.id if character and character.member_id == reader.member.id else reader.member.id
+
+
+def is_by_player(roster: Roster, post: Post) -> bool:
+    """Whether a post was written by its character's player, and not by a GM in its voice."""
+    if post.by_player is not None:
+        return post.by_player
+    if post.character_id is None:
+        return False
+    return not roster.people[post.member_id].is_gm or roster.players.get(post.character_id) == post.member_id
+
+
+def writer_of(roster: Roster, post: Post) -> str:
+    """The addressee for answers to a stored post."""
+    return post.character_id if post.character_id and is_by_player(roster, post) else post.member_id
+
+
+def for_reply(reader: Reader, roster: Roster, parent: Post, attached: bool) -> list[str] | None:
+    """Whom a reply is for, besides its writer. None if it is for the whole scene."""
+    document = current_document(reader, parent)
+    party = both(parent.audience_limit, only(document.whisper))
+    if party != EVERYONE:
+        addressees = _conversation(roster, parent, document, party)
+        if parent.own_limit is None:
+            return addressees
+        # A move has kept it from some of those whom it names.
+        return [each for each in addressees if includes(party, roster.member_for(each))]
+    audience = parent.audience
+    if parent.approved_id is None and (attached or parent.member_id == reader.member.id):
+        audience = readership(parent, document, all_rolls(parent))
+    # The readers of a post that is all secrets may each know a different one, and not know of each other.
+    return None if audience == EVERYONE else [writer_of(roster, parent)]
+
+
+def for_outcome(roster: Roster, post: Post, roll: Roll) -> list[str] | None:
+    """Whom the outcome of a roll is for. None if the roll is no more private than its post."""
+    document = document_of(post.latest_id)
+    party = both(post.audience_limit, only(document.whisper))
+    seeing = roll.held_for or roll.audience
+    if both(seeing, party) == party:
+        return None
+    readers = both(either(seeing, only([roll.member_id])), post.audience_limit)
+    characters = {character for address in document.addresses for character in address.characters}
+    return roster.as_addressees(sorted(named(readers)), sorted(characters))
+
+
+def for_new_words(roster: Roster, post: Post) -> Audience:
+    """The circle that a post has once its words are changed.
+
+    If its characters changed hands with their secrets, it is for their present players. Otherwise it stays.
+    """
+    if post.addressees is None:
+        return post.audience_limit
+    players = only({post.member_id, *roster.members_for(post.addressees.split())})
+    return players if both(players, post.audience_limit) == players else post.audience_limit
+
+
+def _conversation(roster: Roster, post: Post, document: markup.Document, party: Audience) -> list[str]:
+    """The characters and members that a private post is to and from."""
+    if address := document.address:
+        characters = sorted(address.characters, key=lambda each: _place_in(address.names, roster, each))
+        addressees = [*characters, *named_members(roster, address.audience, address.characters, address.names)]
+    elif post.addressees is not None or post.limit_label:
+        addressees = addressees_of(roster, post)
+    else:
+        addressees = sorted(named(party) - {post.member_id})
+    return [*addressees, writer_of(roster, post)]
+
+
+def _place_in(names: Sequence[str], roster: Roster, character: str) -> tuple[int, str]:
+    name = roster.character_names.get(character, "")
+    return (names.index(name) if name in names else len(names)), name
+
+
+def addressees_of(roster: Roster, post: Post) -> list[str]:
+    """The characters and members that a post's circle is for."""
+    if post.addressees is not None:
+        return post.addressees.split()
+    if not post.limit_label:
+        return []
+    names = post.limit_label.removeprefix("Only ").removesuffix("the GMs").removesuffix(" and ").split(", ")
+    names = list(filter(None, names))
+    characters = []
+    for name in names:
+        namesakes = [character for character, called in roster.character_names.items() if called == name]
+        # A name that a member of the circle has may be that member's.
+        if len(namesakes) == 1 and not _is_another_readers(roster, post, name, namesakes[0]):
+            characters += namesakes
+    return [*characters, *named_members(roster, named(post.audience_limit), characters, names)]
+
+
+def _is_another_readers(roster: Roster, post: Post, name: str, character: str) -> bool:
+    """Whether a label's name is that of a reader, where the character who also has it is outside the circle."""
+    if includes(post.audience_limit, roster.players[character]):
+        return False
+    return any(roster.people[member].name == name for member in named(post.audience_limit))
+
+
+def named_members(
+    roster: Roster, audience: Collection[str], characters: Collection[str], names: Sequence[str]
+) -> list[str]:
+    """Those in an audience who were addressed by their own names, and not as the players of its characters."""
+    own_names = set(names) - {roster.character_names.get(character) for character in characters}
+    found = [member for member in sorted(audience) if roster.people[member].name in own_names]
+    if len(found) + len(characters) >= len(names):
+        return found
+    # Somebody has changed their name, and could be any of those who play none of the characters.
+    return sorted(set(audience) - roster.members_for(characters))
+
+
+def publish_new_words(post: Post) -> None:
+    """Within the caller's transaction: settles who an edit is for, now that readers get it."""
+    audience_limit = for_new_words(Roster(post.campaign_id), post)
+    if audience_limit != post.audience_limit:
+        post.audience_limit = audience_limit
+        # It has all of its addressees, so no move is keeping it from any.
+        post.own_limit = None
+    forget_past_readers(post)
+
+
+def forget_past_readers(post: Post) -> None:
+    """The post says something that it did not say in the scenes that it has left."""
+    if post.own_limit is None or post.past_readers is None:
+        post.past_readers = None
+    else:
+        post.past_readers = both(post.past_readers, access.scene_audience(post.scene_id, post.position))

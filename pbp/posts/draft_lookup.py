@@ -1,0 +1,81 @@
+"""A writer's unsent draft, which only they can get, and whether it has been posted."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import CompoundSelect, bindparam, select, union_all
+
+from pbp import access
+from pbp.access import Reader
+from pbp.db.session import fetch
+from pbp.errors import Missing
+from pbp.models import Post, PostedDraft, Revision, SavedDraft, Scene, db
+
+# How many of a writer's posts after a save are compared with its words.
+MAX_COMPARED = 20
+
+
+@dataclass(frozen=True)
+class Posted:
+    """What a draft was posted as."""
+
+    post_id: str
+    nonce: str
+    text: str
+
+
+_NEXT_POSTS = (
+    select(Post.id)
+    .where(Post.member_id == SavedDraft.member_id, Post.scene_id == SavedDraft.scene_id)
+    .where(Post.position > SavedDraft.clock)
+    .order_by(Post.position)
+    .limit(MAX_COMPARED)
+    .correlate(SavedDraft)
+)
+# A script, or a page that never showed the draft, can post its words without naming it.
+SAME_WORDS = (
+    select(Revision.nonce)
+    .where(Revision.post_id.in_(_NEXT_POSTS), Revision.text == SavedDraft.text)
+    # The member's index would have the database read all that they ever wrote.
+    .where(Revision.member_id + "" == SavedDraft.member_id)
+    .limit(1)
+    .correlate(SavedDraft)
+)
+_theirs = (SavedDraft.scene_id == bindparam("scene"), SavedDraft.member_id == bindparam("member"))
+_NONCES: CompoundSelect[str] = union_all(
+    select(PostedDraft.nonce).filter_by(member_id=bindparam("member"), draft_id=bindparam("draft")),
+    select(SavedDraft.posted_nonce).where(*_theirs, SavedDraft.posted_id == bindparam("draft")),
+    select(SAME_WORDS.scalar_subquery()).where(*_theirs, SavedDraft.draft_id == bindparam("draft")),
+)
+_POSTED = (
+    select(Revision.post_id, Revision.nonce, Revision.text)
+    .where(Revision.member_id == bindparam("member"), Revision.nonce.in_(_NONCES))
+    .order_by(Revision.clock)
+)
+
+
+def blank_draft(version: int = 0) -> SavedDraft:
+    return SavedDraft(version=version, draft_id="", text="", character="", reply_to="", attached=False, answers="")
+
+
+def load_draft(reader: Reader, scene: Scene, thread: str = "") -> SavedDraft:
+    """The draft as it was saved. Blank, at version 0, where nothing has been written yet."""
+    access.ensure_player(reader)
+    if thread and access.post_in(reader, thread).scene_id != scene.id:
+        raise Missing
+    key = {"scene_id": scene.id, "member_id": reader.member.id, "thread": thread}
+    return db.session.get(SavedDraft, key, populate_existing=True) or blank_draft()
+
+
+def unposted_draft(reader: Reader, scene: Scene, thread: str = "") -> SavedDraft:
+    """The draft to show in a composer: blank if these very words have been posted."""
+    found = load_draft(reader, scene, thread)
+    post = find_posted(reader, scene, found.draft_id)
+    return blank_draft(found.version) if post and post.text == found.text else found
+
+
+def find_posted(reader: Reader, scene: Scene, draft_id: str) -> Posted | None:
+    """The post that one of the reader's drafts became, if it has become one."""
+    if not access.ID.fullmatch(draft_id):
+        return None
+    rows = fetch(_POSTED, {"scene": scene.id, "member": reader.member.id, "draft": draft_id})
+    return Posted(*rows[0]) if rows else None

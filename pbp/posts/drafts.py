@@ -1,0 +1,145 @@
+"""Unsent drafts, which follow their writer between devices and are posted only once."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import bindparam, exists, or_, update
+from sqlalchemy.exc import IntegrityError
+
+from pbp import access, markup, text
+from pbp.access import Reader
+from pbp.db.session import add, transaction
+from pbp.errors import Conflict, Problem, Refusal
+from pbp.models import PostedDraft, SavedDraft, Scene, db, new_id
+from pbp.posts import draft_lookup
+from pbp.posts.commands import submit_post
+from pbp.posts.writing import submission
+from pbp.posts.writing.submission import Submission
+
+# A draft that is too long to post must be kept until it has been cut.
+LONGEST = 2 * markup.MAX_LENGTH
+STALE = "This draft has changed on another device."
+POSTED = "This draft has been posted already, so nothing was posted now."
+
+_BLANK = (
+    update(SavedDraft)
+    .where(SavedDraft.scene_id == bindparam("scene"), SavedDraft.member_id == bindparam("member"))
+    # Newer words from another device must stay.
+    .where(or_(SavedDraft.version == bindparam("seen"), SavedDraft.text == bindparam("words")))
+    .values(posted_id=SavedDraft.draft_id, posted_nonce=bindparam("nonce"), version=SavedDraft.version + 1)
+    .values(draft_id="", text="", reply_to="", attached=False, answers="")
+)
+_BLANK_BY_THREAD = _BLANK.where(SavedDraft.thread == bindparam("under"), SavedDraft.draft_id != "")
+_BLANK_IF_UNPOSTED = _BLANK.where(
+    SavedDraft.draft_id == bindparam("draft"),
+    ~exists().where(PostedDraft.member_id == bindparam("member"), PostedDraft.draft_id == bindparam("draft")),
+    ~draft_lookup.SAME_WORDS.exists(),
+)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The saved draft that a text grew from. Words that were never saved have no id."""
+
+    id: str = ""
+    version: int | None = None
+    thread: str = ""
+
+
+def save_draft(
+    reader: Reader,
+    scene: Scene,
+    version: int,
+    words: str,
+    *,
+    thread: str = "",
+    draft_id: str = "",
+    character: str = "",
+    reply_to: str = "",
+    attached: bool = False,
+    answers: str = "",
+) -> None:
+    """Replaces the draft, if `version` is its newest. Takes no campaign lock: nobody else can be affected.
+
+    With no `draft_id`, the words go on with the saved draft, or begin a new one if that has been posted.
+    """
+    _ensure_ids(draft_id, character, reply_to, answers)
+    words = text.prose(words, "text", LONGEST)
+    old = draft_lookup.load_draft(reader, scene, thread)
+    if old.version != version:
+        raise Conflict(STALE, code="stale")
+    old_post = draft_lookup.find_posted(reader, scene, old.draft_id)
+    if not draft_id:
+        draft_id = old.draft_id if old.draft_id and not old_post else new_id()
+    key = {"scene_id": scene.id, "member_id": reader.member.id, "thread": thread}
+    values = {
+        "version": version + 1,
+        "draft_id": draft_id if words.strip() else "",
+        "clock": reader.campaign.clock,
+        "text": words,
+        "character": character,
+        "reply_to": reply_to,
+        "attached": attached,
+        "answers": answers,
+        "posted_id": None,
+        "posted_nonce": None,
+    }
+    try:
+        with transaction():
+            change = update(SavedDraft).filter_by(**key, version=version).values(values)
+            if not version:
+                add(SavedDraft(**key, **values))
+            elif not db.session.connection().execute(change).rowcount:
+                raise Conflict(STALE, code="stale")
+            # The row is about to forget which draft was posted from it.
+            if old.posted_id and old.posted_nonce:
+                _record(reader, old.posted_id, old.posted_nonce)
+            elif old_post:
+                _record(reader, old.draft_id, old_post.nonce)
+    except IntegrityError:
+        raise Conflict(STALE, code="stale") from None
+
+
+def post_draft(reader: Reader, scene: Scene, submission: Submission, nonce: submission.Nonce, origin: Origin) -> str:
+    """Posts a text and uses up the draft that it grew from. Refuses a draft that has been posted."""
+    _ensure_ids(origin.id, origin.thread)
+    try:
+        return submit_post(
+            reader, scene, submission, nonce, check=lambda: _spend(reader, scene, origin, submission.text, nonce.value)
+        )
+    except Problem:
+        # The first post may be the very cause, as when it has answered the call or spent the mana.
+        _ensure_unposted(reader, scene, origin.id)
+        raise
+
+
+def _spend(reader: Reader, scene: Scene, origin: Origin, words: str, nonce: str) -> None:
+    """Marks the draft as posted, under the campaign's lock. That takes one statement unless devices disagree."""
+    given = {
+        "scene": scene.id,
+        "member": reader.member.id,
+        "seen": origin.version,
+        "words": text.unix(words, "text"),
+        "nonce": nonce,
+    }
+    connection = db.session.connection()
+    if not origin.id:
+        if origin.version is not None:
+            connection.execute(_BLANK_BY_THREAD, given | {"under": origin.thread})
+    elif not connection.execute(_BLANK_IF_UNPOSTED, given | {"draft": origin.id}).rowcount:
+        _ensure_unposted(reader, scene, origin.id)
+        _record(reader, origin.id, nonce)
+
+
+def _record(reader: Reader, draft_id: str, nonce: str) -> None:
+    if db.session.get(PostedDraft, (reader.member.id, draft_id)) is None:
+        add(PostedDraft(member_id=reader.member.id, draft_id=draft_id, nonce=nonce))
+
+
+def _ensure_unposted(reader: Reader, scene: Scene, draft_id: str) -> None:
+    if first := draft_lookup.find_posted(reader, scene, draft_id):
+        raise Conflict(POSTED, code="posted", post=first.post_id)
+
+
+def _ensure_ids(*ids: str) -> None:
+    if not all(access.ID.fullmatch(each) for each in ids if each):
+        raise Refusal("That is not the id of a draft, a character, a post or a call.")

@@ -1,0 +1,36 @@
+"""What follows any change to a post: its stored view, its search entry, wake-ups and background work."""
+
+from pbp import access, live, markup
+from pbp.access import Reader
+from pbp.effects import outbox
+from pbp.models import Post, Scene, db
+from pbp.models.audience import EVERYONE, Audience, both, either
+from pbp.models.kinds import Review
+from pbp.posts import rendering, search_index
+from pbp.posts.redaction import all_rolls, document_of
+
+
+def republish(reader: Reader, post: Post, noticed_by: Audience = EVERYONE) -> None:
+    """Call after changing anything about a post or its rolls."""
+    db.session.flush()
+    before = post.audience
+    document = document_of(post.approved_id or post.latest_id)
+    rendering.store_common_view(post, document, all_rolls(post))
+    _queue_for_changed_post(reader, post, document)
+    search_index.refresh(post)
+    readers = both(either(before, post.audience), access.scene_audience(post.scene_id, post.position))
+    live.announce(reader, post.scene_id, post.id, both(readers, noticed_by))
+
+
+def queue_for_new_post(reader: Reader, scene: Scene, post: Post, document: markup.Document) -> None:
+    """Leaves the background its work on a new post. One that concerns nobody in particular leaves none."""
+    is_private = post.audience_limit != EVERYONE or document.whisper is not None
+    is_addressed = post.reply_to or is_private or "@" in document.source
+    is_news = is_addressed or post.review or reader.campaign.followed
+    may_move_play = bool(scene.round_id) or post.has_cards or reader.campaign.has_waits
+    outbox.queue_news(reader, post if is_news else None, is_new=True, waits=may_move_play)
+
+
+def _queue_for_changed_post(reader: Reader, post: Post, document: markup.Document) -> None:
+    is_news = post.review == Review.HELD or "@" in document.source
+    outbox.queue_news(reader, post if is_news else None, waits=post.has_cards or reader.campaign.has_waits)

@@ -1,0 +1,128 @@
+"""The one filter: what a reader may not see is taken out of a post before anything is made of it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, select
+
+from pbp import markup
+from pbp.access import ROLL_VISIBLE, Reader
+from pbp.db.pacing import give_way
+from pbp.models import Post, Revision, Roll, db
+from pbp.models.audience import EVERYONE, Audience, both, includes, named, only
+from pbp.models.kinds import Secrecy
+
+NOTHING = markup.parse("", author="", cast=tuple)
+
+_ROLLS = select(Roll, ROLL_VISIBLE).where(Roll.post_id.in_(bindparam("posts", expanding=True))).order_by(Roll.seq)
+
+# A post's rolls, each with whether the reader may see it.
+PostRolls = Sequence[tuple[Roll, bool]]
+
+
+class WithheldRoll(NamedTuple):
+    label: str | None
+    opposed: bool
+
+
+@dataclass(slots=True)
+class RedactedPost:
+    document: markup.Document
+    rolls: list[Roll]
+    # The reader's own blind rolls, and attacks that await a defence: they know that these exist, and no more.
+    blind: dict[int, WithheldRoll]
+
+
+def redact(document: markup.Document, dice: PostRolls, member: str | None, is_gm: bool = False) -> RedactedPost:
+    """With no member, gives what a reader who is party to no secret sees."""
+    give_way()
+    sealed = [roll for roll, seen in dice if not seen]
+    blind = {
+        roll.seq: WithheldRoll(roll.label, roll.secrecy == Secrecy.OPPOSED)
+        for roll in sealed
+        if roll.secrecy == Secrecy.OPPOSED or (roll.secrecy == Secrecy.BLIND and roll.member_id == member)
+    }
+    withheld = {roll.seq for roll in sealed} - blind.keys()
+
+    def may_read(audience: frozenset[str]) -> bool:
+        return is_gm or member in audience
+
+    def shows(node: markup.Token | markup.Ref) -> bool:
+        return not (isinstance(node, markup.Ref) and node.number in withheld)
+
+    if document.whisper is not None and not may_read(document.whisper):
+        document = NOTHING
+    return RedactedPost(document.seen_by(may_read, shows), [roll for roll, seen in dice if seen], blind)
+
+
+def redact_for(reader: Reader, document: markup.Document, dice: PostRolls) -> RedactedPost:
+    return redact(document, dice, reader.member.id, reader.is_gm)
+
+
+def redact_as(member: str | None, document: markup.Document, rolls: Sequence[Roll]) -> RedactedPost:
+    """For a writer who must know who will notice a change."""
+    return redact(document, [(roll, includes(roll.audience, member)) for roll in rolls], member)
+
+
+def rolls_of_posts(reader: Reader, post_ids: Collection[str]) -> dict[str, list[tuple[Roll, bool]]]:
+    found = defaultdict(list)
+    for roll, seen in db.session.execute(_ROLLS, reader.bound(posts=list(post_ids))) if post_ids else ():
+        found[roll.post_id].append((roll, bool(seen)))
+    return found
+
+
+def all_rolls(post: Post) -> Sequence[Roll]:
+    return db.session.scalars(select(Roll).where(Roll.post_id == post.id).order_by(Roll.seq)).all()
+
+
+def document_of(revision_id: str) -> markup.Document:
+    return markup.Document.from_json(db.session.get_one(Revision, revision_id).document)
+
+
+def current_document(reader: Reader, post: Post) -> markup.Document:
+    """Unfiltered. Of a held edit, only its author and the GMs know."""
+    knows = reader.is_gm or post.member_id == reader.member.id
+    return document_of(post.latest_id if knows else post.approved_id or post.latest_id)
+
+
+def may_read_revision(reader: Reader, post: Post, revision: Revision) -> bool:
+    """Whether a reader who can see a post may look at this version of it."""
+    if post.erased:
+        return False
+    if reader.is_gm:
+        return True
+    if post.hidden_reason is not None:
+        return False
+    return post.member_id == reader.member.id or (revision.approved and not post.withdrawn)
+
+
+def insiders(document: markup.Document, rolls: Sequence[Roll]) -> set[str]:
+    """The members who may see more of a post than an outsider does."""
+    members = set(document.audiences) | set(document.whisper or ())
+    for roll in rolls:
+        if roll.audience != EVERYONE:
+            members |= named(roll.audience) | {roll.member_id}
+    return members
+
+
+def readership(post: Post, document: markup.Document, rolls: Sequence[Roll]) -> Audience:
+    """Who a post is for. One that is all secret does not exist for anybody outside the secret."""
+    if post.erased or not redact_as(None, document, rolls).document.empty:
+        return post.audience_limit
+    party = (member for member in insiders(document, rolls) if not redact_as(member, document, rolls).document.empty)
+    return both(post.audience_limit, only(party))
+
+
+def noticing(before: markup.Document, after: markup.Document, rolls: Sequence[Roll]) -> Audience:
+    """Those to whom two versions of a post look different."""
+
+    def look(member: str | None, document: markup.Document) -> tuple[str, list[bool]]:
+        seen = redact_as(member, document, rolls).document
+        return seen.source, [passage.revealed for passage in seen.passages]
+
+    def differs(member: str | None) -> bool:
+        return look(member, before) != look(member, after)
+
+    return EVERYONE if differs(None) else only(filter(differs, insiders(before, rolls) | insiders(after, rolls)))

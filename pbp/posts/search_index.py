@@ -1,0 +1,76 @@
+"""Keeps the search index in step with posts, inside the transaction that changes them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from sqlalchemy import delete, insert, select, update
+
+from pbp import markup
+from pbp.db.session import fetch
+from pbp.models import Post, Roll, SearchEntry, db
+from pbp.models.audience import EVERYONE
+from pbp.posts import search_terms
+from pbp.posts.redaction import all_rolls, document_of, insiders, redact, redact_as
+
+# PostgreSQL holds a megabyte in one vector.
+MAX_TERMS = 100_000
+
+_ADD = insert(SearchEntry)
+
+# Gives a revision's text, by its id.
+Read = Callable[[str], markup.Document]
+
+
+def add(post: Post, document: markup.Document, rolls: Sequence[Roll]) -> None:
+    """For a post that has just been stored. `document` is its latest text."""
+    db.session.connection().execute(_ADD, entry(post, document, rolls))
+
+
+def refresh(post: Post) -> None:
+    new, mine = entry(post, document_of(post.latest_id), all_rolls(post)), SearchEntry.post_id == post.id
+    connection = db.session.connection()
+    if fetch(select(SearchEntry.id).where(mine, SearchEntry.posted_at == post.created_at)):
+        connection.execute(update(SearchEntry).where(mine).values(terms=new["terms"]))
+    else:
+        # Approval is when a held post was posted, so it takes a new place in the order.
+        connection.execute(delete(SearchEntry).where(mine))
+        connection.execute(_ADD, new)
+
+
+def entry(post: Post, document: markup.Document, rolls: Sequence[Roll], read: Read = document_of) -> dict[str, Any]:
+    found = [] if post.erased or post.hidden_reason is not None else _terms(post, document, rolls, read)
+    return {"post_id": post.id, "campaign_id": post.campaign_id, "posted_at": post.created_at, "terms": " ".join(found)}
+
+
+def _terms(post: Post, latest: markup.Document, rolls: Sequence[Roll], read: Read) -> list[str]:
+    """What everyone reads goes under the campaign. What anybody reads besides goes under their own scope."""
+    settled = post.approved_id == post.latest_id and not post.withdrawn
+    approved = latest if settled else None if post.withdrawn or not post.approved_id else read(post.approved_id)
+    common = search_terms.keys_of(redact_as(None, approved, rolls)) if approved else set()
+    common |= {search_terms.scene_key(post.scene_id), *search_terms.speaker_keys(post.speaker)}
+    if settled and latest.whisper is None and not latest.has_secrets and all(r.audience == EVERYONE for r in rolls):
+        return search_terms.terms(post.campaign_id, common)
+
+    redacted_posts = (
+        {member: redact_as(member, approved, rolls) for member in insiders(approved, rolls)} if approved else {}
+    )
+    if not post.withdrawn:
+        redacted_posts[post.member_id] = redact_as(post.member_id, latest, rolls)
+    redacted_posts[search_terms.gm_scope(post.campaign_id)] = redact(
+        latest, [(roll, True) for roll in rolls], None, is_gm=True
+    )
+    known: dict[object, set[str]] = {}
+    besides = {}
+    for scope, redacted in redacted_posts.items():
+        view = (redacted.document.source, *(roll.seq for roll in redacted.rolls))
+        if view not in known:
+            known[view] = search_terms.keys_of(redacted) - common
+        besides[scope] = known[view]
+    if len(common) + sum(map(len, besides.values())) > MAX_TERMS:
+        # Wider than need be, which is safe: every hit is read through the filter before it counts.
+        return search_terms.terms(post.campaign_id, common.union(*known.values()))
+    return [
+        term
+        for scope, keys in {post.campaign_id: common, **besides}.items()
+        for term in search_terms.terms(scope, keys)
+    ]

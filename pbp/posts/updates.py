@@ -1,0 +1,99 @@
+"""What an open page has missed. Live updates, polling and reconnecting all ask here."""
+
+import base64
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+
+from cryptography.fernet import Fernet, InvalidToken
+from flask import current_app
+from sqlalchemy import Text, bindparam, cast, select, union_all
+
+from pbp.access import Reader, first_visible_position, in_audience, visible
+from pbp.db.session import fetch
+from pbp.errors import Conflict
+from pbp.models import Change, Post, Scene
+from pbp.posts.queries import PostView, load_posts
+from pbp.posts.transcript import FILTERS, in_scene
+
+# Past this many, loading the page again is quicker.
+MAX_CHANGES = 200
+STALE = "This page is out of date. Load it again."
+
+_recent = select(Change.post_id).where(
+    Change.campaign_id == bindparam("campaign"), Change.clock > bindparam("after"), Change.clock <= bindparam("until")
+)
+_of_scene = _recent.where(
+    Change.scene_id == bindparam("scene"),
+    Change.clock >= first_visible_position(bindparam("scene")),
+    in_audience(Change.audience),
+)
+# What the reader may do has changed. A GM hears everything, so `hears` would tell them of everybody's.
+_of_reader = _recent.where(Change.scene_id.is_(None), Change.audience.like(cast(bindparam("named"), Text)))
+_CHANGES = union_all(_of_scene, _of_reader).limit(MAX_CHANGES + 1)
+
+
+@dataclass
+class Update:
+    post: PostView
+    is_new: bool
+    # For an older post that the page may lack: the one that follows it.
+    before: str | None
+
+
+@dataclass
+class Changes:
+    cursor: str
+    updates: list[Update]
+    gone: list[str]
+    scene_changed: bool
+
+
+@cache
+def _cipher(secret: str) -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(f"cursor {secret}".encode()).digest()))
+
+
+def cursor(reader: Reader) -> str:
+    """Encrypted, since the clock also counts what the reader may not know of."""
+    return _cipher(current_app.config["SECRET_KEY"]).encrypt(reader.campaign.clock.to_bytes(8)).decode()
+
+
+def _clock(token: str) -> int:
+    try:
+        return int.from_bytes(_cipher(current_app.config["SECRET_KEY"]).decrypt(token.encode(errors="replace")))
+    except InvalidToken:
+        raise Conflict(STALE) from None
+
+
+def since(reader: Reader, scene: Scene, token: str, show: str = "all") -> Changes:
+    after, until = _clock(token), reader.campaign.clock
+    values = reader.bound(scene=scene.id, after=after, until=until, named=f"% {reader.member.id} %")
+    changed = [row.post_id for row in fetch(_CHANGES, values)]
+    if len(changed) > MAX_CHANGES or after > until:
+        raise Conflict(STALE)
+    scene_changed, changed = None in changed, [post_id for post_id in changed if post_id]
+    if not changed:
+        return Changes(cursor(reader), [], [], scene_changed)
+
+    # Replies come too, because they quote their parent.
+    replies = select(Post.id).where(Post.reply_to.in_(changed), Post.position <= after)
+    ids = [*changed, *(row.id for row in fetch(replies))]
+    wanted = in_scene(show).where(Post.id.in_(ids), Post.position <= until).order_by(Post.position)
+    posts = load_posts(reader, wanted, scene=scene.id)
+    following = (
+        select(Post.id)
+        .where(Post.scene_id == scene.id, visible(Post, bindparam("scene")), *FILTERS[show])
+        .where(Post.position > bindparam("position"), Post.position <= after)
+        .order_by(Post.position)
+        .limit(1)
+    )
+
+    def update(post: PostView) -> Update:
+        if post.position > after:
+            return Update(post, True, None)
+        found = fetch(following, reader.bound(scene=scene.id, position=post.position))
+        return Update(post, False, found[0].id if found else None)
+
+    gone = sorted(set(changed) - {post.id for post in posts})
+    return Changes(cursor(reader), [update(post) for post in posts], gone, scene_changed)

@@ -1,1 +1,0 @@
-"""Reads. Whatever shows the text of a post or a roll gets it through `filter.sift`."""

@@ -1,0 +1,79 @@
+// A counter's − and +. Every tap shows at once, and is sent without waiting for those before it.
+
+import { $, $$, announce, element } from "../shared/dom.js";
+import { fetchJson, fetchPage, newFormKey } from "../shared/net.js";
+
+const MAX_TRIES = 3;
+
+let taps = 0;
+let allSent = Promise.resolve();
+// A counter stops at its bounds, so a tap must not overtake one in the other direction.
+let run = { down: null, after: allSent };
+
+function show(counter, current) {
+  const bounded = Math.max(0, Math.min(Number(counter.dataset.maximum), current));
+  $("[data-current]", counter).textContent = bounded;
+  for (const bar of $$("progress", counter)) bar.value = bounded;
+}
+
+const shown = (counter) => Number($("[data-current]", counter).textContent);
+
+/** The key stays the same, so a tap whose answer was lost still counts once. */
+async function send(address, fields) {
+  let answer;
+  for (let tries = 0; tries < MAX_TRIES && !answer?.status; tries++) answer = await fetchJson(address, fields, { keepalive: true });
+  return answer;
+}
+
+/** Shows the counters as the server has them, with what others did meanwhile. The buttons stay where they are. */
+function redraw(page) {
+  for (const counter of $$("[data-maximum]")) {
+    const newer = page.getElementById(counter.id);
+    if (newer) show(counter, shown(newer));
+  }
+  for (const part of $$("[data-counted]")) {
+    const newer = page.getElementById(part.id);
+    if (newer) part.replaceChildren(...newer.childNodes);
+  }
+}
+
+async function count(form, button) {
+  const counter = form.closest("[data-maximum]");
+  const fields = { ...Object.fromEntries(new FormData(form, button)), form_key: newFormKey() };
+  const before = shown(counter);
+  show(counter, before + (fields.down ? -1 : 1) * Number(fields.amount || 1));
+  const moved = shown(counter) - before;
+  const oldTrouble = $(".trouble", counter);
+
+  const mine = ++taps;
+  if (run.down !== fields.down) run = { down: fields.down, after: allSent };
+  const sent = run.after.then(() => send(form.action, fields));
+  allSent = Promise.all([allSent, sent]);
+  const answer = await sent;
+  if (!answer.ok) {
+    show(counter, shown(counter) - moved);
+    $(".trouble", counter)?.remove();
+    const outcome = answer.status ? "That tap did not count." : "That tap may not have counted.";
+    counter.append(element("p", { className: "notice bad trouble", role: "alert" }, `${answer.message} ${outcome}`));
+  }
+
+  await allSent;
+  if (mine !== taps) return;
+  announce("pbp:changed");
+  const newest = await fetchPage(form.dataset.page).catch(() => null);
+  if (!newest?.ok || mine !== taps) return;
+  // Not before the taps have stopped, since this can move the buttons.
+  oldTrouble?.remove();
+  redraw(newest.page);
+}
+
+// Ahead of the dialog's own handler, which sends one form at a time.
+document.addEventListener(
+  "submit",
+  (event) => {
+    if (!event.target.matches(".nudge")) return;
+    event.preventDefault();
+    count(event.target, event.submitter);
+  },
+  true,
+);

@@ -1,0 +1,204 @@
+// Keeps the draft and sends it. The nonce leaves this page only after a preview of exactly the text that it is sent with.
+
+import { startAudience } from "./audience.js";
+import { startCompleting } from "./complete.js";
+import { $, element } from "../../shared/dom.js";
+import { draftStore, newNonce } from "./draft.js";
+import { applyFix, startEditing } from "./editing.js";
+import { fetchJson } from "../../shared/net.js";
+import { startPicker } from "./picker.js";
+import { startPreview } from "./preview.js";
+import { startReplying } from "./replying.js";
+import { startSpeaker } from "./speaker.js";
+import { startTravel } from "./draft-sync.js";
+import { hold, taken } from "../../audit/witness/promises.js";
+
+const FIELDS = ["text", "character", "reply_to", "attached", "answers", "base"];
+// A command or a whisper's address, which is nothing to preview by itself.
+const OPENING = /^\/w "[^"]*":|^\/\w*/;
+
+function caution(...parts) {
+  $("#caution").replaceChildren(...parts);
+}
+
+/** Where writing has been stopped, as in a scene that closed, a draft can still be copied. */
+function showStranded() {
+  const notice = $(".barred");
+  const draft = notice && draftStore(notice.dataset.draft).load();
+  if (draft) notice.append(element("textarea", { value: draft.text, readOnly: true, ariaLabel: "Your unsent draft", dir: "auto" }));
+}
+
+export function startComposer({ catchUp, posted }) {
+  const form = $("#composer");
+  if (!form) return showStranded();
+  const fields = form.elements;
+  const box = fields.text;
+  const store = draftStore(form.dataset.draft);
+  const verb = $("#send").textContent;
+  const content = () => Object.fromEntries(FIELDS.filter((name) => fields[name]).map((name) => [name, fields[name].value]));
+  const key = () => JSON.stringify(content());
+
+  let nonce = newNonce();
+  // The key of what has been sent under this nonce, and what its preview promised.
+  let sent = null;
+  let promised = null;
+  let saved = box.value;
+  // Who posted while this was being written, by post.
+  const meanwhile = new Map();
+
+  const speaker = startSpeaker(form);
+  const preview = startPreview(form, { content, key, verb });
+  const reply = startReplying(form, { speaker, changed, preview: preview.now });
+  const travel = form.dataset.saved ? startTravel(form, { content, adopt, caution, remember: save, unanswered: () => sent === key() }) : null;
+
+  function renewNonce() {
+    nonce = newNonce();
+    sent = null;
+  }
+
+  /** Takes over a draft from another device, under a nonce of its own. What it leaves out stays as it is. */
+  function adopt(other) {
+    renewNonce();
+    box.value = other.text;
+    if (other.reply_to) reply.set(other);
+    else if ("reply_to" in other) reply.reset();
+    if (other.text && "character" in other) speaker.restore(other.character);
+    box.dispatchEvent(new Event("input"));
+  }
+
+  function save() {
+    const draft = { ...content(), nonce, sent, travel: travel?.state(), promised, replying: reply.label() };
+    const blank = !box.value.trim() || (fields.base.value && box.value === box.defaultValue && !form.dataset.resubmitted);
+    if (blank) store.clear(saved);
+    $("#saved").textContent = blank ? "" : store.save(draft) ? "Draft saved" : "This browser cannot keep drafts";
+    saved = box.value;
+  }
+
+  function changed() {
+    save();
+    if (box.value.replace(OPENING, "").trim()) {
+      preview.soon();
+    } else {
+      preview.clear();
+      meanwhile.clear();
+      caution();
+    }
+    travel?.changed();
+  }
+
+  function explain(answer) {
+    if (speaker.isGone() && [403, 404, 409].includes(answer.status)) caution("You can no longer post as the character that this was written for. Choose who speaks, under As.");
+    else if (answer.html) preview.show(answer);
+    else if (answer.status === 401) caution(`${answer.message} `, element("a", { href: location.pathname + location.search }, "Sign in"));
+    else if (answer.status === 404 && fields.reply_to.value) caution("The post that you are replying to is no longer here. Your draft is kept.");
+    else caution(`${answer.message} Your draft is kept, and sending it again cannot post it twice.`);
+    // The host has seen this nonce, so it must not be used with whatever has changed since.
+    if (["nonce", "changed"].includes(answer.code)) renewNonce();
+    if (answer.code === "changed") {
+      caution(`${answer.message} Look at the new preview, then press ${verb} again.`);
+      preview.again();
+    }
+    if (answer.base) fields.base.value = answer.base;
+    save();
+  }
+
+  function warnOfOthers() {
+    const names = new Intl.ListFormat("en").format(new Set(meanwhile.values()));
+    caution(`${names} posted while you wrote. No dice are thrown yet: have a look, then press ${verb} again.`);
+    document.getElementById([...meanwhile.keys()][0])?.scrollIntoView({ block: "nearest" });
+    meanwhile.clear();
+  }
+
+  async function send() {
+    caution();
+    const [draft, previewed] = [content(), key()];
+    // What may have arrived already is only sent again: the server then answers with the first result.
+    if (sent !== previewed) {
+      const [answer, wasPosted] = await Promise.all([preview.now(), travel?.hold(), catchUp()]);
+      if (wasPosted) return;
+      if (key() !== previewed) return caution("This draft was changed or cleared on another device, so nothing was posted from here.");
+      if (!answer.ok) return explain(answer);
+      if (answer.rolls && meanwhile.size) return warnOfOthers();
+      promised = hold(answer.promise, nonce);
+    }
+    sent = previewed;
+    save();
+    const answer = await fetchJson(form.action, { ...draft, ...travel?.origin(), nonce, previewed: promised.seal });
+    if (answer.code === "posted") {
+      renewNonce();
+      save();
+      if (await travel.refused()) return;
+    }
+    if (!answer.ok) return explain(answer);
+    taken(promised, nonce, answer.id);
+    travel?.spent();
+    // A GM who rolled for somebody goes back to their own voice.
+    if (draft.answers) speaker.reset();
+    adopt({ text: "", reply_to: "" });
+    await posted(answer);
+  }
+
+  /** An edit that was left unsaved must not pass for the post as it stands. */
+  function offerDiscard(draft) {
+    const { defaultValue: text } = box;
+    const { value: base } = fields.base;
+    const discard = () => {
+      [box.value, fields.base.value] = [text, base];
+      caution();
+      changed();
+      box.focus();
+    };
+    caution(
+      `This is an edit that you did not save.${draft.base === base ? "" : " The post has changed since."} `,
+      element("button", { type: "button", className: "pill", onclick: discard }, "Discard it"),
+    );
+  }
+
+  /** Puts back the draft that this browser has kept. */
+  function restore(draft) {
+    if (draft.base) offerDiscard(draft);
+    box.value = draft.text;
+    ({ nonce, sent, promised } = draft);
+    fields.base.value = draft.base;
+    speaker.restore(draft.character);
+    reply.set(draft);
+    box.dispatchEvent(new Event("input"));
+  }
+
+  function lock(locked) {
+    box.readOnly = locked;
+    $("#send").ariaDisabled = locked ? "true" : null;
+  }
+
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (event.submitter?.name === "fix") {
+      if (event.submitter.ariaDisabled) return;
+      applyFix(box, event.submitter);
+      preview.now();
+    } else if (!box.readOnly) {
+      lock(true);
+      await send().finally(() => lock(false));
+      travel?.release();
+    }
+  });
+  box.addEventListener("input", changed);
+  fields.character?.addEventListener("change", changed);
+
+  startEditing(box);
+  startAudience(box);
+  startCompleting(box, form.dataset.tags.split(" "));
+  startPicker(box);
+
+  const draft = store.load();
+  // First, or restoring the draft would store it again without its id.
+  travel?.start(draft?.travel);
+  if (draft && !form.dataset.resubmitted) restore(draft);
+  else if (box.value) preview.now();
+  if (location.hash === "#composer") box.focus();
+
+  return {
+    isBusy: () => Boolean(box.value.trim()),
+    othersPosted: (article) => box.value.trim() && meanwhile.set(article.id, $(".speaker", article).textContent),
+  };
+}

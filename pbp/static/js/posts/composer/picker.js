@@ -1,0 +1,67 @@
+// Builds a roll token from taps.
+
+import { $, $$ } from "../../shared/dom.js";
+import { insert } from "./editing.js";
+
+// Before the dice such a label could be read as dice, or as who may see them. Quoted after them, it is only a label.
+const RESERVED = /\d|\b(?:secret|blind|private|hidden|ooc|[gd]m)/i;
+
+export function startPicker(box) {
+  const form = $("#picker-form");
+  const fields = form.elements;
+  const counts = new Map();
+  let caret;
+
+  function term([sides, count]) {
+    const keep = fields.keep.value;
+    const dice = `${count}d${sides}`;
+    if (keep === "dl1") return count > 1 ? `${dice}dl1` : dice;
+    // Advantage on anything but one d20 is the usual extra die.
+    return keep ? `${count + 1}d${sides}${keep === "adv" ? "kh" : "kl"}${count}` : dice;
+  }
+
+  function token() {
+    const [first, ...rest] = counts;
+    if (!first) return "";
+    const bonus = Math.trunc(fields.bonus.value) || 0;
+    const sum = [term(first), ...rest.map(([sides, count]) => `${count}d${sides}`)].join("+") + (bonus ? `${bonus > 0 ? "+" : ""}${bonus}` : "");
+    const label = fields.label.value.replace(/[\[\]:;,#`\\\s]+/g, " ").trim();
+    const target = fields.target.value && `vs DC ${Math.trunc(fields.target.value)}`;
+    const parts = RESERVED.test(label) ? [sum, target, `# “${label}”`] : [label && `${label}:`, sum, target];
+    return `[[${[fields.secrecy.value, ...parts].filter(Boolean).join(" ")}]]`;
+  }
+
+  function draw() {
+    for (const button of $$(".dice-grid button")) {
+      if (counts.has(button.value)) button.dataset.count = counts.get(button.value) + (button.value === "F" ? " " : "");
+      else delete button.dataset.count;
+    }
+    fields.token.value = token() || "Tap a die.";
+    fields.insert.disabled = !counts.size;
+  }
+
+  form.addEventListener("click", ({ target }) => {
+    if (target.matches(".dice-grid button")) counts.set(target.value, (counts.get(target.value) ?? 0) + (target.value === "F" ? 4 : 1));
+    else if (target.dataset.step) fields.bonus.value = (Math.trunc(fields.bonus.value) || 0) + Number(target.dataset.step);
+    else return;
+    draw();
+  });
+  form.addEventListener("input", draw);
+  form.addEventListener("reset", () => {
+    counts.clear();
+    setTimeout(draw);
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    $("#picker").close();
+    box.setSelectionRange(caret, caret);
+    insert(box, token());
+    form.reset();
+  });
+  $("#pick-dice").addEventListener("click", () => {
+    // Chromium forgets the caret of a field that lies under a modal dialog.
+    caret = box.selectionEnd;
+    draw();
+    $("#picker").showModal();
+  });
+}

@@ -1,0 +1,69 @@
+// Shows how the server reads the draft, a moment after typing stops. No nonce is sent from here.
+
+import { $, $$, element, on } from "../../shared/dom.js";
+import { fetchJson } from "../../shared/net.js";
+
+const PAUSE_MS = 350;
+
+/** `content` gives the draft's fields, `key` a text that changes with them, and `verb` is the word on the button. */
+export function startPreview(form, { content, key, verb }) {
+  const box = form.elements.text;
+  let latest = null;
+  let timer;
+  // Null until the writer opens or shuts it.
+  let open = null;
+
+  function show({ html = "", rolls = 0 }) {
+    const pressed = $$("#feedback button").indexOf(document.activeElement);
+    $("#feedback").innerHTML = html;
+    $$("#feedback button")[pressed]?.focus();
+    const preview = $("#feedback .preview");
+    if (preview) preview.open = open ?? (rolls > 0 && matchMedia("(width >= 52rem)").matches);
+    box.ariaInvalid = $("#feedback .refusal") ? "true" : null;
+    $("#send").replaceChildren(verb, rolls ? element("span", { className: "wide" }, " and roll") : "");
+    $("#send").ariaLabel = rolls ? `${verb} and roll` : null;
+  }
+
+  /** The preview of the draft as it stands, asked for once. */
+  function now() {
+    clearTimeout(timer);
+    if (latest?.key === key()) return latest.answer;
+    const asked = { key: key() };
+    latest = asked;
+    asked.answer = fetchJson(form.action, { ...content(), preview: 1 }).then((answer) => {
+      if (latest === asked && asked.key === key()) show(answer);
+      // A refusal may pass by itself, as when a GM reopens the scene.
+      if (!answer.ok && latest === asked) latest = null;
+      return answer;
+    });
+    return asked.answer;
+  }
+
+  function forget() {
+    clearTimeout(timer);
+    latest = null;
+    // A fix counts characters in the text that it was offered for.
+    for (const fix of $$("[name=fix]", form)) fix.ariaDisabled = "true";
+  }
+
+  on("click", ".preview > summary", (_, summary) => (open = !summary.parentElement.open));
+
+  return {
+    show,
+    now,
+    soon() {
+      forget();
+      timer = setTimeout(now, PAUSE_MS);
+    },
+    clear() {
+      forget();
+      show({});
+    },
+    /** Asks again for the same words, and opens the answer. */
+    again() {
+      forget();
+      open = true;
+      now();
+    },
+  };
+}

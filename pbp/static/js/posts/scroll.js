@@ -1,0 +1,72 @@
+// Scrolling a scene. Every move that a script makes goes through here, so that the reader's own can be told apart.
+
+import { $, $$, on } from "../shared/dom.js";
+
+const scroller = $(".scroller");
+const listeners = [];
+let lastTop = scroller.scrollTop;
+
+/** The part of the window that shows posts. */
+export const view = () => scroller.getBoundingClientRect();
+
+/** Calls `listener` after each scroll, with how far down the reader moved: 0 if a script did it. */
+export const onScroll = (listener) => listeners.push(listener);
+
+export function atEnd() {
+  return $("#end")?.getBoundingClientRect().top - view().bottom < 60;
+}
+
+function scrollBy(distance) {
+  const before = scroller.scrollTop;
+  scroller.scrollTop += distance;
+  lastTop += scroller.scrollTop - before;
+}
+
+export function toEnd() {
+  scrollBy(scroller.scrollHeight);
+}
+
+/** Brings something into view. `block` is as for `scrollIntoView`. */
+export function jumpTo(target, block = "start") {
+  const fold = target.closest(".talk");
+  if (fold) fold.open = true;
+  target.scrollIntoView({ block });
+  lastTop = scroller.scrollTop;
+}
+
+/** Makes a change without moving what the reader is looking at. */
+export function steadily(change) {
+  const { top } = view();
+  const places = $$(".group")
+    .map((group) => [group, group.getBoundingClientRect()])
+    .filter(([, box]) => box.bottom > top);
+  const moved = scroller.scrollTop - lastTop;
+  const result = change();
+  const [anchor, before] = places.find(([group]) => group.isConnected) ?? [];
+  if (anchor) scrollBy(anchor.getBoundingClientRect().top - before.top);
+  lastTop = scroller.scrollTop - moved;
+  return result;
+}
+
+export function spotlight(article) {
+  $(".found")?.classList.remove("found");
+  article.classList.add("found");
+  jumpTo(article, "nearest");
+  setTimeout(() => article.classList.remove("found"), 2500);
+}
+
+function scrolled() {
+  const distance = Math.trunc(scroller.scrollTop - lastTop);
+  lastTop = scroller.scrollTop;
+  for (const listener of listeners) listener(distance);
+}
+
+scroller.addEventListener("scroll", scrolled, { passive: true });
+
+// The scroller holds on to its end, so what unfolds would otherwise grow upwards, out from under the finger.
+on("click", ".scroller summary", (event, summary) => {
+  event.preventDefault();
+  const before = summary.getBoundingClientRect().top;
+  summary.parentElement.toggleAttribute("open");
+  scrollBy(summary.getBoundingClientRect().top - before);
+});

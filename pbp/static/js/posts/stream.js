@@ -1,0 +1,85 @@
+// Keeps a page up to date. The stream only wakes it; what changed is always asked for after a cursor.
+
+import { $, $$, element } from "../shared/dom.js";
+import { fetchJson } from "../shared/net.js";
+
+const POLL_MS = 15_000;
+
+/** Says something that lasts, above the transcript. */
+export function news(message, label, href = location.pathname + location.search) {
+  $("#news").replaceChildren(`${message} `, element("a", { href }, label));
+  $("#news").hidden = false;
+}
+
+/**
+ * Follows the scene that `root` shows. Returns a function that catches up at once.
+ * `apply` gets the changes, and whether the page was hidden or cut off while they were made.
+ */
+export function follow(root, { apply, stale }) {
+  let { cursor } = root.dataset;
+  let source;
+  let running = Promise.resolve();
+  let waiting = null;
+  let behind = false;
+  let signedOut = false;
+  let wasAway = false;
+
+  async function ask() {
+    waiting = null;
+    const answer = await fetchJson(`${root.dataset.changes}&cursor=${encodeURIComponent(cursor)}`);
+    behind = !answer.ok;
+    wasAway ||= behind;
+    if (answer.ok) {
+      cursor = answer.cursor;
+      if (signedOut) $("#news").hidden = true;
+      signedOut = false;
+      const missed = wasAway;
+      wasAway = document.hidden;
+      await apply(answer, missed);
+    } else if (answer.status === 401) {
+      signedOut = true;
+      news("Your sign-in has ended. Your draft is kept.", "Sign in again");
+    } else if (answer.status === 404) {
+      root.replaceChildren();
+      for (const part of $$("#people, .aside-opener, .switch, #behind, #arrivals, dialog")) part.remove();
+      // A draft stays on show, to be copied.
+      if (!$("#composer textarea")?.value) $("#composer")?.remove();
+      news("This scene is no longer yours to read.", "Go to your games", "/");
+    } else if (answer.status === 409) {
+      stale();
+    }
+  }
+
+  // One request at a time, and one more for however many wake-ups come meanwhile.
+  function catchUp() {
+    waiting ??= running = running.then(ask, ask);
+    return waiting;
+  }
+
+  function listen() {
+    wasAway ||= document.hidden || Boolean(source);
+    source?.close();
+    // A browser allows a server six connections, so a hidden tab gives its stream up.
+    if (document.hidden) return;
+    source = new EventSource(root.dataset.events);
+    source.onmessage = catchUp;
+    source.onerror = () => source.readyState === EventSource.CLOSED && catchUp();
+  }
+
+  // A browser retries a dropped stream by itself, but not one that was refused, as by a proxy during a restart.
+  setInterval(() => {
+    if (document.hidden) return;
+    if (source?.readyState === EventSource.CLOSED) listen();
+    else if (behind || source?.readyState === EventSource.CONNECTING) catchUp();
+  }, POLL_MS);
+  document.addEventListener("visibilitychange", listen);
+  addEventListener("online", listen);
+  addEventListener("pagehide", () => source?.close());
+  addEventListener("pageshow", (event) => event.persisted && listen());
+  document.addEventListener("pbp:changed", (event) => {
+    event.preventDefault();
+    catchUp();
+  });
+  listen();
+  return catchUp;
+}

@@ -1,0 +1,44 @@
+import { startComposer } from "./composer/composer.js";
+import { $, keepingFocus } from "../shared/dom.js";
+import { recount } from "./frame.js";
+import { markMentions } from "./mentions.js";
+import { fetchPage } from "../shared/net.js";
+import { follow, news } from "./stream.js";
+
+const root = $("#thread");
+
+function threadChanged() {
+  if (composer?.isBusy() || $("dialog[open]")) news("This thread has changed. Your draft is kept.", "Load it again");
+  else location.reload();
+}
+
+// A reply can land anywhere in the tree, so the server lays it out again.
+async function redraw() {
+  const known = new Set([...root.querySelectorAll(".post")].map((post) => post.id));
+  const answer = await fetchPage(location.href).catch(() => null);
+  if (!answer) return;
+  if (!answer.ok) news("This thread is no longer here.", "Go to your games", "/");
+  keepingFocus(() => root.replaceChildren(...($("#thread", answer.page)?.children ?? [])));
+  for (const post of root.querySelectorAll(".post")) {
+    if (!known.has(post.id) && post.dataset.member !== root.dataset.member) composer?.othersPosted(post);
+  }
+  // Whether the reader may write here has changed.
+  if (answer.ok && $("#thread", answer.page)?.dataset.shape !== root.dataset.shape) threadChanged();
+}
+
+async function apply({ posts, gone, scene_changed }) {
+  if (scene_changed) recount();
+  if (posts.length || gone.length || scene_changed) await redraw();
+}
+
+const catchUp = follow(root, { apply, stale: threadChanged });
+const composer = startComposer({
+  catchUp,
+  async posted({ id, url }) {
+    await catchUp();
+    const article = document.getElementById(`p-${id}`);
+    if (article) article.scrollIntoView({ block: "nearest" });
+    else location.assign(url);
+  },
+});
+markMentions(root);

@@ -1,0 +1,58 @@
+import { $, $$ } from "../shared/dom.js";
+import { fetchPage, parse, trouble } from "../shared/net.js";
+
+/** Sends the files itself, because a form shows nothing of a long upload. */
+function upload(form) {
+  const [bar, error, button] = [$("progress", form), $("p.error", form), $("button", form)];
+  const folder = form.elements.folder;
+  if (folder.files.length + form.elements.files.files.length > folder.dataset.most) {
+    error.textContent = `That is more than ${folder.dataset.most} files. Send them in a ZIP file.`;
+    error.hidden = false;
+    return;
+  }
+  const request = new XMLHttpRequest();
+  request.upload.onprogress = (sent) => (bar.value = (100 * sent.loaded) / sent.total);
+  request.onloadend = () => {
+    if (request.status === 200) return location.assign(request.responseURL);
+    const page = parse(request.responseText);
+    if (request.status === 413) error.textContent = "That is more than this server takes. Its host can use pbp import.";
+    else if (request.status) error.textContent = $("strong.error", page)?.textContent ?? trouble(page);
+    else error.textContent = "The files did not arrive. Check their size and your connection, then try again.";
+    [bar.hidden, error.hidden, button.disabled] = [true, false, false];
+  };
+  request.open("POST", form.action);
+  request.send(new FormData(form));
+  [bar.hidden, error.hidden, button.disabled] = [false, true, true];
+}
+
+async function follow(card) {
+  const answer = await fetchPage(location.pathname).catch(() => null);
+  if (answer?.ok) {
+    const now = $("[data-working]", answer.page);
+    if (now?.dataset.working !== card.dataset.working) return location.replace(location.pathname);
+    $("progress", card).value = $("progress", now).value;
+    const [shown, step] = [$("[role=status]", card), $("[role=status]", now).textContent];
+    if (shown.textContent !== step) shown.textContent = step;
+  }
+  setTimeout(follow, 700, card);
+}
+
+/** Shows what the server will do: a private channel's threads are private too. */
+function tickThreads(channel) {
+  for (const id of channel.dataset.threads.split(" ")) {
+    const thread = $(`[name=private][value="${id}"]`);
+    if (!thread) continue;
+    thread.checked = channel.checked;
+    thread.disabled = channel.checked;
+  }
+}
+
+for (const channel of $$("[data-threads]")) {
+  if (channel.checked) tickThreads(channel);
+  channel.addEventListener("change", () => tickThreads(channel));
+}
+$("form.upload")?.addEventListener("submit", (event) => {
+  event.preventDefault();
+  upload(event.target);
+});
+if ($("[data-working]")) setTimeout(follow, 300, $("[data-working]"));

@@ -1,0 +1,1 @@
+"""Reading pbp's own archives, trusting nothing in them."""

@@ -1,0 +1,120 @@
+"""Work on a hidden campaign, done in short transactions so that the others go on playing.
+
+A campaign is hidden while none of its members has an account. Its row in `transfers` outlives a crash, and says
+what is left to remove.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Executable, delete, select, update
+
+from pbp.db.campaign_tables import campaign_tables
+from pbp.db.pacing import pause
+from pbp.db.session import add, lock_server, transaction
+from pbp.errors import Conflict, Missing, Throttled
+from pbp.models import Campaign, Post, db, now
+from pbp.models.base import Json
+from pbp.models.campaigns import Transfer
+from pbp.transfer.queries import INTERRUPTED, RUNNING, SILENCE
+
+MAX_AT_ONCE = 5
+BATCH = 300
+KEPT_FOR = timedelta(days=30)
+CANCELLED = "This import was cancelled. Nothing was kept."
+# A summary names a game's speakers and private scenes, so it lasts only as long as the game does.
+FORGOTTEN: Json = {"summary": {}, "choices": {}}
+
+
+class Stopped(Conflict):
+    """Somebody has cancelled the work, or taken it for dead."""
+
+
+def begin_transfer(user_id: str, state: str = "reading") -> str:
+    """A new import replaces one of the same person's that has not been confirmed."""
+    with transaction():
+        lock_server()
+        unconfirmed = update(Transfer).where(Transfer.user_id == user_id, Transfer.state.in_(("reading", "ready")))
+        db.session.execute(unconfirmed.values(state="failed", message=CANCELLED, **FORGOTTEN))
+        db.session.execute(delete(Transfer).where(Transfer.unfinished.is_(None), Transfer.alive_at < now() - KEPT_FOR))
+        running = select(Transfer.id).where(Transfer.state.in_(RUNNING), Transfer.alive_at > now() - SILENCE)
+        if len(db.session.scalars(running).all()) >= MAX_AT_ONCE:
+            raise Throttled(f"This server is busy with {MAX_AT_ONCE} imports. Try again in a few minutes.")
+        return add(Transfer(user_id=user_id, state=state)).id
+
+
+def _touch(transfer_id: str, *conditions: Any, **values: Any) -> bool:
+    change = update(Transfer).where(Transfer.id == transfer_id, *conditions).values(alive_at=now(), **values)
+    return db.session.connection().execute(change).rowcount == 1
+
+
+@contextmanager
+def transfer_transaction(transfer_id: str, **values: Any) -> Iterator[None]:
+    """One transaction of an import, which holds its row so that nobody removes the campaign meanwhile."""
+    with transaction():
+        if not _touch(transfer_id, Transfer.state.in_(RUNNING), **values):
+            raise Stopped(CANCELLED)
+        yield
+
+
+def report_progress(transfer_id: str, **values: Any) -> None:
+    with transfer_transaction(transfer_id, **values):
+        pass
+
+
+def confirm_transfer(transfer_id: str, choices: Json) -> None:
+    with transaction():
+        waiting = (Transfer.state == "ready", Transfer.alive_at > now() - SILENCE)
+        if not _touch(transfer_id, *waiting, state="writing", step="Starting", percent=0, choices=choices):
+            raise Conflict("This import is not waiting for you any more.")
+
+
+def fail_transfer(transfer_id: str, message: str) -> bool:
+    with transaction():
+        return _touch(transfer_id, Transfer.state.in_(RUNNING), state="failed", message=message, **FORGOTTEN)
+
+
+def cancel_transfer(transfer_id: str) -> None:
+    if not fail_transfer(transfer_id, CANCELLED):
+        raise Conflict("This import has ended already.")
+
+
+def clear_transfer(transfer_id: str) -> None:
+    """Removes the campaign that a failed import or a deletion left."""
+    campaign_id = db.session.scalar(select(Transfer.unfinished).filter_by(id=transfer_id, state="failed"))
+    if campaign_id is None:
+        return
+
+    def run(*statements: Executable, **values: Any) -> None:
+        with transaction():
+            # Once another process has finished this, the id may be a new import's.
+            if not _touch(transfer_id, Transfer.unfinished == campaign_id, **values):
+                raise Missing
+            for statement in statements:
+                db.session.connection().execute(statement)
+        pause()
+
+    with suppress(Missing):
+        run(delete(Transfer).where(Transfer.state == "done", Transfer.summary["campaign"].as_string() == campaign_id))
+        tables = campaign_tables(campaign_id)
+        posts = next(select(Post.id).where(within) for table, within in tables if table.name == "posts")
+        while ids := db.session.scalars(posts.limit(BATCH)).all():
+            run(update(Post).where(Post.reply_to.in_(ids)).values(reply_to=None), delete(Post).where(Post.id.in_(ids)))
+        for table, within in reversed(tables):
+            if table.name in ("changes", "log_lines"):
+                # These outlive the posts, and are as many.
+                while ids := db.session.scalars(select(table.c.id).where(within).limit(10 * BATCH)).all():
+                    run(delete(table).where(table.c.id.in_(ids)))
+            elif table.name not in ("campaigns", "entries"):
+                run(delete(table).where(within))
+        run(delete(Campaign).where(Campaign.id == campaign_id), unfinished=None)
+
+
+def sweep_transfers(*conditions: Any) -> None:
+    """Ends the transfers that meet the conditions, or else those whose process has died, and clears up after them."""
+    left = select(Transfer.id).where(Transfer.unfinished.is_not(None) | (Transfer.state == "ready"))
+    for transfer_id in db.session.scalars(left.where(*conditions or [Transfer.alive_at < now() - SILENCE])).all():
+        fail_transfer(transfer_id, INTERRUPTED)
+        clear_transfer(transfer_id)

@@ -1,0 +1,1 @@
+"""Writing a campaign out: the archives and the book."""

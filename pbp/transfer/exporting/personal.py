@@ -1,0 +1,85 @@
+"""A player's archive: what the pages would show them, read the way that the pages read it.
+
+Lines are in order and carry no position or clock, since a gap in those would give a secret away.
+"""
+
+from collections.abc import Iterator
+
+from pbp.access import Reader
+from pbp.audit import filters
+from pbp.campaigns import cast
+from pbp.campaigns.queries import list_members
+from pbp.characters import sheets
+from pbp.models import Post, db
+from pbp.models.base import Json
+from pbp.moderation import log, safety
+from pbp.notes.queries import list_notes
+from pbp.posts import history, transcript
+from pbp.posts.contents import list_chapters
+from pbp.posts.queries import PostView
+from pbp.transfer.archives.ledger_check import SIGNED
+from pbp.transfer.exporting.gallery import Gallery
+
+
+def files(reader: Reader, gallery: Gallery) -> Iterator[tuple[str, Iterator[Json]]]:
+    """Each file's name and rows. The gallery is told of the pictures in them."""
+    yield "campaign.jsonl", iter([_fields(reader.campaign, "id name description rules options")])
+    yield "members.jsonl", (_fields(member, "id name role") for member in list_members(reader))
+    yield "characters.jsonl", _characters(reader, gallery)
+    contents = list_chapters(reader)
+    yield "chapters.jsonl", (_fields(part.chapter, "id title recap") for part in contents if part.chapter)
+    scenes = [scene for part in contents for scene in part.scenes]
+    yield "scenes.jsonl", (_fields(scene, "id title ooc private closed chapter_id") for scene in scenes)
+    views = (view for scene in scenes for view in transcript.all_posts(reader, scene.id, with_text=True))
+    yield "posts.jsonl", (_post(reader, view, gallery) for view in views)
+    yield "notes.jsonl", _notes(reader, gallery)
+    yield "boundaries.jsonl", (_fields(each, "kind text") for each in safety.list_boundaries(reader))
+    yield "rolls.jsonl", _rolls(reader)
+    yield "log.jsonl", _log(reader)
+
+
+def _fields(thing: object, names: str) -> Json:
+    return {name: getattr(thing, name) for name in names.split()}
+
+
+def _characters(reader: Reader, gallery: Gallery) -> Iterator[Json]:
+    for character in cast.list_characters(reader):
+        gallery.note(portrait_id=character.portrait_id)
+        sheet = character.sheet if sheets.sees(reader, character) else None
+        yield _fields(character, "id name description member_id portrait_id retired") | {"sheet": sheet}
+
+
+def _post(reader: Reader, view: PostView, gallery: Gallery) -> Json:
+    gallery.note(view.html, view.portrait_id)
+    row = _fields(view, "id scene_id reply_to member_id author speaker portrait_id narration created_at")
+    row |= _fields(view, "state note flags to text html") | {"rolls": [{"seq": roll.seq} for roll in view.rolls]}
+    if view.edited:
+        versions = history.versions(reader, db.session.get_one(Post, view.id))
+        row["versions"] = [_fields(version, "editor created_at text") for version in versions]
+    return row
+
+
+def _notes(reader: Reader, gallery: Gallery) -> Iterator[Json]:
+    for note in list_notes(reader):
+        row = _fields(note, "id title author text html")
+        gallery.note(row["html"])
+        yield row
+
+
+def _rolls(reader: Reader) -> Iterator[Json]:
+    after = 0
+    while lines := filters.nearest(reader, (), 200, after=after):
+        for line in lines:
+            row = _fields(line.roll, "seq speaker label created_at expression total void_reason")
+            results = [{name: result[name] for name in SIGNED} for result in line.roll.results]
+            yield row | {"post_id": line.post and line.post.id, "results": results}
+        after = lines[-1].roll.seq
+
+
+def _log(reader: Reader) -> Iterator[Json]:
+    lines, older = log.page(reader)
+    while True:
+        yield from (_fields(line, "actor act reason created_at scene_id post_id roll") for line in lines)
+        if not older:
+            return
+        lines, older = log.page(reader, older)

@@ -1,0 +1,1 @@
+"""Checking files, and loading them as a new campaign."""

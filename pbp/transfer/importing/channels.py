@@ -1,0 +1,58 @@
+"""What depends on which of a chat's channels the GM makes private, and so is settled only when they confirm."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from pbp.markup.parsing.foreign import literal
+
+HIDDEN = "#private-channel"
+
+
+@dataclass
+class Channels:
+    """Everything here is keyed by a scene's id, but for `mentions`."""
+
+    # The members who would have a seat.
+    seats: dict[str, list[str]] = field(default_factory=dict)
+    # Each as a line of the campaign's description.
+    topics: dict[str, str] = field(default_factory=dict)
+    # What a message calls it, after a "#".
+    names: dict[str, str] = field(default_factory=dict)
+    # The scenes that its readers knew of: itself, and its channel if it is a thread.
+    known_in: dict[str, set[str]] = field(default_factory=dict)
+    # By revision that has a "#" in it, the scene that it is in.
+    mentions: dict[str, str] = field(default_factory=dict)
+
+
+class Censor:
+    """Takes private channels' names out of other channels' messages, as Discord does for those who cannot read them."""
+
+    def __init__(self, channels: Channels, private: Collection[str]) -> None:
+        self.channels, self.private = channels, private
+        self.scenes_called: dict[str, set[str]] = {}
+        for scene, name in channels.names.items():
+            if any(map(str.isalpha, name)):
+                for spelling in (name, literal(name)):
+                    self.scenes_called.setdefault(spelling, set()).add(scene)
+        self.pattern = _any_channel(self.scenes_called)
+
+    def censored(self, value: Any, scene: str) -> Any:
+        """A text, or a stored document, as the readers of a scene may see it."""
+        if isinstance(value, str):
+            return self.pattern.sub(lambda found: found[0] if self._is_known(found[1], scene) else HIDDEN, value)
+        if isinstance(value, list):
+            return [self.censored(each, scene) for each in value]
+        if isinstance(value, dict) and "body" in value:
+            return value | {"body": self.censored(value["body"], scene)}
+        return value
+
+    def _is_known(self, name: str, scene: str) -> bool:
+        called = self.scenes_called.get(name, set())
+        return not called or any(each not in self.private or each in self.channels.known_in[scene] for each in called)
+
+
+def _any_channel(names: Iterable[str]) -> re.Pattern[str]:
+    longest_first = sorted(names, key=len, reverse=True)
+    return re.compile(rf"(?<![^\W_])(?<!/)#({'|'.join(map(re.escape, longest_first))})(?!-?[^\W_])")

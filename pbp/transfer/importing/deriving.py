@@ -1,0 +1,54 @@
+"""What is derived from an imported post, from its documents and rolls alone, by the code that posting uses."""
+
+import logging
+from functools import partial
+from types import SimpleNamespace
+from typing import Any, cast
+
+from pbp import markup
+from pbp.errors import Refusal
+from pbp.models import Post, Roll
+from pbp.models.base import Json
+from pbp.posts import rendering, search_index
+from pbp.transfer.archives.row_checks import MALFORMED
+from pbp.transfer.importing.plan import ImportPlan
+
+_BLANK: dict[str, Any] = {
+    column.name: column.default.arg if column.default is not None and column.default.is_scalar else None
+    for column in Post.__table__.c
+}
+
+log = logging.getLogger(__name__)
+
+
+def derive(plan: ImportPlan, row: Json) -> tuple[Json, Json]:
+    """The row with every column filled in, and its search entry."""
+    post, read = _post(row), partial(_document, plan)
+    try:
+        latest, rolls = read(post.latest_id), _rolls(plan, post)
+        shown = read(post.approved_id) if post.approved_id and post.approved_id != post.latest_id else latest
+        rendering.store_common_view(post, shown, rolls)
+        return vars(post), search_index.entry(post, latest, rolls, read)
+    except MALFORMED as error:
+        log.warning("Post %s of an import cannot be rendered", post.id, exc_info=error)
+        raise Refusal(f"Post {post.id} is malformed, and cannot be shown.") from None
+
+
+class _PostRow(SimpleNamespace):
+    """A post's columns by their stored names, read like a `Post`. A mapped object takes ten times as long to make."""
+
+    def __getattr__(self, attribute: str) -> Any:
+        return vars(self)[Post.__mapper__.columns[attribute].name]
+
+
+def _post(row: Json) -> Post:
+    return cast(Post, _PostRow(**_BLANK | row))
+
+
+def _document(plan: ImportPlan, revision_id: str) -> markup.Document:
+    return markup.Document.from_json(plan.row("revisions", plan.revisions[revision_id])["document"])
+
+
+def _rolls(plan: ImportPlan, post: Post) -> list[Roll]:
+    rolls = [Roll(**plan.row("rolls", number)) for number in plan.rolls.get(post.id, ())]
+    return sorted(rolls, key=lambda roll: roll.seq)

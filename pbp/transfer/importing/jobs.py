@@ -1,0 +1,97 @@
+"""An import that runs behind a page.
+
+The process that took the upload keeps the files and does all of the work. Any process can show its progress, confirm
+it or cancel it, through its row in the database.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from flask import Flask
+
+from pbp.db.session import release
+from pbp.errors import Conflict, Problem
+from pbp.models import db
+from pbp.transfer.commands import begin_transfer, cancel_transfer, confirm_transfer, fail_transfer, report_progress
+from pbp.transfer.importing.loading import FAULT, ImportChoices, load
+from pbp.transfer.importing.plan import Source
+from pbp.transfer.importing.survey import survey
+from pbp.transfer.queries import SILENCE, transfer_status
+
+PATIENCE_SECONDS = 3600
+REPORT_SECONDS = 1.0
+POLL_SECONDS = 0.2
+
+log = logging.getLogger(__name__)
+
+
+def start(app: Flask, user_id: str, sources: Sequence[Source]) -> str:
+    """Takes the files over, and closes them when it is done."""
+    transfer_id = begin_transfer(user_id)
+
+    def run() -> None:
+        with app.app_context():
+            _Job(user_id, transfer_id, sources).run()
+
+    threading.Thread(target=run, daemon=True).start()
+    return transfer_id
+
+
+def confirm(user_id: str, transfer_id: str, choices: ImportChoices) -> None:
+    status = transfer_status(user_id, transfer_id)
+    if status.state != "ready":
+        raise Conflict("This import is not waiting for you.")
+    confirm_transfer(transfer_id, asdict(choices.checked(status.summary)))
+
+
+def cancel(user_id: str, transfer_id: str) -> None:
+    cancel_transfer(transfer_status(user_id, transfer_id).id)
+
+
+class _Job:
+    def __init__(self, user_id: str, transfer_id: str, sources: Sequence[Source]) -> None:
+        self.user_id, self.id, self.sources = user_id, transfer_id, sources
+        self.reported = 0.0
+
+    def run(self) -> None:
+        try:
+            with survey(self.sources, self._report) as plan:
+                self._close()
+                report_progress(self.id, state="ready", step="", summary=plan.summary())
+                load(plan, self._confirmed(), self.user_id, self.id, self._report)
+        except Problem as problem:
+            fail_transfer(self.id, problem.message)
+        except Exception:
+            log.exception("An import failed")
+            db.session.rollback()
+            fail_transfer(self.id, FAULT)
+        finally:
+            self._close()
+
+    def _close(self) -> None:
+        for source in self.sources:
+            source.file.close()
+
+    def _report(self, step: str, done: float) -> None:
+        if time.monotonic() > self.reported + REPORT_SECONDS:
+            report_progress(self.id, step=step, percent=int(100 * done))
+            self.reported = time.monotonic()
+
+    def _confirmed(self) -> ImportChoices:
+        began = beat = time.monotonic()
+        while (status := transfer_status(self.user_id, self.id)).state == "ready":
+            if time.monotonic() > began + PATIENCE_SECONDS:
+                raise Conflict(
+                    "Nobody confirmed this import within an hour, so its files were let go. Send them again."
+                )
+            if time.monotonic() > beat + SILENCE.total_seconds() / 6:
+                report_progress(self.id)
+                beat = time.monotonic()
+            release()
+            time.sleep(POLL_SECONDS)
+        if status.state != "writing":
+            raise Conflict(status.message)
+        return ImportChoices(**status.choices)

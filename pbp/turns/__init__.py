@@ -1,0 +1,1 @@
+"""Rounds, and who each scene waits on."""

@@ -1,0 +1,34 @@
+"""Session markers, and the story so far."""
+
+from flask import Blueprint, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from pbp import access
+from pbp.campaigns import chapters
+from pbp.http.context import visitor
+from pbp.posts.contents import list_chapters
+from pbp.web.pages import campaign_page, form_value, or_show
+
+routes = Blueprint("chapters", __name__)
+
+
+@routes.get("/c/<id:campaign_id>/chapters")
+def story(campaign_id: str) -> ResponseReturnValue:
+    reader = access.campaign(visitor().id, campaign_id)
+    return campaign_page("campaigns/chapters.html", reader, contents=list_chapters(reader))
+
+
+@routes.post("/c/<id:campaign_id>/chapters")
+@routes.post("/c/<id:campaign_id>/chapters/<id:chapter_id>")
+@or_show(story)
+def mark(campaign_id: str, chapter_id: str | None = None) -> ResponseReturnValue:
+    reader = access.campaign(visitor().id, campaign_id)
+    chapters.save_chapter(reader, form_value("title"), form_value("text"), request.form.getlist("scenes"), chapter_id)
+    return redirect(url_for(".story", campaign_id=campaign_id), 303)
+
+
+@routes.post("/c/<id:campaign_id>/chapters/<id:chapter_id>/remove")
+@or_show(story)
+def unmark(campaign_id: str, chapter_id: str) -> ResponseReturnValue:
+    chapters.delete_chapter(access.campaign(visitor().id, campaign_id), chapter_id)
+    return redirect(url_for(".story", campaign_id=campaign_id), 303)

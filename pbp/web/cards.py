@@ -1,0 +1,50 @@
+"""A GM calls for rolls, leaves clues, and settles them."""
+
+from flask import Blueprint, request
+from flask.typing import ResponseReturnValue
+
+from pbp import access
+from pbp.cards.commands import CALL_ACTIONS, SECRECIES, call_for_roll, leave_clue, roll_for_party
+from pbp.characters import sheets
+from pbp.characters.queries import characters_in_scene
+from pbp.http.context import one_of, visitor
+from pbp.posts.writing.submission import Nonce
+from pbp.rules import rules_for
+from pbp.web.pages import campaign_page, form_flag, form_value, or_show
+from pbp.web.posts.post import back_to
+
+routes = Blueprint("calls", __name__)
+
+
+@routes.get("/s/<id:scene_id>/call")
+def calling(scene_id: str) -> ResponseReturnValue:
+    reader, scene = access.scene(visitor().id, scene_id)
+    parts = characters_in_scene(reader, scene)
+    known = [actor.sheet for actor in sheets.context(reader, None).others() if not actor.npc]
+    offers = rules_for(reader.campaign).calls(reader.campaign.options, known)
+    return campaign_page("cards/new-call.html", reader, scene=scene, parts=parts, offers=offers, secrecies=SECRECIES)
+
+
+@routes.post("/s/<id:scene_id>/call")
+@or_show(calling)
+def call(scene_id: str) -> ResponseReturnValue:
+    reader, scene = access.scene(visitor().id, scene_id)
+    token, target, asked = (
+        form_value("token") or form_value("offer"),
+        form_value("target"),
+        request.form.getlist("characters"),
+    )
+    nonce = Nonce.of(None, form_value("server_nonce"))
+    if form_flag("clue"):
+        return back_to(leave_clue(reader, scene, token, nonce, target, form_value("clue"), form_value("text")))
+    if form_flag("for_them"):
+        return back_to(roll_for_party(reader, scene, token, nonce, characters=asked, target=target))
+    terms = {"words": form_value("text"), "target": target, "secrecy": form_value("secrecy")}
+    return back_to(call_for_roll(reader, scene, token, nonce, characters=asked, hidden=form_flag("hidden"), **terms))
+
+
+@routes.post(f"/calls/<id:call_id>/{one_of('deed', CALL_ACTIONS)}")
+def settle(call_id: str, deed: str) -> ResponseReturnValue:
+    reader, found = access.call(visitor().id, call_id)
+    CALL_ACTIONS[deed](reader, found)
+    return back_to(found.post_id)

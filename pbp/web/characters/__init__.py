@@ -1,0 +1,1 @@
+"""Pages for characters and their sheets."""

@@ -1,0 +1,122 @@
+"""A sheet: its form, its counters, its history, and its buttons in a scene."""
+
+from flask import Blueprint, flash, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from pbp import access
+from pbp.access import Reader
+from pbp.campaigns.cast import load_cast
+from pbp.characters.commands import change_character, change_counter, give_rest, save_sheet_step
+from pbp.characters.sheets import at_version, context, history, version, whole
+from pbp.errors import Missing
+from pbp.http.context import visitor, wants_json
+from pbp.models import Character
+from pbp.rules import Step, rules_for
+from pbp.rules.fields import Number
+from pbp.web.characters.character import show
+from pbp.web.pages import campaign_page, form_flag, form_value, or_show
+
+routes = Blueprint("sheets", __name__)
+
+AMOUNT = Number("amount", "The amount", low=0, default=1)
+
+
+def _form() -> dict[str, list[str]]:
+    return request.form.to_dict(flat=False)
+
+
+def _steps(reader: Reader, character: Character) -> tuple[tuple[Step, ...], Step]:
+    """All the steps, and the one that is asked for."""
+    steps = rules_for(reader.campaign).steps(character.sheet, character.name, reader.campaign.options)
+    step = next((each for each in steps if each.key == request.values.get("step", steps[0].key)), None)
+    if not step:
+        raise Missing
+    return steps, step
+
+
+def _to_sheet(character_id: str, anchor: str | None = None) -> ResponseReturnValue:
+    return redirect(url_for("characters.show", character_id=character_id, _anchor=anchor), 303)
+
+
+@routes.get("/characters/<id:character_id>/sheet")
+def edit(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    access.ensure_plays(reader, character)
+    steps, step = _steps(reader, character)
+    if "problem" in g:
+        values, shown = step.read(_form()), form_value("version")
+    else:
+        number = version(character)
+        values, shown = whole(reader, character, at_version(character, number) or None), str(number)
+    form = {"steps": steps, "step": step, "values": values, "version": shown}
+    return campaign_page("characters/sheets/edit.html", reader, character=character, **form)
+
+
+@routes.post("/characters/<id:character_id>/sheet")
+@or_show(edit)
+def save(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    steps, step = _steps(reader, character)
+    shown = request.form.get("version", version(character), int)
+    save_sheet_step(reader, character, step, step.read(_form()), shown)
+    go = step.key if form_value("go") == "here" else form_value("go")
+    if any(each.key == go for each in steps):
+        return redirect(url_for(".edit", character_id=character_id, step=go), 303)
+    flash("The sheet is saved.")
+    return _to_sheet(character_id)
+
+
+@routes.post("/characters/<id:character_id>/counters")
+@or_show(show)
+def count(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    amount = AMOUNT.check(AMOUNT.read(_form(), "amount"), "amount") or 0
+    change_counter(reader, character, form_value("counter"), -amount if form_flag("down") else amount)
+    if wants_json():
+        return {}
+    if scene_id := form_value("scene"):
+        return redirect(url_for(".beside", scene_id=scene_id, character_id=character_id), 303)
+    return _to_sheet(character_id, "counters")
+
+
+@routes.post("/characters/<id:character_id>/sheet/readers")
+@or_show(show)
+def share(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    change_character(reader, character, sheet_open=form_flag("open"))
+    flash("The whole table can see this sheet." if character.sheet_open else "This sheet is private again.")
+    return _to_sheet(character_id)
+
+
+@routes.post("/characters/<id:character_id>/rest")
+def rest(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    give_rest(reader, character)
+    flash(f"{character.name} has rested.")
+    return _to_sheet(character_id)
+
+
+@routes.post("/c/<id:campaign_id>/rest")
+def rest_party(campaign_id: str) -> ResponseReturnValue:
+    give_rest(access.campaign(visitor().id, campaign_id))
+    flash("The party has rested.")
+    return redirect(url_for("characters.index", campaign_id=campaign_id), 303)
+
+
+@routes.get("/characters/<id:character_id>/history")
+def changes(character_id: str) -> ResponseReturnValue:
+    reader, character = access.character(visitor().id, character_id)
+    found, older = history(reader, character, max(0, request.args.get("before", 0, int)))
+    return campaign_page("characters/sheets/history.html", reader, character=character, changes=found, older=older)
+
+
+@routes.get("/s/<id:scene_id>/sheet/<id:character_id>")
+def beside(scene_id: str, character_id: str) -> ResponseReturnValue:
+    reader, scene = access.scene(visitor().id, scene_id)
+    character = access.character_in(reader, character_id)
+    access.ensure_plays(reader, character)
+    buttons = rules_for(reader.campaign).buttons(context(reader, character))
+    others = [part for part in load_cast(reader).voices(reader) if part.id != character.id]
+    return campaign_page(
+        "characters/beside.html", reader, scene=scene, character=character, buttons=buttons, others=others
+    )

@@ -1,0 +1,104 @@
+from dataclasses import dataclass
+
+from flask import Blueprint, flash, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from pbp import access
+from pbp.access import Reader
+from pbp.errors import Conflict, Problem, Refusal
+from pbp.http.context import visitor
+from pbp.models import DeskItem
+from pbp.models.kinds import DeskKind
+from pbp.moderation import desk, rulings
+from pbp.moderation.actions import POST_ACTIONS
+from pbp.posts.writing.submission import Nonce
+from pbp.web.pages import form_value, or_show, page
+
+routes = Blueprint("desk", __name__)
+
+
+@routes.get("/desk")
+def show() -> ResponseReturnValue:
+    return page("moderation/desk.html", desk=desk.load_desk(visitor().id))
+
+
+@routes.post("/desk")
+@or_show(show)
+def clear() -> ResponseReturnValue:
+    """Deals with the item whose button was pressed, or with all that are ticked.
+
+    One that cannot be dealt with does not stop the rest.
+    """
+    deed, _, pressed = form_value("deed").partition(" ")
+    chosen = [pressed] if pressed else request.form.getlist("item")[: desk.PAGE]
+    if not chosen:
+        raise Refusal("Tick the items to deal with first.")
+    shared_note = "" if pressed else form_value("reason")
+    items = [_Chosen.find(key) for key in chosen]
+    problems: dict[str, Problem] = {}
+    for each in items:
+        field = f"note-{each.item.id}"
+        try:
+            _deal_with(each, deed, f"{form_value(field)}\n{shared_note}".strip())
+        except Conflict as conflict:
+            problems[each.item.id] = conflict
+        except Refusal as refusal:
+            problems[each.item.id] = Refusal(refusal.message, field=field if pressed or form_value(field) else "reason")
+    done = len(items) - len(problems)
+    if problems:
+        # The page gives back the note of any that has left the desk.
+        g.refused_items = list(problems)
+        raise _summary(list(problems.values()), done)
+    if deed == "narrate" and items[0].item.outcome is None:
+        flash("Your outcome is posted, but its whisper leaves out the player concerned. So the item stays.")
+    else:
+        flash("Done." if done == 1 else f"{done} dealt with.")
+    return redirect(url_for(".show"), 303)
+
+
+@dataclass(frozen=True)
+class _Chosen:
+    reader: Reader
+    item: DeskItem
+    # Of the post and the note, as the GM read them.
+    version: str
+    was_open: bool
+
+    @classmethod
+    def find(cls, key: str) -> "_Chosen":
+        item_id, _, version = key.partition(" ")
+        reader, item = access.desk_item(visitor().id, item_id)
+        return cls(reader, item, version, item.outcome is None)
+
+
+def _summary(problems: list[Problem], done: int) -> Problem:
+    """One message for all that went wrong, beside the first field that is at fault."""
+    sentences = [f"{done} dealt with, and {len(problems)} not."] if done else []
+    sentences += dict.fromkeys(problem.message for problem in problems)
+    for problem in problems:
+        if isinstance(problem, Refusal):
+            return Refusal(" ".join(sentences), field=problem.field)
+    return Conflict(" ".join(sentences))
+
+
+def _deal_with(chosen: _Chosen, deed: str, note: str) -> None:
+    reader, item = chosen.reader, chosen.item
+    if chosen.was_open and item.outcome:
+        # An earlier one of the ticked items has settled it, as hiding a post does all of its flags.
+        return
+    desk.ensure_open(item)
+    post = access.post_in(reader, item.post_id)
+    if deed == "accept" and item.kind != DeskKind.APPROVAL:
+        desk.dismiss(reader, item, note, chosen.version)
+    elif deed in ("accept", "return"):
+        POST_ACTIONS["approve" if deed == "accept" else deed](reader, post, reason=note, seen=chosen.version)
+    elif deed == "hide":
+        POST_ACTIONS[deed](reader, post, reason=note)
+    elif deed == "void" and item.roll:
+        rulings.void(reader, access.roll(reader, item.roll), note)
+    elif deed == "narrate":
+        subject = access.roll(reader, item.roll) if item.roll else post
+        asker = item.member_id if item.kind == DeskKind.RULING else None
+        rulings.narrate(reader, subject, note, Nonce.of(None, form_value("server_nonce")), asker)
+    else:
+        raise Refusal("That cannot be done to this item.")

@@ -1,0 +1,60 @@
+from flask import Blueprint, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from pbp import access, dice
+from pbp.audit.roll_story import story
+from pbp.http import downloads
+from pbp.http.context import visitor
+from pbp.ledger import rolls
+from pbp.models.kinds import Secrecy
+from pbp.moderation import amendments, desk, reveals, rulings
+from pbp.posts.writing.submission import Nonce
+from pbp.web.pages import campaign_page, form_value, or_show
+from pbp.web.posts.post import back_to
+
+routes = Blueprint("rolls", __name__)
+ROLL = "/c/<id:campaign_id>/rolls/<seq:seq>"
+
+
+@routes.get("/c/<id:campaign_id>/ledger")
+def ledger(campaign_id: str) -> ResponseReturnValue:
+    return downloads.ledger(access.campaign(visitor().id, campaign_id))
+
+
+@routes.get(ROLL)
+def show(campaign_id: str, seq: int) -> ResponseReturnValue:
+    reader = access.campaign(visitor().id, campaign_id)
+    roll = access.roll(reader, seq)
+    line = rolls.line(reader, roll)
+    return campaign_page(
+        "audit/roll.html",
+        reader,
+        roll=roll,
+        line=line,
+        story=None if roll.secrecy == Secrecy.OPPOSED else story(reader, line),
+        sealed=line.post and rolls.is_sealed(roll, line.post),
+        aids=amendments.aids(reader, roll),
+        quick={
+            "advantage": dice.advantage(roll.expression, "kh"),
+            "disadvantage": dice.advantage(roll.expression, "kl"),
+        },
+    )
+
+
+@routes.post(f"{ROLL}/<any(void, amend, reveal, narrate, flag):deed>")
+@or_show(show)
+def rule(campaign_id: str, seq: int, deed: str) -> ResponseReturnValue:
+    reader = access.campaign(visitor().id, campaign_id)
+    roll, reason = access.roll(reader, seq), form_value("reason")
+    if deed == "narrate":
+        return back_to(rulings.narrate(reader, roll, form_value("text"), Nonce.of(None, form_value("server_nonce"))))
+    if deed == "void":
+        rulings.void(reader, roll, reason)
+    elif deed == "amend":
+        rulings.amend(reader, roll, form_value("token"), reason, request.form.get("seen", type=int))
+    elif deed == "reveal":
+        reveals.reveal_roll(reader, roll, reason)
+    else:
+        desk.raise_request(reader, roll, form_value("kind"), reason)
+        flash("It is on the GMs’ desk.")
+    return redirect(url_for(".show", campaign_id=campaign_id, seq=seq), 303)

@@ -1,0 +1,1 @@
+"""Pages for reading a scene and writing in it."""

@@ -1,0 +1,105 @@
+"""A draft on its way between devices. With scripts it travels by itself; without, by a button and a link."""
+
+from dataclasses import replace
+from typing import Any
+
+from flask import Blueprint, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from pbp import access, text
+from pbp.access import Reader
+from pbp.campaigns import cast
+from pbp.errors import Conflict, Refusal
+from pbp.http.context import visitor, wants_json
+from pbp.models import SavedDraft, Scene
+from pbp.posts import draft_lookup
+from pbp.posts.drafts import Origin, save_draft
+from pbp.posts.queries import PostView, load_posts_by_id
+from pbp.web.pages import campaign_page, form_value
+from pbp.web.posts import composer
+
+routes = Blueprint("saved", __name__)
+
+
+def _parent(reader: Reader, reply_to: str) -> PostView | None:
+    return load_posts_by_id(reader, [reply_to] if access.ID.fullmatch(reply_to) else []).get(reply_to)
+
+
+def _as_json(reader: Reader, scene: Scene, draft: SavedDraft) -> dict[str, Any]:
+    """The saved draft. `posted` says by id what has become of it, and of the draft that the page holds."""
+    parent = _parent(reader, draft.reply_to)
+    verb = "Answering" if draft.answers else "Adding to" if draft.attached else "Replying to"
+    posted = {}
+    for draft_id in {draft.draft_id, request.values.get("draft_id", "")}:
+        if post := draft_lookup.find_posted(reader, scene, draft_id):
+            posted[draft_id] = {"url": url_for("posts.permalink", post_id=post.post_id), "text": post.text}
+    fields = {name: getattr(draft, name) for name in ("version", "text", "character", "reply_to", "answers")}
+    return fields | {
+        "id": draft.draft_id,
+        "attached": "1" * draft.attached,
+        "replying": f"{verb} {parent.speaker if parent else 'a post'}",
+        "posted": posted,
+    }
+
+
+def _page(reader: Reader, scene: Scene, origin: Origin, reply_to: str, **fields: Any) -> ResponseReturnValue:
+    form = replace(composer.blank(reader, scene, cast.load_cast(reader)), barred="", origin=origin)
+    if fields["text"]:
+        form = replace(form, parent=_parent(reader, reply_to), **fields)
+    elif origin.thread:
+        form = replace(form, parent=_parent(reader, origin.thread))
+    return campaign_page("posts/write.html", reader, scene=scene, form=form)
+
+
+@routes.get("/s/<id:scene_id>/draft")
+def show(scene_id: str) -> ResponseReturnValue:
+    reader, scene = access.scene(visitor().id, scene_id)
+    thread = request.args.get("thread", "")
+    draft = draft_lookup.unposted_draft(reader, scene, thread)
+    if wants_json():
+        return _as_json(reader, scene, draft)
+    fields = {name: getattr(draft, name) for name in ("text", "character", "attached", "answers")}
+    return _page(reader, scene, Origin(draft.draft_id, draft.version, thread), draft.reply_to, **fields)
+
+
+@routes.post("/s/<id:scene_id>/draft")
+def keep(scene_id: str) -> ResponseReturnValue:
+    reader, scene = access.scene(visitor().id, scene_id)
+    origin = composer.origin()
+    thread, version = origin.thread, origin.version
+    fields: dict[str, Any] = {name: form_value(name) for name in ("character", "reply_to", "answers")}
+    fields["attached"] = bool(form_value("attached"))
+    if version is None:
+        # A page that never showed the draft may replace only a blank one.
+        old = draft_lookup.unposted_draft(reader, scene, thread)
+        version = -1 if old.text.strip() else old.version
+    done = redirect(url_for(".show", scene_id=scene_id, thread=thread or None), 303)
+    try:
+        save_draft(reader, scene, version, form_value("text"), thread=thread, draft_id=origin.id, **fields)
+    except Conflict:
+        newer = draft_lookup.unposted_draft(reader, scene, thread)
+        if wants_json():
+            return {"newer": _as_json(reader, scene, newer)}
+        if _is_repeat(newer, fields):
+            return done
+        g.problem = Conflict(_why_not_saved(reader, scene, origin))
+        origin = replace(origin, version=newer.version)
+    except Refusal as problem:
+        if wants_json():
+            raise
+        g.problem = problem
+    else:
+        return {} if wants_json() else done
+    return _page(reader, scene, origin, text=form_value("text"), **fields)
+
+
+def _is_repeat(newer: SavedDraft, fields: dict[str, Any]) -> bool:
+    """Whether the saved draft is what this form holds, as after a second tap on its button."""
+    same_fields = all(getattr(newer, name) == value for name, value in fields.items())
+    return same_fields and newer.text == text.unix(form_value("text"), "text")
+
+
+def _why_not_saved(reader: Reader, scene: Scene, origin: Origin) -> str:
+    if draft_lookup.find_posted(reader, scene, origin.id):
+        return "Another version of this draft has been posted. Saving again makes these words your saved draft."
+    return "You have another saved draft. Saving again replaces it."

@@ -1,0 +1,104 @@
+from dataclasses import replace
+from functools import partial
+
+from flask import Blueprint, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from pbp import access
+from pbp.campaigns.cast import load_cast
+from pbp.http.context import visitor
+from pbp.moderation import desk
+from pbp.posts import history, reactions, threads, updates
+from pbp.posts.commands import withdraw_post
+from pbp.posts.queries import load_post
+from pbp.web.pages import campaign_page, form_value, or_show
+from pbp.web.posts import composer
+
+routes = Blueprint("posts", __name__)
+
+
+def about_post(template: str, post_id: str, **values: object) -> ResponseReturnValue:
+    reader, post = access.post(visitor().id, post_id)
+    scene = access.scene_in(reader, post.scene_id)
+    return campaign_page(template, reader, scene=scene, post=load_post(reader, post_id, whole=True), **values)
+
+
+def back_to(post_id: str) -> ResponseReturnValue:
+    return redirect(url_for("posts.permalink", post_id=post_id), 303)
+
+
+@routes.get("/p/<id:post_id>")
+def permalink(post_id: str) -> ResponseReturnValue:
+    _, post = access.post(visitor().id, post_id)
+    return redirect(url_for("scenes.show", scene_id=post.scene_id, at=post.id, _anchor=f"p-{post.id}"))
+
+
+@routes.get("/p/<id:post_id>/thread")
+def thread(post_id: str) -> ResponseReturnValue:
+    reader, post = access.post(visitor().id, post_id)
+    scene, cast = access.scene_in(reader, post.scene_id), load_cast(reader)
+    found, root = threads.thread(reader, post, request.args.get("page", 1, int)), load_post(reader, post_id)
+    form = composer.blank(reader, scene, cast, [view for view, _ in found.branches], post)
+    quoted = history.quotation(post) if "quote" in request.args else ""
+    form = replace(form, parent=root, attached="attach" in request.args, text=quoted)
+    for card in root.calls:
+        if card.id == request.args.get("answers"):
+            character, token = request.args.get("character", ""), request.args.get("token", "")
+            form = replace(form, answers=card.id, attached=True, character=character, text=f"[[{token}]]")
+    return campaign_page(
+        "posts/thread.html", reader, scene=scene, thread=found, form=form, cursor=updates.cursor(reader)
+    )
+
+
+@routes.get("/p/<id:post_id>/menu")
+def menu(post_id: str) -> ResponseReturnValue:
+    reader, post = access.post(visitor().id, post_id)
+    return about_post(
+        "posts/menu.html",
+        post_id,
+        who=partial(reactions.reaction_names, reader),
+        quotation=history.quotation(post),
+        secrets=history.secrets(reader, post),
+    )
+
+
+@routes.get("/p/<id:post_id>/history")
+def versions(post_id: str) -> ResponseReturnValue:
+    reader, post = access.post(visitor().id, post_id)
+    found = history.versions(reader, post)
+    wanted = request.args.get("roll", 0, int)
+    chosen = [n for n, each in enumerate(found) if each.id == request.args.get("version") or wanted in each.rolled]
+    shown = chosen[0] if chosen else len(found) - 1
+    return about_post(
+        "posts/history.html",
+        post_id,
+        versions=found,
+        shown=shown,
+        html=found and history.html(reader, post, found[shown]),
+        changes=history.compare(found[shown - 1].text, found[shown].text) if shown > 0 else [],
+    )
+
+
+@routes.get("/p/<id:post_id>/withdraw")
+def withdrawal(post_id: str) -> ResponseReturnValue:
+    access.ensure_author(*access.post(visitor().id, post_id))
+    return about_post("posts/withdraw.html", post_id)
+
+
+@routes.post("/p/<id:post_id>/withdraw")
+def withdraw(post_id: str) -> ResponseReturnValue:
+    withdraw_post(*access.post(visitor().id, post_id))
+    return back_to(post_id)
+
+
+@routes.get("/p/<id:post_id>/flag")
+def flagging(post_id: str) -> ResponseReturnValue:
+    return about_post("posts/flag.html", post_id)
+
+
+@routes.post("/p/<id:post_id>/flag")
+@or_show(flagging)
+def flag(post_id: str) -> ResponseReturnValue:
+    desk.raise_request(*access.post(visitor().id, post_id), form_value("kind"), form_value("reason"))
+    flash("It is on the GMs’ desk.")
+    return back_to(post_id)

@@ -1,0 +1,1 @@
+"""Pages for rounds and waits."""
