@@ -179,8 +179,11 @@ class WaitProgress:
         return f"{self.post_id or ''} {'ended' if self.ended else ''}".strip()
 
 
-def wait_progress(reader: Reader, wait_id: str) -> WaitProgress:
-    """Reads the posts and the round themselves, since a wait follows those only a moment later."""
+def wait_progress(reader: Reader, wait_id: str, *, before: int | None = None) -> WaitProgress:
+    """Returns what has happened since a wait began, leaving out posts at or after the position `before`.
+
+    It reads the posts and the round themselves, since a wait follows those only a moment later.
+    """
     wait = db.session.get_one(Wait, wait_id)
     characters = select(Character.id).where(Character.campaign_id == wait.campaign_id)
     if wait.kind == WaitKind.NAMED:
@@ -194,6 +197,8 @@ def wait_progress(reader: Reader, wait_id: str) -> WaitProgress:
         .order_by(Post.position.desc())
         .limit(1)
     )
+    if before is not None:
+        latest = latest.where(Post.position < before)
     ended = wait.over or bool(wait.waived) or (wait.kind == WaitKind.TURN and _turn_has_ended(wait))
     return WaitProgress(db.session.scalar(latest, reader.bound()), ended)
 
