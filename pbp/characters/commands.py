@@ -2,21 +2,20 @@
 
 from typing import Any
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import func, select
 
 from pbp import access, text
 from pbp.access import Reader
 from pbp.campaigns import unlisted
 from pbp.characters import sheet_store, sheets
 from pbp.characters.sheet_store import adjust_counter, store_sheet, write_fields
-from pbp.db.pacing import run_in_thread
 from pbp.db.session import add
 from pbp.effects import cast_changes, outbox
 from pbp.effects.log import record
-from pbp.errors import Conflict, Refusal
+from pbp.errors import Conflict
 from pbp.locking import moderating, writing
-from pbp.media import webp
-from pbp.models import Character, Image, db
+from pbp.media import pictures
+from pbp.models import Character, db
 from pbp.models.audience import EVERYONE
 from pbp.rules import Sheet, Step, rules_for
 from pbp.rules.merging import merged
@@ -34,7 +33,7 @@ def create_character(
 ) -> Character:
     """A GM's new character is a non-player character until it is handed to somebody."""
     access.ensure_player(reader)
-    webp = _square(portrait)
+    encoded = pictures.encode_portrait(portrait)
     with writing(reader):
         access.ensure_player(reader)
         owner = None if reader.is_gm else reader.member.id
@@ -42,7 +41,8 @@ def create_character(
         if db.session.execute(theirs).scalar_one() >= MAX_CHARACTERS:
             raise Conflict(f"You have {MAX_CHARACTERS:,} characters here, which is the limit.")
         character = add(Character(campaign_id=reader.campaign.id, member_id=owner, name="", sheet_open=sheet_open))
-        _fill(reader, character, name, description, sheet or {}, webp)
+        _fill(reader, character, name, description, sheet or {})
+        pictures.set_portrait(character, encoded)
         cast_changes.announce(reader, character)
         return character
 
@@ -59,16 +59,15 @@ def change_character(
 ) -> None:
     """Whatever is left out stays as it is, and so do the sheet's fields that are left out."""
     access.ensure_plays(reader, character)
-    webp = _square(portrait)
+    encoded = pictures.encode_portrait(portrait)
     with writing(reader):
         access.ensure_plays(reader, character)
-        if character.portrait_id and (webp or clear_portrait):
-            db.session.execute(delete(Image).where(Image.id == character.portrait_id))
-            character.portrait_id = None
+        if encoded or clear_portrait:
+            pictures.set_portrait(character, encoded)
         if sheet_open is not None:
             character.sheet_open = sheet_open
         old_name = character.name
-        _fill(reader, character, name, description, sheet, webp)
+        _fill(reader, character, name, description, sheet)
         if character.name != old_name:
             cast_changes.announce(reader, character)
 
@@ -84,20 +83,12 @@ def retire_character(reader: Reader, character: Character, retired: bool = True)
         outbox.mark_waits_stale(reader)
 
 
-def _square(portrait: bytes | None) -> bytes | None:
-    result = run_in_thread(webp.square, portrait) if portrait else None
-    if isinstance(result, Refusal):
-        raise result
-    return result
-
-
 def _fill(
     reader: Reader,
     character: Character,
     name: str | None,
     description: str | None,
     sheet: Sheet | None,
-    webp: bytes | None,
 ) -> None:
     if name is not None:
         character.name = text.line(name, "name", 60, "Give the character a name.")
@@ -105,8 +96,6 @@ def _fill(
         character.description = text.prose(description, "description", 5000).strip()
     if sheet is not None:
         sheet_store.write_fields(reader, character, sheet)
-    if webp:
-        character.portrait_id = add(Image(campaign_id=reader.campaign.id, webp=webp)).id
 
 
 def save_sheet_step(reader: Reader, character: Character, step: Step, typed: dict[str, Any], version: int) -> None:

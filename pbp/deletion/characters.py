@@ -14,11 +14,11 @@ from pbp.effects import cast_changes, outbox
 from pbp.effects.log import record
 from pbp.errors import Conflict, Refusal
 from pbp.locking import moderating, writing
+from pbp.media import pictures
 from pbp.models import (
     Answer,
     Call,
     Character,
-    Image,
     Note,
     Post,
     Revision,
@@ -125,10 +125,10 @@ def _merge_turns(character: Character, kept: Character) -> None:
 def _withdraw(reader: Reader, character: Character, successor: str | None) -> None:
     """Takes a character out of play, and has what still names it name its successor, or nobody."""
     _readdress(character, successor)
-    portrait_id = character.portrait_id
-    character.member_id, character.retired, character.portrait_id = None, True, None
+    character.member_id = None
+    character.retired = True
+    pictures.set_portrait(character, None)
     db.session.flush()
-    db.session.execute(delete(Image).where(Image.id == portrait_id))
     _leave_rounds(reader, character)
 
     # The GM waits on the player by name, whatever has become of the character.

@@ -1,1 +1,4 @@
-"""Pictures and portraits."""
+"""Storing uploaded images: the pictures in posts and notes, and characters' portraits.
+
+Who may fetch one depends on what they can read, so `posts.pictures` decides that. `http.pictures` serves them.
+"""

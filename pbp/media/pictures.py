@@ -1,4 +1,9 @@
-"""Uploading pictures, and keeping track of the texts that hold them."""
+"""Stores and deletes pictures and portraits, and records which texts hold a picture.
+
+A picture is a row of `pictures`, and a portrait a row of `images`. Only `upload` opens a transaction of its own.
+"""
+
+from collections.abc import Callable
 
 from sqlalchemy import delete, exists, select
 
@@ -9,47 +14,77 @@ from pbp.db.session import add
 from pbp.errors import Refusal
 from pbp.locking import writing
 from pbp.media import webp
-from pbp.models import Note, Picture, PictureUse, Post, db
+from pbp.models import Character, Image, Note, Picture, PictureUse, Post, db
 
-# Of a member's pictures that nothing holds, only the newest are kept.
+# Of a member's pictures that no text holds, only the newest are kept.
 MAX_UNUSED = 30
 
 
 def upload(reader: Reader, file: bytes, alt: str) -> markup.Picture:
+    """Stores an uploaded picture, and returns the markup that puts it in a post or a note."""
     access.ensure_player(reader)
     missing = "Describe the picture, for those who cannot see it."
     alt = text.line(alt, "alt", 300, missing)
     if not any(map(str.isalnum, alt)):
         raise Refusal(missing, field="alt")
-    encoded = run_in_thread(webp.fitted, file)
-    if isinstance(encoded, Refusal):
-        raise encoded
+    encoded = _encode(webp.fitted, file)
     with writing(reader):
+        # Again, since a GM may have made them a spectator while the picture was encoded.
         access.ensure_player(reader)
-        unused = select(Picture.id).where(
-            Picture.member_id == reader.member.id, ~exists().where(PictureUse.picture_id == Picture.id)
-        )
-        oldest = db.session.scalars(unused.order_by(Picture.created_at.desc()).offset(MAX_UNUSED - 1)).all()
-        db.session.execute(delete(Picture).where(Picture.id.in_(oldest)))
+        _make_room(reader)
         picture = add(Picture(campaign_id=reader.campaign.id, member_id=reader.member.id, **encoded._asdict()))
         return markup.Picture(picture.id, picture.width, picture.height, alt)
 
 
-def attach_to_text(reader: Reader, place: Post | Note, document: markup.Document) -> None:
-    """Within the caller's transaction: lets a text show the pictures that its writer uploaded."""
-    held = {each.id for each in document.pictures}
-    column = PictureUse.note_id if isinstance(place, Note) else PictureUse.post_id
-    if isinstance(place, Note):
-        # A post's earlier versions go on showing theirs, but a note has none.
-        db.session.execute(delete(PictureUse).where(column == place.id, PictureUse.picture_id.not_in(held)))
-    if held:
-        hung = exists().where(PictureUse.picture_id == Picture.id, column == place.id)
-        new = select(Picture.id).where(Picture.id.in_(held), Picture.member_id == reader.member.id, ~hung)
-        for picture_id in db.session.scalars(new).all():
-            add(PictureUse(picture_id=picture_id, **{column.key: place.id}))
+def attach_to_text(reader: Reader, holder: Post | Note, document: markup.Document) -> None:
+    """Lets a post or a note show those of its pictures that the reader uploaded."""
+    picture_ids = {each.id for each in document.pictures}
+    if isinstance(holder, Note):
+        column = PictureUse.note_id
+        # A post's earlier versions go on showing their pictures, but a note has no earlier versions.
+        db.session.execute(delete(PictureUse).where(column == holder.id, PictureUse.picture_id.not_in(picture_ids)))
+    else:
+        column = PictureUse.post_id
+    if not picture_ids:
+        return
+    attached = exists().where(PictureUse.picture_id == Picture.id, column == holder.id)
+    new = select(Picture.id).where(Picture.id.in_(picture_ids), Picture.member_id == reader.member.id, ~attached)
+    for picture_id in db.session.scalars(new).all():
+        add(PictureUse(picture_id=picture_id, **{column.key: holder.id}))
 
 
 def erase(post: Post) -> None:
-    """Within the caller's transaction: destroys every picture that a post has held, wherever else it hangs."""
+    """Deletes every picture that a post has held, even one that another text holds too."""
     held = select(PictureUse.picture_id).where(PictureUse.post_id == post.id)
     db.session.execute(delete(Picture).where(Picture.id.in_(held)))
+
+
+def encode_portrait(file: bytes | None) -> webp.Encoded | None:
+    """Makes a portrait of an upload, if there is one. It is slow, so call it before taking the campaign's lock."""
+    return _encode(webp.square, file) if file else None
+
+
+def set_portrait(character: Character, portrait: webp.Encoded | None) -> None:
+    """Gives a character a new portrait, or none, and deletes the one that it had."""
+    if old_id := character.portrait_id:
+        character.portrait_id = None
+        db.session.flush()
+        db.session.execute(delete(Image).where(Image.id == old_id))
+    if portrait:
+        character.portrait_id = add(Image(campaign_id=character.campaign_id, webp=portrait.webp)).id
+
+
+def _encode(encoder: Callable[[bytes], webp.Encoded | Refusal], file: bytes) -> webp.Encoded:
+    """Runs an encoder on a thread, and raises the refusal that it may return."""
+    encoded = run_in_thread(encoder, file)
+    if isinstance(encoded, Refusal):
+        raise encoded
+    return encoded
+
+
+def _make_room(reader: Reader) -> None:
+    """Deletes the reader's oldest unused pictures, so that one more makes no more than `MAX_UNUSED`."""
+    used = exists().where(PictureUse.picture_id == Picture.id)
+    unused = select(Picture.id).where(Picture.member_id == reader.member.id, ~used)
+    oldest = db.session.scalars(unused.order_by(Picture.created_at.desc()).offset(MAX_UNUSED - 1)).all()
+    db.session.execute(delete(Picture).where(Picture.id.in_(oldest)))

@@ -8,34 +8,45 @@ from PIL import Image, ImageOps
 
 from pbp.errors import Refusal
 
-SIZE = 256
-LONGEST_SIDE = 2000
+PORTRAIT_SIDE = 256
+MAX_SIDE = 2000
 MAX_PIXELS = 50_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF")
 
 
 class Encoded(NamedTuple):
+    """A WebP file, with its size in pixels."""
+
     webp: bytes
     width: int
     height: int
 
 
-def square(upload: bytes) -> bytes | Refusal:
-    # Faces tend to sit above the middle.
-    done = _encode(upload, "portrait", SIZE * 2, lambda whole: ImageOps.fit(whole, (SIZE, SIZE), centering=(0.5, 0.3)))
-    return done if isinstance(done, Refusal) else done.webp
+def square(upload: bytes) -> Encoded | Refusal:
+    """Crops and scales an upload to a square portrait."""
+
+    def crop(whole: Image.Image) -> Image.Image:
+        # Faces tend to sit above the middle.
+        return ImageOps.fit(whole, (PORTRAIT_SIDE, PORTRAIT_SIDE), centering=(0.5, 0.3))
+
+    return _encode(upload, "portrait", PORTRAIT_SIDE * 2, crop)
 
 
 def fitted(upload: bytes) -> Encoded | Refusal:
+    """Scales an upload down, if need be, so that neither side passes `MAX_SIDE`."""
+
     def shrink(whole: Image.Image) -> Image.Image:
-        whole.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+        whole.thumbnail((MAX_SIDE, MAX_SIDE))
         return whole
 
-    return _encode(upload, "picture", LONGEST_SIDE, shrink)
+    return _encode(upload, "picture", MAX_SIDE, shrink)
 
 
 def _encode(upload: bytes, field: str, needed: int, resize: Callable[[Image.Image], Image.Image]) -> Encoded | Refusal:
-    """Returns its refusal, because gevent's thread pool would log a raised one as a crash."""
+    """Decodes an upload, at no less than `needed` pixels a side, resizes it and saves it as WebP.
+
+    A refusal is returned, because gevent's thread pool would log a raised one as a crash.
+    """
     too_large = Refusal(f"That picture has more than {MAX_PIXELS // 10**6} megapixels.", field=field)
     try:
         picture: Image.Image = Image.open(BytesIO(upload), formats=FORMATS)

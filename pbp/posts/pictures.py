@@ -1,61 +1,85 @@
-"""A picture is as private as the passage that holds it. Its address alone opens nothing."""
+"""Who may see a picture or a portrait, and who may put a picture in a text.
+
+A picture is as private as the passage that holds it, so its address alone opens nothing.
+"""
 
 from collections.abc import Iterator
+from typing import TypeVar
 
 from sqlalchemy import select
 
 from pbp import access, markup
 from pbp.access import Reader
 from pbp.errors import Missing, Refusal
-from pbp.models import Note, Picture, PictureUse, Post, Revision, db
-from pbp.notes.queries import can_see_note, read_note
+from pbp.models import Image, Note, Picture, PictureUse, Post, Revision, db
 from pbp.posts.redaction import may_read_revision, redact_for
 
 MAX_IN_A_TEXT = 20
 
+# A picture in a text, or a character's portrait.
+StoredImage = TypeVar("StoredImage", Picture, Image)
 
-def find_picture(user_id: str, picture_id: str) -> Picture:
-    found = db.session.get(Picture, picture_id)
-    reader = access.campaign(user_id, found.campaign_id if found else "")
-    if not found or not may_see(reader, found):
+
+def find_image(user_id: str, model: type[StoredImage], image_id: str) -> StoredImage:
+    """Returns a picture or a portrait that the user may see, or raises `Missing`."""
+    image = db.session.get(model, image_id)
+    reader = access.campaign(user_id, image.campaign_id if image else "")
+    if image is None or not may_see(reader, image):
         raise Missing
-    return found
+    return image
 
 
-def may_see(reader: Reader, found: Picture) -> bool:
-    if found.member_id == reader.member.id:
+def may_see(reader: Reader, image: Picture | Image) -> bool:
+    """Whether the reader may fetch an image.
+
+    Every member may fetch a portrait. A picture is for its uploader, and for those who can read a passage with it.
+    """
+    if image.campaign_id != reader.campaign.id:
+        return False
+    if isinstance(image, Image) or image.member_id == reader.member.id:
         return True
-    return any(each.id == found.id for text in _texts(reader, found) for each in text.pictures)
-
-
-def _texts(reader: Reader, found: Picture) -> Iterator[markup.Document]:
-    """What the reader may read of the texts that the uploader put it in."""
-    uses = PictureUse.picture_id == found.id
-    posts = select(Post).join(PictureUse, PictureUse.post_id == Post.id).where(uses, access.visible(Post))
-    for post in db.session.scalars(posts, reader.bound()).all():
-        versions = select(Revision).where(Revision.post_id == post.id).order_by(Revision.clock.desc())
-        for revision in db.session.scalars(versions).all():
-            if may_read_revision(reader, post, revision):
-                yield redact_for(reader, markup.Document.from_json(revision.document), []).document
-    for note in db.session.scalars(select(Note).join(PictureUse, PictureUse.note_id == Note.id).where(uses)).all():
-        if can_see_note(reader, note):
-            yield read_note(reader, note).document
+    for document in _documents_holding(reader, image):
+        readable = redact_for(reader, document, []).document
+        if any(each.id == image.id for each in readable.pictures):
+            return True
+    return False
 
 
 def ensure_usable(reader: Reader, document: markup.Document, earlier: markup.Document | None) -> None:
-    """A text may hold its writer's own pictures, and those that it held before."""
+    """Refuses a text unless each picture is described, and is the writer's own or was in the `earlier` version."""
     pictures = document.pictures
     if len(pictures) > MAX_IN_A_TEXT:
         raise Refusal(f"That is more than {MAX_IN_A_TEXT} pictures. Put the rest in another post.", field="text")
     kept = {each.url for each in earlier.pictures} if earlier else set()
-    for each in pictures:
-        at = document.source.find(f"({each.url})")
-        span = (at + 1, at + 1 + len(each.url))
-        if not each.alt:
+    for picture in pictures:
+        start = document.source.find(f"({picture.url})") + 1
+        span = (start, start + len(picture.url))
+        if not picture.alt:
             message = "Describe this picture between its square brackets, for those who cannot see it."
             raise Refusal(message, span=span, field="text")
-        found = None if each.url in kept else db.session.get(Picture, each.id)
-        mine = found and (found.member_id, found.width, found.height) == (reader.member.id, each.width, each.height)
-        if not mine and each.url not in kept:
+        if picture.url not in kept and not _is_own(reader, picture):
             message = "This is not one of your pictures in this campaign, or it is gone. Add it again."
             raise Refusal(message, span=span, field="text")
+
+
+def _documents_holding(reader: Reader, picture: Picture) -> Iterator[markup.Document]:
+    """Yields, unredacted, the notes and versions of posts that the reader may open and the picture is attached to."""
+    uses = PictureUse.picture_id == picture.id
+    posts = select(Post).join(PictureUse, PictureUse.post_id == Post.id).where(uses, access.visible(Post))
+    for post in db.session.scalars(posts, reader.bound()).all():
+        revisions = select(Revision).where(Revision.post_id == post.id).order_by(Revision.clock.desc())
+        for revision in db.session.scalars(revisions).all():
+            if may_read_revision(reader, post, revision):
+                yield markup.Document.from_json(revision.document)
+    notes = select(Note).join(PictureUse, PictureUse.note_id == Note.id).where(uses)
+    for note in db.session.scalars(notes).all():
+        if reader.is_gm or not note.gm_only:
+            yield markup.Document.from_json(note.document)
+
+
+def _is_own(reader: Reader, typed: markup.Picture) -> bool:
+    """Whether a picture's markup names one that the reader uploaded, at its true size."""
+    stored = db.session.get(Picture, typed.id)
+    if stored is None or stored.member_id != reader.member.id:
+        return False
+    return stored.width == typed.width and stored.height == typed.height

@@ -1,3 +1,5 @@
+"""The page that uploads a picture, and the address that serves one."""
+
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
@@ -12,6 +14,7 @@ routes = Blueprint("pictures", __name__)
 
 @routes.get("/c/<id:campaign_id>/pictures")
 def new(campaign_id: str) -> ResponseReturnValue:
+    """Shows the form for uploading a picture."""
     reader = access.campaign(visitor().id, campaign_id)
     access.ensure_player(reader)
     return campaign_page("media/picture.html", reader)
@@ -21,11 +24,14 @@ def new(campaign_id: str) -> ResponseReturnValue:
 @costly
 @or_show(new)
 def upload(campaign_id: str) -> ResponseReturnValue:
+    """Stores a picture, and shows the markup to paste into a post or a note."""
     reader = access.campaign(visitor().id, campaign_id)
     file = request.files["picture"].read() if "picture" in request.files else b""
-    return campaign_page("media/picture.html", reader, picture=pictures.upload(reader, file, form_value("alt")))
+    picture = pictures.upload(reader, file, form_value("alt"))
+    return campaign_page("media/picture.html", reader, picture=picture)
 
 
 @routes.get(ADDRESS)
 def show(picture_id: str) -> ResponseReturnValue:
+    """Serves a picture to somebody who may see it."""
     return send(picture_id)
