@@ -6,6 +6,8 @@ from pbp import proof
 from pbp.db.session import fetch
 from pbp.models import Entry, Key
 
+MAX_ENTRIES = 2**31 - 1
+
 _KEY = (
     select(Key.private_key)
     .where(Key.campaign_id == bindparam("campaign"), Key.seq <= bindparam("size"))
@@ -19,11 +21,12 @@ _TIP = (
 
 def ledger_tip(campaign_id: str) -> tuple[int, bytes]:
     """The ledger's size and head."""
-    for size, head in fetch(_TIP, {"campaign": campaign_id}):
-        return size, head
-    return 0, proof.EMPTY_HEAD
+    newest = fetch(_TIP, {"campaign": campaign_id})
+    if not newest:
+        return 0, proof.EMPTY_HEAD
+    return newest[0].seq, newest[0].head
 
 
-def ledger_signer(campaign_id: str, size: int = 2**31 - 1) -> proof.Signer:
+def ledger_signer(campaign_id: str, size: int = MAX_ENTRIES) -> proof.Signer:
     """The key in force, now or when the ledger had `size` entries."""
     return proof.signer(fetch(_KEY, {"campaign": campaign_id, "size": size})[0].private_key)

@@ -1,47 +1,86 @@
-"""A roll's result, as it is stored and shown."""
+"""Builds a roll's result, as it is stored and shown."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 
 from pbp import dice
 from pbp.models.base import Json
+from pbp.models.ledger import ResultPart, ResultTarget, ResultTerm, RollResult
 from pbp.rules import Attempt
 
 
-def evaluate(attempt: Attempt, faces: Callable[[int], int]) -> Json:
-    """Works out an attempt's result from the faces that its dice show."""
+def evaluate(attempt: Attempt, faces: Callable[[int], int]) -> RollResult:
+    """Works out an attempt's result from the faces that its dice show.
+
+    Its `token` is the bare expression, until the caller puts in what was typed.
+    """
     roll = attempt.roll
     assert roll
-    result = dice.evaluate(roll, faces)
-    band = attempt.outcome(result.total)
-    signed = {
-        "expression": roll.expression,
-        "draws": [list(draw) for draw in result.draws],
-        "total": result.total,
-        "outcome": band.name if band else result.outcome,
+    rolled = dice.evaluate(roll, faces)
+    result = RollResult(
+        expression=roll.expression,
+        draws=[list(draw) for draw in rolled.draws],
+        total=rolled.total,
+        outcome=rolled.outcome,
+        token=roll.expression,
+        reading=roll.reading,
+        counts=roll.counts,
+        target=_stored_target(roll.target),
+        success=rolled.success,
+        tone=_tone(rolled.success),
+        natural=rolled.natural,
+        working=rolled.working,
+        notes=[*roll.notes, *rolled.notes],
+        terms=[stored_term(term, term.label) for term in rolled.terms],
+    )
+    if band := attempt.outcome(rolled.total):
+        result["outcome"] = band.name
+        result["tone"] = band.tone
+        if band.note:
+            result["notes"].append(band.note)
+    _add_what_the_rules_said(result, attempt)
+    return result
+
+
+def signed_part(result: RollResult) -> Json:
+    """The fields of a result that its ledger entry holds."""
+    return {
+        "expression": result["expression"],
+        "draws": result["draws"],
+        "total": result["total"],
+        "outcome": result["outcome"],
     }
-    shown: Json = {
-        "reading": roll.reading,
-        "counts": roll.counts,
-        "target": roll.target._asdict() if roll.target else None,
-        "success": result.success,
-        "tone": band.tone if band else {True: "good", False: "bad", None: None}[result.success],
-        "natural": result.natural,
-        "working": result.working,
-        "notes": [*roll.notes, *result.notes, *([band.note] if band and band.note else [])],
-        "terms": [
-            {"text": term.text, "label": term.label, "value": term.value, "fate": term.fate, "dice": term.dice}
-            for term in result.terms
-        ],
-    }
-    # What the rules said is kept with the roll, whatever becomes of the sheet or the campaign's options.
-    ruled = {
-        "summary": attempt.summary if attempt.summary != shown["reading"] else None,
-        "parts": [asdict(part) for part in attempt.parts],
-        "bands": [[each.low, each.high, each.name, each.short, each.tone, each.note] for each in attempt.bands],
-        "helpers": [helper.name for helper in attempt.helpers],
-        "margin": attempt.shows_margin,
-        "spends": dict(attempt.spends),
-    }
-    shown |= {name: value for name, value in ruled.items() if value}
-    return signed | shown
+
+
+def stored_term(term: dice.Term, label: str | None) -> ResultTerm:
+    """A group of rolled dice as a result stores it, under the given label."""
+    return ResultTerm(text=term.text, label=label, value=term.value, fate=term.fate, dice=term.dice)
+
+
+def _stored_target(target: dice.Target | None) -> ResultTarget | None:
+    if target is None:
+        return None
+    return ResultTarget(number=target.number, comparison=target.comparison, text=target.text)
+
+
+def _tone(success: bool | None) -> str | None:
+    if success is None:
+        return None
+    return "good" if success else "bad"
+
+
+def _add_what_the_rules_said(result: RollResult, attempt: Attempt) -> None:
+    if attempt.summary and attempt.summary != result["reading"]:
+        result["summary"] = attempt.summary
+    if attempt.parts:
+        result["parts"] = [
+            ResultPart(name=part.name, value=part.value, source=part.source, reason=part.reason)
+            for part in attempt.parts
+        ]
+    if attempt.bands:
+        result["bands"] = [(band.low, band.high, band.name, band.short, band.tone, band.note) for band in attempt.bands]
+    if attempt.helpers:
+        result["helpers"] = [helper.name for helper in attempt.helpers]
+    if attempt.shows_margin:
+        result["margin"] = True
+    if attempt.spends:
+        result["spends"] = dict(attempt.spends)

@@ -11,9 +11,11 @@ from pbp.models import Entry, Member, Post, Roll, User, db
 from pbp.models.audience import EVERYONE, both
 from pbp.models.base import Json
 
-# An attack that awaits its defence is shown to nobody: a GM may be the one who defends.
+# The rolls that a reader may see. An attack that awaits its defence is shown to nobody,
+# since a GM may be the one who defends.
 SHOWN = and_(ROLL_VISIBLE, Roll.secrecy.is_distinct_from(literal_column("'opposed'")))
 
+# The columns of a `RollSummary`, for each of a campaign's rolls. The caller adds which of them.
 LINES: Select[Roll, str, Post] = (
     select(Roll, Member.name, Post)
     .join(Member, Member.id == Roll.member_id)
@@ -24,6 +26,8 @@ LINES: Select[Roll, str, Post] = (
 
 @dataclass
 class RollSummary:
+    """A roll, with the name of the member who rolled it and the post that it is in."""
+
     roll: Roll
     roller: str
     # None when the roll is open to the reader and its post is not.
@@ -31,23 +35,28 @@ class RollSummary:
 
 
 def line(reader: Reader, roll: Roll) -> RollSummary:
+    """The summary of a roll that `access` has given to this reader."""
     return RollSummary(*db.session.execute(LINES.where(Roll.seq == roll.seq), reader.bound()).one())
 
 
 def entry(roll: Roll) -> Json:
+    """The body of the roll's ledger entry."""
     body: Json = json.loads(db.session.get_one(Entry, (roll.campaign_id, roll.seq)).body)
     return body
 
 
 def statement(roll: Roll, body: Json) -> proof.Statement:
+    """The statement that was signed to draw the roll's dice, from its entry's body."""
     return proof.Statement(roll.campaign_id, body["member"], body["nonce"], body["index"], body["expression"])
 
 
 def is_sealed(roll: Roll, post: Post) -> bool:
     """Whether somebody in the scene where the post now stands cannot see the roll."""
     here = scene_audience(post.scene_id, post.position)
-    return roll.audience != EVERYONE or both(here, scene_audience(roll.scene_id, roll.position)) != here
+    where_rolled = scene_audience(roll.scene_id, roll.position)
+    return roll.audience != EVERYONE or both(here, where_rolled) != here
 
 
 def rolled_by_admin(roll: Roll) -> bool:
+    """Whether the roller is an admin of this server, and so could have read its keys."""
     return bool(db.session.scalar(select(User.is_admin).join(Member).where(Member.id == roll.member_id)))

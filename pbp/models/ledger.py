@@ -1,9 +1,16 @@
-from sqlalchemy import BigInteger, Index, text
+"""The ledger's tables: signing keys, entries, and the rolls that the entries prove."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NotRequired, TypedDict
+
+from sqlalchemy import JSON, BigInteger, Index, text
 from sqlalchemy.orm import Mapped, mapped_column, validates
 
 from pbp.models.audience import Audience
-from pbp.models.base import Base, CampaignId, Created, Flag, Json, MemberId, PostId
+from pbp.models.base import Base, CampaignId, Created, Flag, MemberId, PostId
 from pbp.proof import Pool
+from pbp.rules.shapes import Tone
 
 # Keys, amendments and voids are few among the rolls. A query uses their index only if it has these very words.
 NOT_A_ROLL = text("kind <> 'roll'")
@@ -14,6 +21,85 @@ RARE = {
     "added": "rolls.added_later",
     "secret": "(rolls.secrecy IS NOT NULL OR coalesce(rolls.held_for, rolls.audience) <> '*')",
 }
+
+
+class EntryKind(StrEnum):
+    """What a ledger entry records."""
+
+    KEY = "key"
+    ROLL = "roll"
+    AMEND = "amend"
+    VOID = "void"
+
+
+class ResultTarget(TypedDict):
+    """The number that a roll was made against: a stored `dice.Target`."""
+
+    number: int
+    comparison: str | None
+    text: str
+
+
+class ResultTerm(TypedDict):
+    """One group of dice in a result, such as the 2d6 of 2d6+3."""
+
+    text: str
+    label: str | None
+    value: int
+    fate: bool
+    # Each is a stored `dice.Die`.
+    dice: Sequence[tuple[int, str, bool]]
+
+
+class ResultPart(TypedDict):
+    """One thing that the rules put into a roll, and where it came from: a stored `rules.Part`."""
+
+    name: str
+    value: str
+    source: str
+    reason: str
+
+
+# A range of totals and its outcome: low, high, name, short name, tone and note.
+ResultBand = tuple[int | None, int | None, str, str, Tone, str]
+
+
+class RollResult(TypedDict):
+    """One result of a roll, as it is stored in JSON and written to archives. A tuple is read back as a list.
+
+    The importer checks an archive's results against these annotations. A new key must be `NotRequired`.
+    """
+
+    # What the ledger entry holds too. Each draw is a die's sides and its face.
+    expression: str
+    draws: list[list[int]]
+    total: int
+    outcome: str | None
+
+    # What pages show.
+    token: str
+    reading: str
+    counts: bool
+    target: ResultTarget | None
+    success: bool | None
+    tone: str | None
+    natural: int | None
+    working: str
+    notes: list[str]
+    terms: list[ResultTerm]
+
+    # What the rules said, kept whatever becomes of the sheet or the campaign's options.
+    summary: NotRequired[str]
+    parts: NotRequired[list[ResultPart]]
+    bands: NotRequired[list[ResultBand]]
+    helpers: NotRequired[list[str]]
+    margin: NotRequired[bool]
+    spends: NotRequired[dict[str, int]]
+
+    # For an amendment: the GM's name, their reason, and the time in ISO 8601.
+    by: NotRequired[str]
+    reason: NotRequired[str]
+    at: NotRequired[str]
 
 
 class Key(Base):
@@ -34,7 +120,7 @@ class Entry(Base):
 
     campaign_id: Mapped[CampaignId] = mapped_column(primary_key=True)
     seq: Mapped[int] = mapped_column(primary_key=True)
-    kind: Mapped[str]
+    kind: Mapped[str]  # an `EntryKind`
     # The roll that this entry is, amends or voids, and so whose audience it has.
     roll: Mapped[int | None]
     body: Mapped[str]
@@ -65,7 +151,7 @@ class Roll(Base):
     speaker: Mapped[str]
     label: Mapped[str | None]
     added_later: Mapped[Flag]
-    secrecy: Mapped[str | None]  # "secret" or "blind", as the token asked; later "revealed"
+    secrecy: Mapped[str | None]  # a `Secrecy`
     created_at: Mapped[Created]
 
     # Fixed when it is rolled, so that moving its post widens nothing. Only a GM's reveal changes them.
@@ -86,18 +172,23 @@ class Roll(Base):
     amended: Mapped[bool]
 
     # The first result, then one for each amendment.
-    results: Mapped[list[Json]]
+    results: Mapped[list[RollResult]] = mapped_column(JSON)
 
     @validates("results")
-    def _summarise(self, _: str, results: list[Json]) -> list[Json]:
-        self.faces = "".join(f" {sides}:{face}" for sides, face in sorted(Pool(each["draws"] for each in results)))
-        self.outcome, self.natural, self.amended = results[-1]["outcome"], results[-1]["natural"], len(results) > 1
+    def _summarise(self, _: str, results: list[RollResult]) -> list[RollResult]:
+        drawn = sorted(Pool(each["draws"] for each in results))
+        self.faces = "".join(f" {sides}:{face}" for sides, face in drawn)
+        self.outcome = results[-1]["outcome"]
+        self.natural = results[-1]["natural"]
+        self.amended = len(results) > 1
         return results
 
     @property
-    def result(self) -> Json:
+    def result(self) -> RollResult:
+        """The result that stands: the latest amendment, or else the first."""
         return self.results[-1]
 
     @property
     def voided(self) -> bool:
+        """Whether a GM has voided the roll."""
         return self.void_reason is not None

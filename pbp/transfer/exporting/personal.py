@@ -10,6 +10,7 @@ from pbp.audit import filters
 from pbp.campaigns import cast
 from pbp.campaigns.queries import list_members
 from pbp.characters import sheets
+from pbp.ledger.results import signed_part
 from pbp.models import Post, db
 from pbp.models.base import Json
 from pbp.moderation import log, safety
@@ -17,7 +18,6 @@ from pbp.notes.queries import list_notes
 from pbp.posts import history, transcript
 from pbp.posts.contents import list_chapters
 from pbp.posts.queries import PostView
-from pbp.transfer.archives.ledger_check import SIGNED
 from pbp.transfer.exporting.gallery import Gallery
 
 
@@ -71,7 +71,7 @@ def _rolls(reader: Reader) -> Iterator[Json]:
     while lines := filters.nearest(reader, (), 200, after=after):
         for line in lines:
             row = _fields(line.roll, "seq speaker label created_at expression total void_reason")
-            results = [{name: result[name] for name in SIGNED} for result in line.roll.results]
+            results = [signed_part(result) for result in line.roll.results]
             yield row | {"post_id": line.post and line.post.id, "results": results}
         after = lines[-1].roll.seq
 
