@@ -18,6 +18,8 @@ from pbp.rules import Actor, Button, Context, rules_for
 
 @dataclass(slots=True)
 class CastCharacter:
+    """A character, as lists and pickers show it."""
+
     id: str
     name: str
     portrait_id: str | None
@@ -31,6 +33,8 @@ class CastCharacter:
 
 @dataclass(slots=True)
 class CastMember:
+    """A member or a placeholder member, as lists and pickers show them."""
+
     id: str
     name: str
     role: str
@@ -38,35 +42,39 @@ class CastMember:
 
 @dataclass
 class Cast:
+    """The members of a campaign, and the characters that one reader knows of."""
+
     people: list[CastMember]
     parts: list[CastCharacter]
-    # Imported places that nobody has taken yet.
+    # Placeholder members: imported speakers whom nobody has claimed yet.
     unclaimed: list[CastMember]
     # For labelling the secrets on the same page, which then needs no query of its own.
     roster: Roster
 
     def voices(self, reader: Reader) -> list[CastCharacter]:
-        """The characters that the reader may post as."""
-        return [
-            part for part in self.parts if not part.retired and (reader.is_gm or part.member_id == reader.member.id)
-        ]
+        """Lists the characters that the reader may post as."""
+        active = [each for each in self.parts if not each.retired]
+        if reader.is_gm:
+            return active
+        return [each for each in active if each.member_id == reader.member.id]
 
     def own(self, reader: Reader) -> list[tuple[CastCharacter, Sequence[Button]]]:
-        """The reader's characters, each with what its sheet can roll."""
-        system, options = rules_for(reader.campaign), reader.campaign.options
-        return [
-            (part, system.buttons(Context(Actor(part.id, part.name, part.sheet), options)))
-            for part in self.parts
-            if part.sheet is not None and not part.retired
-        ]
+        """Lists the reader's characters, each with the buttons for what its sheet can roll."""
+        system = rules_for(reader.campaign)
+        own: list[tuple[CastCharacter, Sequence[Button]]] = []
+        for character in self.parts:
+            if character.sheet is not None and not character.retired:
+                actor = Actor(character.id, character.name, character.sheet)
+                own.append((character, system.buttons(Context(actor, reader.campaign.options))))
+        return own
 
     def names(self) -> list[markup.Name]:
-        """Whom a secret may be addressed to."""
-        names = [markup.Name(part.name, part.member_id, part.id) for part in self.parts if not part.retired]
+        """Lists the characters and members that a secret may be addressed to."""
+        names = [markup.Name(each.name, each.member_id, each.id) for each in self.parts if not each.retired]
         return names + [markup.Name(person.name, person.id) for person in self.people]
 
     def addressees(self, reader: Reader, scene: Scene, seats: Collection[str]) -> list[str]:
-        """The names that a composer offers: other people who can read the scene, and their characters."""
+        """Lists the names that a composer offers: other people who can read the scene, and their characters."""
         readers = {
             person.id
             for person in (*self.people, *self.unclaimed)
@@ -78,13 +86,13 @@ class Cast:
 
 
 # A GM's own row carries the non-player characters, which players do not get at all.
-_unowned = and_(Character.member_id.is_(None), Member.id == bindparam("member"), bindparam("gm", type_=Boolean))
+_NPC_OF_GM = and_(Character.member_id.is_(None), Member.id == bindparam("member"), bindparam("gm", type_=Boolean))
 _CAST = (
     select(*MEMBER_COLUMNS, Character.portrait_id, Character.retired)
     .add_columns(case((Character.member_id == bindparam("member"), Character.sheet)).label("sheet"))
     .outerjoin(
         Character,
-        and_(Character.campaign_id == Member.campaign_id, or_(Character.member_id == Member.id, _unowned), KNOWN),
+        and_(Character.campaign_id == Member.campaign_id, or_(Character.member_id == Member.id, _NPC_OF_GM), KNOWN),
     )
     .where(Member.campaign_id == bindparam("campaign"))
     .order_by(Member.joined_at, Character.created_at)
@@ -92,16 +100,18 @@ _CAST = (
 
 
 def load_cast(reader: Reader) -> Cast:
-    """The people at the table, and the characters that the reader knows of."""
-    people, places, parts = {}, {}, []
+    """Reads the people at the table and the characters that the reader knows of, in one query."""
+    people = {}
+    placeholders = {}
+    characters = []
     rows = fetch(_CAST, reader.bound())
     for row in rows:
         if row.left_at is None:
             people[row.member_id] = CastMember(row.member_id, row.member_name, row.role)
         elif row.unclaimed:
-            places[row.member_id] = CastMember(row.member_id, row.member_name, row.role)
+            placeholders[row.member_id] = CastMember(row.member_id, row.member_name, row.role)
         if row.character_id:
-            part = CastCharacter(
+            character = CastCharacter(
                 id=row.character_id,
                 name=row.character_name,
                 portrait_id=row.portrait_id,
@@ -110,10 +120,12 @@ def load_cast(reader: Reader) -> Cast:
                 player=row.member_name if row.player_id else None,
                 sheet=row.sheet,
             )
-            parts.append(part)
-    return Cast(list(people.values()), parts, list(places.values()), Roster(reader.campaign.id, rows))
+            characters.append(character)
+    roster = Roster(reader.campaign.id, rows)
+    return Cast(list(people.values()), characters, list(placeholders.values()), roster)
 
 
 def list_characters(reader: Reader) -> Sequence[Character]:
-    known = [part.id for part in load_cast(reader).parts]
+    """Lists the whole rows of the characters that the reader knows of, oldest first."""
+    known = [each.id for each in load_cast(reader).parts]
     return db.session.scalars(select(Character).where(Character.id.in_(known)).order_by(Character.created_at)).all()

@@ -1,4 +1,4 @@
-"""Session markers: runs of scenes, each with a recap."""
+"""Chapters: runs of scenes, each with a title and a recap."""
 
 from collections.abc import Collection
 from functools import lru_cache
@@ -12,7 +12,7 @@ from pbp.errors import Missing, Refusal
 from pbp.locking import moderating
 from pbp.models import Chapter, Scene, db
 
-LONGEST_RECAP = 10_000
+MAX_RECAP_LENGTH = 10_000
 
 
 def save_chapter(
@@ -20,52 +20,56 @@ def save_chapter(
 ) -> Chapter:
     """Starts a chapter, or changes one. Scenes that are opened later fall in the newest."""
     with moderating(reader) as clock:
-        title, recap = text.line(title, "title", 120, "Give it a title."), text.prose(recap, "text", LONGEST_RECAP)
+        title = text.line(title, "title", 120, "Give it a title.")
+        recap = text.prose(recap, "text", MAX_RECAP_LENGTH)
         try:
             parse_recap(recap)
         except Refusal as refusal:
             raise Refusal(refusal.message, field="text") from None
-        chapter = (
-            _chapter(reader, chapter_id) if chapter_id else Chapter(campaign_id=reader.campaign.id, position=clock)
-        )
-        chapter.title, chapter.recap = title, recap
+        if chapter_id:
+            chapter = _find_chapter(reader, chapter_id)
+        else:
+            chapter = Chapter(campaign_id=reader.campaign.id, position=clock)
+        chapter.title = title
+        chapter.recap = recap
         add(chapter)
         if scenes is not None:
             chosen = [access.scene_in(reader, scene_id).id for scene_id in scenes]
-            _empty(chapter)
+            _remove_scenes(chapter)
             db.session.execute(update(Scene).where(Scene.id.in_(chosen)).values(chapter_id=chapter.id))
         return chapter
 
 
 def delete_chapter(reader: Reader, chapter_id: str) -> None:
-    """Its scenes stay, in no chapter."""
+    """Deletes a chapter. Its scenes stay, in no chapter."""
     with moderating(reader):
-        chapter = _chapter(reader, chapter_id)
-        _empty(chapter)
+        chapter = _find_chapter(reader, chapter_id)
+        _remove_scenes(chapter)
         db.session.delete(chapter)
 
 
 def newest_chapter_id(campaign_id: str) -> str | None:
+    """Returns the id of the chapter that was started last, or None if there is none."""
     last = select(Chapter.id).filter_by(campaign_id=campaign_id).order_by(Chapter.position.desc())
     return db.session.scalar(last.limit(1))
 
 
-def _chapter(reader: Reader, chapter_id: str) -> Chapter:
+def _find_chapter(reader: Reader, chapter_id: str) -> Chapter:
     chapter = db.session.get(Chapter, chapter_id)
     if chapter is None or chapter.campaign_id != reader.campaign.id:
         raise Missing
     return chapter
 
 
-def _empty(chapter: Chapter) -> None:
-    within = (Scene.campaign_id == chapter.campaign_id, Scene.chapter_id == chapter.id)
-    db.session.execute(update(Scene).where(*within).values(chapter_id=None))
+def _remove_scenes(chapter: Chapter) -> None:
+    its_scenes = update(Scene).filter_by(campaign_id=chapter.campaign_id, chapter_id=chapter.id)
+    db.session.execute(its_scenes.values(chapter_id=None))
 
 
 @lru_cache(maxsize=256)
-def parse_recap(text: str) -> markup.Document:
-    """The whole table reads a recap, so it can hold neither secrets nor new rolls."""
-    document = markup.parse(text, author="", cast=tuple)
+def parse_recap(recap: str) -> markup.Document:
+    """Parses a recap. The whole table reads it, so secrets and new rolls are refused."""
+    document = markup.parse(recap, author="", cast=tuple)
     if document.whisper is not None or document.passages or document.tokens:
         raise Refusal("Everyone reads a recap, so it cannot hold secrets or new rolls.", field="text")
     return document

@@ -6,16 +6,19 @@ from pbp import live, proof, text
 from pbp.access import Reader
 from pbp.accounts.queries import Visitor
 from pbp.campaigns import chapters, placeholders
+from pbp.campaigns.queries import ensure_owner, list_scenes
 from pbp.db.pacing import run_in_thread
 from pbp.db.session import add, transaction
+from pbp.effects import outbox
 from pbp.effects.log import record
 from pbp.errors import Refusal
 from pbp.ledger.writer import LedgerWriter
-from pbp.locking import moderating
+from pbp.locking import moderating, writing
 from pbp.models import Campaign, Member, Scene, Seat, db
 from pbp.models.kinds import Role
 from pbp.rules import SYSTEMS, Options, rules_for
 
+# For each of a scene's switches, what the log says when it is turned off, and when it is turned on.
 SCENE_SWITCHES = {
     "closed": ("reopened the scene", "closed the scene"),
     "locked": ("unlocked the scene", "locked the scene"),
@@ -23,24 +26,13 @@ SCENE_SWITCHES = {
 }
 
 
-def checked_campaign_name(name: str) -> str:
-    return text.line(name, "name", 100, "Give the campaign a name.")
-
-
-def checked_rules(rules: str) -> str:
-    if rules not in SYSTEMS:
-        raise Refusal(f"The rules must be one of {', '.join(SYSTEMS)}.", field="rules")
-    return rules
-
-
-def _description(description: str) -> str:
-    return text.prose(description, "description", 5000).strip()
-
-
 def create_campaign(
     visitor: Visitor, name: str, rules: str = "freeform", description: str = "", options: Options | None = None
 ) -> Reader:
-    name, description, rules = checked_campaign_name(name), _description(description), checked_rules(rules)
+    """Starts a campaign, with its ledger and a scene for table talk. Returns the visitor's reader, as its GM."""
+    name = checked_campaign_name(name)
+    description = _checked_description(description)
+    rules = checked_rules(rules)
     options = SYSTEMS[rules].check_options(options or {})
     private_key = run_in_thread(proof.new_key)
     with transaction():
@@ -52,22 +44,34 @@ def create_campaign(
 
 
 def describe_campaign(reader: Reader, name: str, description: str) -> None:
+    """Sets a campaign's name and description."""
     with moderating(reader):
-        reader.campaign.name, reader.campaign.description = checked_campaign_name(name), _description(description)
+        reader.campaign.name = checked_campaign_name(name)
+        reader.campaign.description = _checked_description(description)
 
 
 def set_rule_options(reader: Reader, options: Options) -> None:
-    """Options that are left out stay as they are. Rolls already made keep their outcomes."""
+    """Changes the rules' options. Those left out stay as they are, and rolls already made keep their outcomes."""
     with moderating(reader):
         system = rules_for(reader.campaign)
-        was, now = (system.check_options(reader.campaign.options | each) for each in ({}, options))
-        if changed := [each.label for each in system.settings() if was[each.key] != now[each.key]]:
+        old = system.check_options(dict(reader.campaign.options))
+        new = system.check_options(reader.campaign.options | options)
+        changed = [setting.label for setting in system.settings() if old[setting.key] != new[setting.key]]
+        if changed:
             record(reader, f"changed the rules: {'; '.join(changed)}")
-        reader.campaign.options = now
+        reader.campaign.options = new
 
 
-def _title(title: str) -> str:
-    return text.line(title, "title", 120, "Give the scene a title.")
+def archive_campaign(reader: Reader, archived: bool = True) -> None:
+    """Archives a campaign, so that it can be read but not changed, or brings it back into play."""
+    with writing(reader, even_archived=True):
+        ensure_owner(reader)
+        if reader.campaign.archived != archived:
+            reader.campaign.archived = archived
+            outbox.mark_waits_stale(reader)
+            record(reader, "archived the campaign" if archived else "brought the campaign back into play")
+            for scene in list_scenes(reader):
+                live.announce(reader, scene.id)
 
 
 def open_scene(
@@ -79,11 +83,13 @@ def open_scene(
     private: bool = False,
     members: Iterable[str] = (),
 ) -> Scene:
-    """Naming members makes it private."""
+    """Opens a scene, in the newest chapter unless it is out of character. Naming `members` makes it private."""
     with moderating(reader) as clock:
         seated = [placeholders.member_or_placeholder(reader, member_id) for member_id in set(members)]
-        scene = Scene(campaign_id=reader.campaign.id, title=_title(title), position=clock)
-        scene.approval, scene.ooc, scene.private = approval, ooc, private or bool(seated)
+        scene = Scene(campaign_id=reader.campaign.id, title=_checked_title(title), position=clock)
+        scene.approval = approval
+        scene.ooc = ooc
+        scene.private = private or bool(seated)
         scene.chapter_id = None if ooc else chapters.newest_chapter_id(reader.campaign.id)
         add(scene)
         db.session.add_all(Seat(scene_id=scene.id, member_id=member.id, since=0) for member in seated)
@@ -91,12 +97,34 @@ def open_scene(
 
 
 def change_scene(reader: Reader, scene: Scene, title: str | None = None, reason: str = "", **switches: bool) -> None:
+    """Renames a scene or sets its `SCENE_SWITCHES`, and logs each change with the reason."""
     with moderating(reader):
         for name, value in switches.items():
             if getattr(scene, name) != value:
                 setattr(scene, name, value)
-                record(reader, SCENE_SWITCHES[name][value], text.reason(reason), scene)
-        if title is not None and _title(title) != scene.title:
-            scene.title = _title(title)
+                turned_off, turned_on = SCENE_SWITCHES[name]
+                record(reader, turned_on if value else turned_off, text.reason(reason), scene)
+        if title is not None and _checked_title(title) != scene.title:
+            scene.title = _checked_title(title)
             record(reader, "renamed the scene", text.reason(reason), scene)
         live.announce(reader, scene.id)
+
+
+def checked_campaign_name(name: str) -> str:
+    """Returns a campaign's name tidied, or refuses an empty or a long one."""
+    return text.line(name, "name", 100, "Give the campaign a name.")
+
+
+def checked_rules(rules: str) -> str:
+    """Returns the key of a rule system, or refuses one that this server does not have."""
+    if rules not in SYSTEMS:
+        raise Refusal(f"The rules must be one of {', '.join(SYSTEMS)}.", field="rules")
+    return rules
+
+
+def _checked_description(description: str) -> str:
+    return text.prose(description, "description", 5000).strip()
+
+
+def _checked_title(title: str) -> str:
+    return text.line(title, "title", 120, "Give the scene a title.")

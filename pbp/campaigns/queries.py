@@ -8,10 +8,10 @@ from sqlalchemy import Boolean, and_, bindparam, case, func, select
 from pbp.access import Reader, first_visible_position, in_audience
 from pbp.campaigns.unread import UNREAD
 from pbp.db.session import AnyRow, fetch
+from pbp.errors import Forbidden
 from pbp.models import DeskItem, Member, Post, ReadMark, Scene, Seat, db
 
 MAX_PINS = 20
-
 
 _SCENES = (
     select(
@@ -24,8 +24,8 @@ _SCENES = (
         Scene.warnings,
         Scene.position,
         Scene.chapter_id,
-        ReadMark.position,
-        case((Scene.id == bindparam("open"), 0), else_=UNREAD),
+        ReadMark.position.label("read_to"),
+        case((Scene.id == bindparam("open"), 0), else_=UNREAD).label("unread"),
     )
     .outerjoin(ReadMark, and_(ReadMark.scene_id == Scene.id, ReadMark.member_id == bindparam("member")))
     .where(Scene.campaign_id == bindparam("campaign"), first_visible_position(Scene.id).is_not(None))
@@ -40,12 +40,17 @@ _PINS = (
     .where(Post.position + 0 >= first_visible_position(bindparam("scene")))
     .order_by(Post.pinned_at)
 )
-_WAITING = select(func.count()).where(DeskItem.campaign_id == bindparam("campaign"), DeskItem.outcome.is_(None))
-_SIDEBAR = _SCENES.add_columns(case((bindparam("gm", type_=Boolean), _WAITING.scalar_subquery()), else_=0))
+_SEATS = select(Seat.member_id, Seat.since).where(Seat.scene_id == bindparam("scene"))
+_DESK_COUNT = select(func.count()).where(DeskItem.campaign_id == bindparam("campaign"), DeskItem.outcome.is_(None))
+_SIDEBAR = _SCENES.add_columns(
+    case((bindparam("gm", type_=Boolean), _DESK_COUNT.scalar_subquery()), else_=0).label("on_desk")
+)
 
 
 @dataclass(slots=True)
 class SceneSummary:
+    """A scene as a list shows it to one reader, with their count of unread posts."""
+
     id: str
     title: str
     ooc: bool
@@ -55,53 +60,88 @@ class SceneSummary:
     warnings: str
     position: int
     chapter_id: str | None
+    # The reader's read position. None if they have no read mark here.
     read_to: int | None
     unread: int
 
     @property
     def url(self) -> str:
-        """Opens it at the first unread post."""
-        return f"/s/{self.id}" + ("" if not self.unread else "#unread" if self.read_to else "?after=")
+        """The address that opens the scene at the first unread post."""
+        if not self.unread:
+            return f"/s/{self.id}"
+        if self.read_to:
+            return f"/s/{self.id}#unread"
+        return f"/s/{self.id}?after="
 
 
 @dataclass(slots=True)
 class Sidebar:
+    """What the sidebar of a campaign's pages shows."""
+
     scenes: list[SceneSummary]
     # How many things are on a GM's desk.
     waiting: int
 
 
 def load_sidebar(reader: Reader, open_scene: str = "") -> Sidebar:
+    """Reads the reader's scenes and the desk's count in one query. The `open_scene` counts as read."""
     rows = fetch(_SIDEBAR, reader.bound(open=open_scene))
-    on_desk = rows[0][-1] if rows and not reader.campaign.archived else 0
-    return Sidebar([SceneSummary(*row[:-1]) for row in rows], on_desk)
+    on_desk = rows[0].on_desk if rows and not reader.campaign.archived else 0
+    return Sidebar([_scene_summary(row) for row in rows], on_desk)
 
 
 def list_scenes(reader: Reader) -> list[SceneSummary]:
+    """Lists the scenes that the reader can see, newest first, with those out of character last."""
     return load_sidebar(reader).scenes
 
 
 def list_pins(reader: Reader, scene: Scene) -> Sequence[AnyRow]:
+    """Lists the `id`, `speaker` and `excerpt` of the scene's pinned posts that the reader can see."""
     return fetch(_PINS, reader.bound(scene=scene.id))
 
 
 def count_desk_items(reader: Reader) -> int:
-    """How many things are on a GM's desk. An archived campaign has none."""
+    """Counts the things on a GM's desk. An archived campaign has none."""
     if not reader.is_gm or reader.campaign.archived:
         return 0
-    return int(fetch(_WAITING, reader.bound())[0][0])
+    return db.session.execute(_DESK_COUNT, reader.bound()).scalar_one()
 
 
 def scene_seats(scene: Scene) -> dict[str, int]:
-    found = fetch(select(Seat.member_id, Seat.since).where(Seat.scene_id == scene.id)) if scene.private else ()
-    return {row.member_id: row.since for row in found}
+    """Returns, by member id, the position from which each member reads a private scene. An open scene has none."""
+    if not scene.private:
+        return {}
+    return {row.member_id: row.since for row in fetch(_SEATS, {"scene": scene.id})}
 
 
 def list_members(reader: Reader) -> Sequence[Member]:
+    """Lists the campaign's present members, in the order that they joined."""
     present = select(Member).where(Member.campaign_id == reader.campaign.id, Member.left_at.is_(None))
     return db.session.scalars(present.order_by(Member.joined_at)).all()
 
 
 def scene_has_posts(scene: Scene) -> bool:
-    """Secret, held and hidden posts count, so this is for a GM alone."""
+    """Whether a scene has any post. Secret, held and hidden ones count, so tell only a GM."""
     return db.session.scalar(select(Post.id).where(Post.scene_id == scene.id).limit(1)) is not None
+
+
+def ensure_owner(reader: Reader) -> None:
+    """Raises `Forbidden` unless the reader owns the campaign."""
+    if not reader.member.is_owner:
+        raise Forbidden("Only the campaign’s owner can do that.")
+
+
+def _scene_summary(row: AnyRow) -> SceneSummary:
+    return SceneSummary(
+        id=row.id,
+        title=row.title,
+        ooc=row.ooc,
+        private=row.private,
+        closed=row.closed,
+        paused=row.paused,
+        warnings=row.warnings,
+        position=row.position,
+        chapter_id=row.chapter_id,
+        read_to=row.read_to,
+        unread=row.unread,
+    )

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from sqlalchemy import and_, bindparam, select
 
+from pbp.campaigns.queries import scene_seats
 from pbp.db.session import AnyRow, fetch
-from pbp.models import Character, Member, Scene, Seat, db
+from pbp.models import Character, Member, Scene, db
 from pbp.models.audience import EVERYONE, Audience, only
 from pbp.models.kinds import Role
 
@@ -28,22 +29,27 @@ _MEMBERS = (
     .outerjoin(Character, and_(Character.campaign_id == Member.campaign_id, Character.member_id == Member.id))
     .where(Member.campaign_id == bindparam("campaign"))
 )
-_SEATS = select(Seat.member_id, Seat.since).where(Seat.scene_id == bindparam("scene"))
 
 
 @dataclass
 class RosterMember:
+    """A past or present member, with the characters that they play now."""
+
     name: str
     is_gm: bool
-    # An imported member that nobody has claimed yet is present: whoever does will read what it can.
+    # A placeholder member counts as present: whoever claims it will read what it can.
     present: bool
+    # For a placeholder member, the member who claimed it.
     successor_id: str | None
     # Names by id.
     characters: dict[str, str] = field(default_factory=dict)
 
 
 class Roster:
-    """Reads the database when it is first asked, and then once for each private scene."""
+    """A campaign's members, characters and seats, unfiltered, for working out who reads a secret.
+
+    It reads the database when it is first asked, and then once for each private scene.
+    """
 
     def __init__(self, campaign_id: str, rows: Sequence[AnyRow] = ()) -> None:
         """A caller that has read the members already gives their `rows`, which have `MEMBER_COLUMNS`."""
@@ -74,17 +80,18 @@ class Roster:
         return {character: name for person in self.people.values() for character, name in person.characters.items()}
 
     def member_for(self, addressee: str) -> str | None:
-        """Who reads what is addressed to a character or a member today. None for a non-player character."""
+        """Returns who today reads what is addressed to a character or a member. None for a non-player character."""
         if person := self.people.get(addressee):
             return person.successor_id or addressee
         return self.players.get(addressee)
 
     def members_for(self, addressees: Iterable[str]) -> set[str]:
-        """Who reads what is addressed to these characters and members today."""
-        return {member for addressee in addressees if (member := self.member_for(addressee))}
+        """Returns the members who today read what is addressed to these characters and members."""
+        members = (self.member_for(addressee) for addressee in addressees)
+        return {member for member in members if member}
 
     def as_addressees(self, members: Iterable[str], characters: Collection[str]) -> list[str]:
-        """Each member as whichever of the characters they play, or else as themselves."""
+        """Returns ids that address the members: those of the `characters` that each plays, or else their own."""
         addressees: list[str] = []
         for member in members:
             played = [character for character in characters if self.players.get(character) == member]
@@ -92,9 +99,10 @@ class Roster:
         return addressees
 
     def scene_audience(self, scene_id: str, position: int) -> Audience:
-        """As `access.scene_audience`, for many posts of one scene."""
-        if not db.session.get_one(Scene, scene_id).private:
+        """Returns who can see a position in a scene. Unlike `access.scene_audience`, it reads the seats only once."""
+        scene = db.session.get_one(Scene, scene_id)
+        if not scene.private:
             return EVERYONE
         if scene_id not in self._seats:
-            self._seats[scene_id] = {row.member_id: row.since for row in fetch(_SEATS, {"scene": scene_id})}
+            self._seats[scene_id] = scene_seats(scene)
         return only(member for member, since in self._seats[scene_id].items() if since <= position)

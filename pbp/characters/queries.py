@@ -51,7 +51,7 @@ def characters_in_scene(reader: Reader, scene: Scene) -> list[CastCharacter]:
     active = [part for part in cast.parts if not part.retired]
     here = [part for part in active if part.member_id in gms or includes(seated, part.member_id)]
     # Like the GMs' own, a character that the scene has not heard of is asked only when it is chosen.
-    unheard = unlisted.strangers(scene)
+    unheard = unlisted.unknown_in_scene(scene)
     return [replace(part, member_id=None) if part.id in unheard else part for part in here]
 
 

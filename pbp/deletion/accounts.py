@@ -1,88 +1,84 @@
-"""Suspending and deleting an account, and saying first what deleting it would do."""
+"""Deleting an account, and saying first what that would do."""
 
 from dataclasses import dataclass, field
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, select
 
-from pbp import access, live
+from pbp import access
 from pbp.access import Reader
-from pbp.accounts.commands import confirm_password, locked_readers
+from pbp.accounts.commands import confirm_password
+from pbp.accounts.commands import suspend_account as suspend_account
+from pbp.accounts.locks import lock_campaigns
 from pbp.accounts.queries import Visitor, list_users
 from pbp.campaigns.queries import list_members
 from pbp.db.session import lock_server, transaction
 from pbp.deletion.campaigns import hide_campaign
 from pbp.effects.log import record
-from pbp.errors import Conflict, Forbidden
+from pbp.errors import Conflict
 from pbp.members.commands import depart
-from pbp.models import Credential, Invite, Member, Notice, Presence, ReadMark, SavedDraft, User, db, now
-from pbp.models.audience import only
+from pbp.models import Member, Notice, Presence, ReadMark, SavedDraft, User, db
 from pbp.models.kinds import Role
 from pbp.transfer.commands import clear_transfer
 
 
 @dataclass
 class DeletionPreview:
+    """What deleting an account would do to each of its campaigns."""
+
+    # Campaigns that go on without them.
     leaves: list[Reader] = field(default_factory=list)
     # Campaigns that nobody else is in.
     deletes: list[Reader] = field(default_factory=list)
     # By campaign, the name of its next owner.
     heirs: dict[str, str] = field(default_factory=dict)
+    # Why the account cannot be deleted yet.
     obstacles: list[str] = field(default_factory=list)
 
 
 def preview_deletion(visitor: Visitor) -> DeletionPreview:
-    farewell = DeletionPreview()
-    if visitor.is_admin and not any(u.is_admin and not u.suspended and u.id != visitor.id for u in list_users()):
-        farewell.obstacles.append("You are this server’s only admin. Add another first: pbp user add NAME --admin.")
+    """Works out what deleting the visitor's account would do, and what stands in its way. Changes nothing."""
+    preview = DeletionPreview()
+    if _is_only_admin(visitor):
+        preview.obstacles.append("You are this server’s only admin. Add another first: pbp user add NAME --admin.")
     for reader in access.readers(visitor.id):
         others = [member for member in list_members(reader) if member.id != reader.member.id]
-        heir = next((member for member in others if member.role == Role.GM), None)
+        successor = next((member for member in others if member.role == Role.GM), None)
         if not others:
-            farewell.deletes.append(reader)
-        elif reader.member.is_owner and heir is None:
+            preview.deletes.append(reader)
+        elif reader.member.is_owner and successor is None:
             advice = "Make somebody else a GM there, or delete the campaign."
-            farewell.obstacles.append(f"You are the only GM of {reader.campaign.name}. {advice}")
+            preview.obstacles.append(f"You are the only GM of {reader.campaign.name}. {advice}")
         else:
-            farewell.leaves.append(reader)
-            if reader.member.is_owner and heir:
-                farewell.heirs[reader.campaign.id] = heir.name
-    return farewell
+            preview.leaves.append(reader)
+            if reader.member.is_owner and successor:
+                preview.heirs[reader.campaign.id] = successor.name
+    return preview
 
 
 def delete_account(visitor: Visitor, password: str, address: str | None) -> None:
+    """Deletes an account. It leaves its campaigns, and those with nobody else in them are deleted too."""
     confirm_password(visitor, password, address)
     with transaction():
         lock_server()
-        locked_readers(visitor.id)
-        farewell = preview_deletion(visitor)
-        if farewell.obstacles:
-            raise Conflict(" ".join(farewell.obstacles))
-        for reader in farewell.leaves:
+        lock_campaigns(visitor.id)
+        preview = preview_deletion(visitor)
+        if preview.obstacles:
+            raise Conflict(" ".join(preview.obstacles))
+        for reader in preview.leaves:
             depart(reader, reader.member)
             record(reader, "left the campaign")
-        doomed = [hide_campaign(reader) for reader in farewell.deletes]
+        transfer_ids = [hide_campaign(reader) for reader in preview.deletes]
         db.session.flush()
-        places = select(Member.id).where(Member.user_id == visitor.id)
-        for personal in (SavedDraft, ReadMark, Notice, Presence):
-            db.session.execute(delete(personal).where(personal.member_id.in_(places)))
+        member_ids = select(Member.id).where(Member.user_id == visitor.id)
+        for model in (SavedDraft, ReadMark, Notice, Presence):
+            db.session.execute(delete(model).where(model.member_id.in_(member_ids)))
         db.session.execute(delete(User).where(User.id == visitor.id))
-    for transfer_id in doomed:
+    for transfer_id in transfer_ids:
         clear_transfer(transfer_id)
 
 
-def suspend_account(admin: Visitor, user: User, suspended: bool = True) -> None:
-    if user.id == admin.id:
-        raise Conflict("You cannot suspend yourself.")
-    with transaction():
-        lock_server()
-        if db.session.scalar(select(User.suspended).where(User.id == admin.id)):
-            # Two admins must not lock each other out.
-            raise Forbidden("Your account is suspended.")
-        user.suspended = suspended
-        if not suspended:
-            return
-        db.session.execute(delete(Credential).where(Credential.user_id == user.id))
-        for reader in locked_readers(user.id):
-            # An invitation of their own would let them back in under another name.
-            db.session.execute(update(Invite).filter_by(member_id=reader.member.id).values(expires_at=now()))
-            live.announce(reader, None, audience=only([reader.member.id]))
+def _is_only_admin(visitor: Visitor) -> bool:
+    if not visitor.is_admin:
+        return False
+    others = (user for user in list_users() if user.id != visitor.id)
+    return not any(user.is_admin and not user.suspended for user in others)

@@ -1,52 +1,47 @@
-"""Archiving and deleting a campaign."""
+"""Deleting a campaign.
+
+One short transaction hides it from everybody. `clear_transfer` then deletes its rows in batches, each in a
+transaction of its own, so that other campaigns go on playing.
+"""
 
 from sqlalchemy import delete, update
 
 from pbp import live
 from pbp.access import Reader
-from pbp.campaigns.queries import list_members, list_scenes
+from pbp.campaigns.commands import archive_campaign as archive_campaign
+from pbp.campaigns.queries import ensure_owner, list_members
 from pbp.db.session import add
-from pbp.effects import outbox
-from pbp.effects.log import record
-from pbp.errors import Forbidden, Refusal
+from pbp.errors import Refusal
 from pbp.locking import writing
 from pbp.models import Invite, Member, Outgoing, db, now
 from pbp.models.accounts import name_key
 from pbp.models.audience import only
 from pbp.models.campaigns import Transfer
+from pbp.models.kinds import TransferState
 from pbp.transfer.commands import clear_transfer
 
 
-def ensure_owner(reader: Reader) -> None:
-    if not reader.member.is_owner:
-        raise Forbidden("Only the campaign’s owner can do that.")
-
-
-def archive_campaign(reader: Reader, archived: bool = True) -> None:
-    with writing(reader, even_archived=True):
-        ensure_owner(reader)
-        if reader.campaign.archived != archived:
-            reader.campaign.archived = archived
-            outbox.mark_waits_stale(reader)
-            record(reader, "archived the campaign" if archived else "brought the campaign back into play")
-            for scene in list_scenes(reader):
-                live.announce(reader, scene.id)
-
-
 def delete_campaign(reader: Reader, name: str) -> None:
+    """Deletes a campaign for good. Its owner confirms by typing its `name`."""
     with writing(reader, even_archived=True):
         ensure_owner(reader)
-        if name_key(name.replace("’", "'")) != name_key(reader.campaign.name.replace("’", "'")):
+        if _comparable(name) != _comparable(reader.campaign.name):
             raise Refusal(f"To delete it, type its name: {reader.campaign.name}", field="name")
         transfer_id = hide_campaign(reader)
     clear_transfer(transfer_id)
 
 
 def hide_campaign(reader: Reader) -> str:
-    """The campaign is gone for everybody once this commits. Its rows follow."""
+    """Takes every member out of a campaign, in the caller's transaction, and returns the id for `clear_transfer`."""
     everybody = list_members(reader)
     live.announce(reader, None, audience=only(member.id for member in everybody))
     db.session.execute(update(Member).filter_by(campaign_id=reader.campaign.id).values(user_id=None, left_at=now()))
-    for pending in (Invite, Outgoing):
-        db.session.execute(delete(pending).filter_by(campaign_id=reader.campaign.id))
-    return add(Transfer(state="failed", unfinished=reader.campaign.id)).id
+    for model in (Invite, Outgoing):
+        db.session.execute(delete(model).filter_by(campaign_id=reader.campaign.id))
+    # The same row as a failed import leaves, so that the same sweep finishes the job after a crash.
+    return add(Transfer(state=TransferState.FAILED, unfinished=reader.campaign.id)).id
+
+
+def _comparable(name: str) -> str:
+    """Leaves out the differences that typing makes, such as case and a phone's curly apostrophe."""
+    return name_key(name.replace("’", "'"))

@@ -1,15 +1,13 @@
 """Deleting a character, and merging it into another. Neither touches the ledger, or gives a secret a new reader."""
 
-from typing import Any
-
-from sqlalchemy import Text, cast, delete, select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import aliased
 
 from pbp import access
 from pbp.access import Reader
 from pbp.campaigns.unlisted import character_audience
 from pbp.characters.queries import is_in_story
-from pbp.db.session import fetch
+from pbp.deletion.readdressing import readdress
 from pbp.effects import cast_changes, outbox
 from pbp.effects.log import record
 from pbp.errors import Conflict, Refusal
@@ -19,9 +17,7 @@ from pbp.models import (
     Answer,
     Call,
     Character,
-    Note,
     Post,
-    Revision,
     Roll,
     SavedDraft,
     Scene,
@@ -30,7 +26,8 @@ from pbp.models import (
     Wait,
     db,
 )
-from pbp.models.audience import EVERYONE, GMS, both, includes
+from pbp.models.audience import EVERYONE, GMS, both
+from pbp.models.kinds import WaitKind
 from pbp.posts.publishing import republish
 from pbp.turns import rounds
 from pbp.turns.order import current_order, turn_order
@@ -46,9 +43,9 @@ def delete_character(reader: Reader, character: Character) -> None:
         record(reader, f"deleted the character {character.name}", audience=character_audience(character))
         cast_changes.announce(reader, character)
         asking = _posts_that_ask(character)
-        _drop_requests(character)
+        _remove_from_calls(character)
         _release_rolls(character)
-        _withdraw(reader, character, None)
+        _take_out_of_play(reader, character, None)
         if is_in_story(character):
             # A refusal would tell its player of a secret. To them, a non-player character is as good as gone.
             act = f"left {character.name} to the GMs, retired, because secret posts or attacks name it"
@@ -78,25 +75,25 @@ def merge_character(reader: Reader, character: Character, kept: Character) -> No
         # A wait on anybody else is worked out anew, from the rounds and calls.
         same_player = (Wait.character_id == character.id, Wait.member_id.is_not_distinct_from(kept.member_id))
         db.session.execute(update(Wait).where(*same_player).values(character_id=kept.id))
-        _withdraw(reader, character, kept.id)
+        _take_out_of_play(reader, character, kept.id)
         db.session.delete(character)
         _refresh(reader, asking)
 
 
 def _posts_that_ask(character: Character) -> set[str]:
-    """The posts with a call that the character has yet to answer."""
+    """Returns the ids of the posts with a call that the character has yet to answer."""
     asking = select(Call.post_id).join(Answer, Answer.call_id == Call.id)
     return set(db.session.scalars(asking.where(Answer.character_id == character.id, Answer.roll.is_(None))))
 
 
-def _drop_requests(character: Character) -> None:
-    """The GM's calls no longer ask for it. An attack still needs its defender."""
+def _remove_from_calls(character: Character) -> None:
+    """Takes the character off the calls that it has not answered, but for attacks, which still need a defender."""
     not_an_attack = select(Call.id).where(Call.id == Answer.call_id, Call.roll.is_(None)).exists()
     db.session.execute(delete(Answer).where(Answer.character_id == character.id, Answer.roll.is_(None), not_an_attack))
 
 
 def _release_rolls(character: Character) -> None:
-    """Rolls that a GM made for it keep only its name. Those of its own posts and defences stay its own."""
+    """Detaches the rolls that a GM made for the character. Those of its own posts and defences stay its own."""
     own_post = select(Post.id).where(Post.id == Roll.post_id, Post.character_id == character.id).exists()
     defence = select(Answer.roll).where(Answer.character_id == character.id, Answer.roll == Roll.seq).exists()
     made_for_it = update(Roll).where(Roll.character_id == character.id, ~own_post, ~defence)
@@ -104,7 +101,10 @@ def _release_rolls(character: Character) -> None:
 
 
 def _merge_answers(character: Character, kept: Character) -> None:
-    """Where one call asked both, an answer that was made outranks one that was not, and otherwise that of `kept`."""
+    """Gives the character's answers to `kept`.
+
+    Where one call asked both, an answer that was made outranks one that was not, and otherwise that of `kept` stays.
+    """
     other = aliased(Answer)
     made = select(other.call_id).where(other.character_id == character.id, other.roll.is_not(None))
     outranked = (Answer.character_id == kept.id, Answer.roll.is_(None), Answer.call_id.in_(made))
@@ -115,16 +115,16 @@ def _merge_answers(character: Character, kept: Character) -> None:
 
 
 def _merge_turns(character: Character, kept: Character) -> None:
-    """In a round that has both, `kept` keeps its own turn."""
+    """Gives the character's turns to `kept`, except in a round where `kept` has its own."""
     other = aliased(Turn)
     taken = select(other.round_id).where(other.character_id == kept.id)
     free = (Turn.character_id == character.id, Turn.round_id.not_in(taken))
     db.session.execute(update(Turn).where(*free).values(character_id=kept.id))
 
 
-def _withdraw(reader: Reader, character: Character, successor: str | None) -> None:
+def _take_out_of_play(reader: Reader, character: Character, successor_id: str | None) -> None:
     """Takes a character out of play, and has what still names it name its successor, or nobody."""
-    _readdress(character, successor)
+    readdress(character, successor_id)
     character.member_id = None
     character.retired = True
     pictures.set_portrait(character, None)
@@ -132,64 +132,27 @@ def _withdraw(reader: Reader, character: Character, successor: str | None) -> No
     _leave_rounds(reader, character)
 
     # The GM waits on the player by name, whatever has become of the character.
-    db.session.execute(update(Wait).filter_by(character_id=character.id, kind="named").values(character_id=None))
+    db.session.execute(update(Wait).filter_by(character_id=character.id, kind=WaitKind.NAMED).values(character_id=None))
     db.session.execute(delete(Wait).filter_by(character_id=character.id))
     scenes = select(Scene.id).where(Scene.campaign_id == character.campaign_id)
     drafts = update(SavedDraft).where(SavedDraft.scene_id.in_(scenes), SavedDraft.character == character.id)
-    db.session.execute(drafts.values(character=successor or ""))
-
-
-def _readdress(character: Character, successor: str | None) -> None:
-    """Has what was addressed to a character name its successor. With none, a conversation goes on with its player."""
-    scenes = select(Scene.id).where(Scene.campaign_id == character.campaign_id)
-    circled = select(Post).where(Post.scene_id.in_(scenes), Post.addressees.contains(character.id))
-    for post in db.session.scalars(circled).all():
-        player = character.member_id if includes(post.audience_limit, character.member_id) else None
-        addressees = _replaced((post.addressees or "").split(), character.id, successor or player)
-        post.addressees = " ".join(addressees) or None
-
-    posts = select(Post.id).where(Post.scene_id.in_(scenes))
-    documents = {Revision: Revision.post_id.in_(posts), Note: Note.campaign_id == character.campaign_id}
-    model: Any
-    for model, within in documents.items():
-        naming = select(model.id, model.document).where(within, cast(model.document, Text).contains(character.id))
-        for row_id, document in fetch(naming):
-            readdressed = _readdressed(document, character.id, successor)
-            db.session.execute(update(model).where(model.id == row_id).values(document=readdressed))
+    db.session.execute(drafts.values(character=successor_id or ""))
 
 
 def _leave_rounds(reader: Reader, character: Character) -> None:
-    """For a retired character. If a round waited on it alone, the next one begins."""
+    """Takes a retired character out of its rounds. If a round waited on it alone, the next one begins."""
     playing = select(Scene).join(Turn, Turn.round_id == Scene.round_id).where(Turn.character_id == character.id)
     scenes = db.session.scalars(playing).all()
     for scene in scenes:
-        found = current_order(scene)
-        place = found.of(character.id)
-        assert place
-        rounds.close_turn(reader, scene, found, place)
+        order = current_order(scene)
+        turn = order.of(character.id)
+        assert turn
+        rounds.close_turn(reader, scene, order, turn)
     db.session.flush()
     db.session.execute(delete(Turn).filter_by(character_id=character.id))
     for scene in scenes:
         if turn_order(scene) is None:
             scene.round_id = None
-
-
-def _readdressed(stored: Any, old: str, new: str | None) -> Any:
-    """A stored document with another character in its addresses. Their readers stay as they are."""
-    if isinstance(stored, list):
-        return [_readdressed(each, old, new) for each in stored]
-    if not isinstance(stored, dict):
-        return stored
-    changed = {key: _readdressed(value, old, new) for key, value in stored.items()}
-    if old in stored.get("characters", ()):
-        changed["characters"] = sorted(_replaced(stored["characters"], old, new))
-    return changed
-
-
-def _replaced(ids: list[str], old: str, new: str | None) -> list[str]:
-    """The ids in their order, each once, with `new` in place of `old` or with neither."""
-    changed = (new if each == old else each for each in ids)
-    return list(dict.fromkeys(each for each in changed if each))
 
 
 def _refresh(reader: Reader, asking: set[str]) -> None:

@@ -14,10 +14,11 @@ from pbp.posts import roll_audiences
 
 
 def delete_scene(reader: Reader, scene: Scene) -> None:
+    """Deletes an empty scene, with its rounds. Rolls, calls and log lines that still refer to it are kept."""
     with moderating(reader) as clock:
         if scene_has_posts(scene):
             raise Conflict("This scene has posts, so it cannot be deleted. Move them out first, or close it.")
-        readers = access.scene_audience(scene.id, clock)
+        audience = access.scene_audience(scene.id, clock)
         roll_audiences.detach_moved_rolls(reader, scene)
         _release_log_lines(scene)
         # A call that has moved is still waited for.
@@ -28,13 +29,13 @@ def delete_scene(reader: Reader, scene: Scene) -> None:
         rounds = select(Round.id).where(Round.scene_id == scene.id)
         db.session.execute(delete(Spend).where(Spend.round_id.in_(rounds)))
         db.session.execute(delete(Change).filter_by(campaign_id=scene.campaign_id, scene_id=scene.id))
-        record(reader, f"deleted the empty scene “{scene.title}”", audience=readers)
-        live.announce(reader, scene.id, audience=readers)
+        record(reader, f"deleted the empty scene “{scene.title}”", audience=audience)
+        live.announce(reader, scene.id, audience=audience)
         db.session.delete(scene)
 
 
 def _release_log_lines(scene: Scene) -> None:
-    """The log keeps what was done to the scene, for those who could read that."""
+    """Detaches the scene's log lines from it, and limits each to those who could read it before."""
     lines = select(LogLine).filter_by(campaign_id=scene.campaign_id, scene_id=scene.id)
     for line in db.session.scalars(lines).all():
         line.audience = both(line.audience, access.scene_audience(scene.id, line.clock))

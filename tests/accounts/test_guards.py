@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from werkzeug import Client, Request, Response
 
-from pbp.accounts import commands
+from pbp.accounts import passwords
 from pbp.http import guards
 from tests.support.cast import Browser, Person, Table
 
@@ -19,7 +19,7 @@ def test_guessing_is_throttled_without_locking_the_owner_out(make_app, monkeypat
     assert guess(app, 9, REMOTE_ADDR="203.0.113.9") == [422] * 8 + [429]
     assert Browser(app, REMOTE_ADDR="203.0.113.9").sign_in("known").status_code == 429
     assert Browser(app, REMOTE_ADDR="198.51.100.1").sign_in("Known").status_code == 303
-    monkeypatch.setattr(commands, "WINDOW", timedelta(0))
+    monkeypatch.setattr(passwords, "WINDOW", timedelta(0))
     assert Browser(app, REMOTE_ADDR="203.0.113.9").sign_in("Known").status_code == 303
 
 

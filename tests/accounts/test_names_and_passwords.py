@@ -1,6 +1,6 @@
 import pytest
 
-from pbp.accounts import commands
+from pbp.accounts import passwords
 from tests.deletion.mending import log
 from tests.support.cast import PASSWORD, Browser, Person, words
 
@@ -44,7 +44,7 @@ def test_somebody_who_left_comes_back_under_their_new_name(table):
 
 
 def test_a_new_name_buys_no_more_guesses(make_app, monkeypatch):
-    monkeypatch.setattr(commands, "MAX_FOR_NAME_FROM_ADDRESS", 1)
+    monkeypatch.setattr(passwords, "MAX_FOR_NAME_FROM_ADDRESS", 1)
     person = Person(make_app(), "Player")
     assert person.send("/account/password", current="wrong", password=PASSWORD).status_code == 422
     person.api("PATCH", "/account", name="Nia")

@@ -1,8 +1,9 @@
 import pytest
 from sqlalchemy import select
 
+from pbp.accounts.commands import suspend_account
 from pbp.accounts.queries import user_named
-from pbp.deletion import accounts, campaigns
+from pbp.deletion import campaigns
 from pbp.errors import Forbidden
 from pbp.models import Outgoing, db
 from pbp.models.campaigns import Transfer
@@ -90,7 +91,7 @@ def test_a_suspended_account_loses_every_way_in_at_once(table, app):
 
     # As for a second admin whose request had begun when they were suspended.
     with app.app_context(), pytest.raises(Forbidden):
-        accounts.suspend_account(user_named("Keeper"), user_named("Admin"))
+        suspend_account(user_named("Keeper"), user_named("Admin"))
 
     admin.send("/admin/suspend", username="Keeper")
     assert table.gm.call("GET", "/campaigns").status_code == 401
