@@ -3,10 +3,10 @@
 import sys
 
 from pbp.app import create_app, setup_notice
-from pbp.notifications import worker
+from pbp.cli.background import start_background
 
 app = application = create_app()
-worker.start(app)
+start_background(app)
 
 if notice := setup_notice(app, "<this server's address>"):
     print(notice, file=sys.stderr, flush=True)

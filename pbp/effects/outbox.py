@@ -10,8 +10,8 @@ from pbp.access import Reader
 from pbp.models import Campaign, Outgoing, Post, Webhook, db, now
 from pbp.models.base import Json
 
-# Rung when this process has committed work, so that it is begun without waiting for the next look.
-bell = threading.Event()
+# Set when this process has committed work, so that its worker begins without waiting for the next poll.
+work_queued = threading.Event()
 
 _QUEUE = insert(Outgoing)
 
@@ -28,12 +28,12 @@ def queue(
     """Adds a row to the outbox. Rows that share a `line` leave one at a time, in order."""
     row = {"channel": channel, "subject": subject, "campaign_id": campaign_id, "user_id": user_id, "line": line}
     db.session.connection().execute(_QUEUE, row | {"due_at": due_at or now()})
-    if not event.contains(db.session(), "after_commit", _ring):
-        event.listen(db.session(), "after_commit", _ring)
+    if not event.contains(db.session(), "after_commit", _wake_worker):
+        event.listen(db.session(), "after_commit", _wake_worker)
 
 
-def _ring(_session: Session) -> None:
-    bell.set()
+def _wake_worker(_session: Session) -> None:
+    work_queued.set()
 
 
 def queue_news(reader: Reader, post: Post | None = None, *, is_new: bool = False, waits: bool = False) -> None:

@@ -1,58 +1,75 @@
-"""The background of one server process. Each channel has a thread while it has work, so none holds up another."""
+"""The background threads of one server process. Each channel has its own while it has work, so none delays another."""
 
 import logging
 import os
 import threading
 import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
 
 from flask import Flask
 
-from pbp.effects.outbox import bell
+from pbp.effects.outbox import work_queued
 from pbp.models import db
 from pbp.notifications import dispatch
-from pbp.transfer.commands import sweep_transfers
-from pbp.transfer.queries import SILENCE
 
 # How late a deadline, a retry, or the work of a process that died can be.
-LOOK_SECONDS = 3
+POLL_SECONDS = 3
 
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class StartupJob:
+    """Work that each process does once, `delay` after it starts."""
+
+    # Completes "Cannot ..." in the log.
+    description: str
+    run: Callable[[], None]
+    delay: timedelta
+
+
 class OutboxWorker:
+    """Watches the outbox, and works through whatever is due."""
+
     def __init__(self, app: Flask) -> None:
         self.app = app
-        self.busy: set[str] = set()
+        self.busy_channels: set[str] = set()
         self.stopped = False
 
     def stop(self) -> None:
-        """Waits for nothing. A message that is cut off is sent again when its lease ends."""
+        """Tells the threads to end, without waiting. A message that is cut off is sent again when its lease ends."""
         self.stopped = True
-        bell.set()
+        work_queued.set()
 
     def watch(self) -> None:
+        """Starts a thread for each channel that has work and no thread yet, until stopped."""
         while not self.stopped:
-            bell.wait(LOOK_SECONDS)
-            bell.clear()
+            work_queued.wait(POLL_SECONDS)
+            work_queued.clear()
+            if self.stopped:
+                return
             try:
                 with self.app.app_context():
-                    waiting = set() if self.stopped else set(dispatch.ready()) - self.busy
+                    waiting = set(dispatch.ready()) - self.busy_channels
             except Exception as error:
                 log.warning("Cannot read the outbox: %s", error)
                 continue
             for channel in waiting:
-                self.busy.add(channel)
+                self.busy_channels.add(channel)
                 threading.Thread(target=self._work, args=(channel,), daemon=True).start()
 
-    def tidy(self) -> None:
-        """Removes what a crash left of an import or a deletion, once it is certain that nobody is at work on it."""
-        time.sleep(SILENCE.total_seconds() + 1)
+    def run_job(self, job: StartupJob) -> None:
+        """Waits for a job's delay, then runs it unless the worker has been stopped."""
+        time.sleep(job.delay.total_seconds())
+        if self.stopped:
+            return
         try:
             with self.app.app_context():
-                if not self.stopped:
-                    sweep_transfers()
+                job.run()
         except Exception as error:
-            log.warning("Cannot clear up after unfinished imports: %s", error)
+            log.warning("Cannot %s: %s", job.description, error)
 
     def _work(self, channel: str) -> None:
         try:
@@ -62,29 +79,31 @@ class OutboxWorker:
                     time.sleep(0.001)
         except Exception as error:
             log.warning("Cannot work on the outbox: %s", error)
-            time.sleep(LOOK_SECONDS)
+            time.sleep(POLL_SECONDS)
         finally:
-            self.busy.discard(channel)
-            # Work that came while this thread was finishing rang in vain.
-            bell.set()
+            self.busy_channels.discard(channel)
+            # `watch` passed over any work that came while this thread was finishing.
+            work_queued.set()
 
 
-def start(app: Flask) -> None:
-    """For a process that serves requests. Making an application does not start this."""
-    if "courier" not in app.extensions:
-        _begin(app)
+def start(app: Flask, jobs: Sequence[StartupJob]) -> None:
+    """Starts this process's worker and its jobs, unless it has one already."""
+    if "outbox_worker" not in app.extensions:
+        _start_threads(app, jobs)
         # Some servers load the application and then fork, which threads do not survive.
-        os.register_at_fork(after_in_child=lambda: _begin_again(app))
+        os.register_at_fork(after_in_child=lambda: _restart_after_fork(app, jobs))
 
 
-def _begin(app: Flask) -> None:
-    courier = app.extensions["courier"] = OutboxWorker(app)
-    for work in (courier.watch, courier.tidy):
-        threading.Thread(target=work, daemon=True).start()
+def _start_threads(app: Flask, jobs: Sequence[StartupJob]) -> None:
+    worker = OutboxWorker(app)
+    app.extensions["outbox_worker"] = worker
+    threading.Thread(target=worker.watch, daemon=True).start()
+    for job in jobs:
+        threading.Thread(target=worker.run_job, args=(job,), daemon=True).start()
 
 
-def _begin_again(app: Flask) -> None:
-    app.extensions["courier"].stopped = True
+def _restart_after_fork(app: Flask, jobs: Sequence[StartupJob]) -> None:
+    app.extensions["outbox_worker"].stopped = True
     with app.app_context():
         db.engine.dispose(close=False)
-    _begin(app)
+    _start_threads(app, jobs)

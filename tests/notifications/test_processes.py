@@ -6,8 +6,9 @@ from datetime import timedelta
 
 from sqlalchemy import event, func, select
 
-from pbp.models import LogLine, Outgoing, db
+from pbp.models import Campaign, LogLine, Outgoing, db
 from pbp.notifications import dispatch
+from pbp.notifications.worker import OutboxWorker, StartupJob
 from tests.notifications.outside import eventually
 from tests.notifications.test_mail import queued
 from tests.support import machine, remote
@@ -100,4 +101,14 @@ def test_a_post_writes_one_row_to_the_outbox_at_most_and_none_when_nothing_can_c
     table.gm.api("PUT", f"/scenes/{table.scene}/waiting", members=[table.player.member])
     busy = statements("I climb, @Tam.")
     assert (len(busy), sum("outbox" in each for each in busy)) == (len(plain) + 1, 1)
-    assert "courier" not in table.app.extensions
+    assert "outbox_worker" not in table.app.extensions
+
+
+def test_a_startup_job_can_use_the_database_and_does_not_run_once_the_worker_has_stopped(table):
+    counts = []
+    job = StartupJob("count", lambda: counts.append(db.session.scalar(select(func.count(Campaign.id)))), timedelta(0))
+    worker = OutboxWorker(table.app)
+    worker.run_job(job)
+    worker.stop()
+    worker.run_job(job)
+    assert counts == [1]

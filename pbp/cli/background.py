@@ -1,0 +1,17 @@
+"""What a server process does besides answering requests."""
+
+from datetime import timedelta
+
+from flask import Flask
+
+from pbp.notifications import worker
+from pbp.transfer.commands import sweep_transfers
+from pbp.transfer.queries import SILENCE
+
+# Removes what a crash left of an import or a deletion. It waits until it is certain that nobody is at work on that.
+SWEEP = worker.StartupJob("clear up after unfinished imports", sweep_transfers, delay=SILENCE + timedelta(seconds=1))
+
+
+def start_background(app: Flask) -> None:
+    """Starts the outbox's worker and the sweep. `create_app` does not, so that other commands send nothing."""
+    worker.start(app, [SWEEP])
