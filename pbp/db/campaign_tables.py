@@ -1,28 +1,24 @@
-"""Which rows of any table are a campaign's, worked out from the tables themselves."""
+"""Which rows belong to a campaign, and which columns hold an audience, worked out from the models."""
 
 from sqlalchemy import ColumnElement, Table, select
 
 from pbp.models import Base
+from pbp.models.audience import AudienceText
 
-# The columns, in whichever table, that hold an audience.
-AUDIENCES = {
-    "audience",
-    "held_for",
-    "circle",
-    "insiders",
-    "edited_for",
-    "gm_edited_for",
-    "done_for",
-    "past_readers",
-    "own_limit",
-    "early_readers",
-}
 # Nearest owner first. A post is found through its scene, because that is where its index is.
 OWNERS = ("scenes", "campaigns", "posts", "calls", "rounds", "characters", "members", "pictures")
 
 
+def audience_columns(table: Table) -> set[str]:
+    """The names of a table's columns that hold an audience, which are those declared `Mapped[Audience]`."""
+    return {column.name for column in table.columns if isinstance(column.type, AudienceText)}
+
+
+AUDIENCES = {name for table in Base.metadata.sorted_tables for name in audience_columns(table)}
+
+
 def campaign_condition(table: Table, campaign_id: str) -> ColumnElement[bool] | None:
-    """None for a table of the server's own."""
+    """The condition that picks a campaign's rows from a table, or None for a table of the server's own."""
     if table.name == "campaigns":
         return table.c.id == campaign_id
     links = {key.column.table.name: key.parent for key in table.foreign_keys if key.column.table is not table}

@@ -2,7 +2,7 @@
 
 from pbp.models.accounts import Credential, Receipt, Setting, SignInAttempt, User
 from pbp.models.base import Base, db, new_id, now
-from pbp.models.campaigns import ROLES, Campaign, Invite, Member
+from pbp.models.campaigns import ROLES, Campaign, Invite, Member, Transfer
 from pbp.models.characters import Character, Image
 from pbp.models.handovers import PastSeat
 from pbp.models.ledger import Entry, Key, Roll
@@ -60,6 +60,7 @@ __all__ = [
     "SheetVersion",
     "SignInAttempt",
     "Spend",
+    "Transfer",
     "Turn",
     "User",
     "Wait",

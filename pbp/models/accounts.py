@@ -1,3 +1,5 @@
+"""Accounts, their credentials, and the server's own records."""
+
 import hashlib
 import unicodedata
 from datetime import datetime
@@ -12,17 +14,21 @@ CredentialKind = Literal["browser", "api", "reset"]
 
 
 def name_key(name: str) -> str:
-    """Names that differ only in case, spacing, joiners or the way an accent was typed are one name."""
+    """The form in which names are compared.
+
+    Names that differ only in case, spacing, joiners or the way an accent was typed are one name.
+    """
     visible = "".join(each for each in name if unicodedata.category(each) != "Cf")
     return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
 
 
 def token_digest(token: str) -> str:
+    """The hash under which a token is stored."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
 class Setting(Base):
-    """What the server chose or an admin switched, kept here so that every process and every backup has it."""
+    """One server-wide value, such as the secret key. It is kept here so that every process and every backup has it."""
 
     __tablename__ = "settings"
 
@@ -31,6 +37,8 @@ class Setting(Base):
 
 
 class User(Base):
+    """An account on this server. In each campaign it acts through a `Member`."""
+
     __tablename__ = "users"
 
     id: Mapped[Id]
@@ -65,11 +73,15 @@ class Receipt(Base):
 
 
 class SignInAttempt(Base):
-    """Written before a password is checked and removed if it was right, so parallel guesses count too."""
+    """One try at a password, counted to slow guessing.
+
+    It is written before the password is checked and removed if that was right, so parallel guesses count too.
+    """
 
     __tablename__ = "sign_in_attempts"
 
     id: Mapped[Serial]
     name_digest: Mapped[str] = mapped_column(index=True)
+    # The client's network address.
     address: Mapped[str] = mapped_column(index=True)
     created_at: Mapped[Created] = mapped_column(index=True)

@@ -1,3 +1,5 @@
+"""The base class of the models, the session, and the column types that they share."""
+
 import secrets
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar
@@ -8,11 +10,13 @@ from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 
 def new_id() -> str:
+    """A random id for a new row."""
     # Lower case and no underscore, because audiences are matched with LIKE.
     return secrets.token_hex(8)
 
 
 def now() -> datetime:
+    """The current time, in UTC."""
     return datetime.now(UTC)
 
 
@@ -23,18 +27,21 @@ class Moment(TypeDecorator[datetime]):
     cache_ok = True
 
     def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC).replace(tzinfo=None)
+        """Converts a time to UTC and drops its zone, for storing."""
+        return None if value is None else value.astimezone(UTC).replace(tzinfo=None)
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=UTC)
+        """Marks a stored time as UTC."""
+        return None if value is None else value.replace(tzinfo=UTC)
 
 
 def part_of(column: str) -> ForeignKey:
+    """A foreign key whose row is deleted along with the row that it points to."""
     return ForeignKey(column, ondelete="CASCADE")
 
 
 def refers_to(column: str) -> ForeignKey:
-    """Checked at commit, so that deleting a campaign may take its rows in any order."""
+    """A foreign key that is checked at commit, so that deleting a campaign may take its rows in any order."""
     return ForeignKey(column, deferrable=True, initially="DEFERRED")
 
 
@@ -52,6 +59,8 @@ Json = dict[str, Any]
 
 
 class Base(DeclarativeBase):
+    """The base of every model. It names constraints, and gives each Python type its column type."""
+
     metadata = MetaData(
         naming_convention={
             "ix": "ix_%(table_name)s_%(column_0_N_name)s",
@@ -69,4 +78,5 @@ class Base(DeclarativeBase):
     }
 
 
+# Loaded objects stay readable after a commit, and nothing is written before a flush: see `pbp.db.session`.
 db = SQLAlchemy(metadata=Base.metadata, session_options={"expire_on_commit": False, "autoflush": False})

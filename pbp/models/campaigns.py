@@ -1,23 +1,29 @@
+"""Campaigns, their members and invitations, and the imports and deletions that are under way."""
+
 from datetime import datetime
 
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from pbp.models.audience import EVERYONE, GMS, Audience
+from pbp.models.audience import EVERYONE, GMS
 from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId, now
 
+# What pages call each role.
 ROLES = {"player": "Player", "gm": "GM", "spectator": "Spectator"}
 
 
 class Campaign(Base):
+    """One game, with its own members, scenes and ledger."""
+
     __tablename__ = "campaigns"
 
     id: Mapped[Id]
     name: Mapped[str]
     description: Mapped[str] = mapped_column(default="")
+    # The key of its rule system, and the options that the GM chose for that.
     rules: Mapped[str]
     options: Mapped[Json] = mapped_column(default=dict)
-    # Every write ticks the clock, which is also how it locks the campaign. Posts are ordered by it.
+    # Every write advances the clock, which is also how it locks the campaign. Posts are ordered by it.
     clock: Mapped[int] = mapped_column(default=0)
     # The clock at the last write that may have invalidated what another request had read.
     invalidated_at: Mapped[int] = mapped_column("shifted", default=0)
@@ -29,7 +35,7 @@ class Campaign(Base):
 
 
 class Member(Base):
-    """A place at the table. It outlives leaving, because posts, rolls and audiences name it."""
+    """One person's membership of a campaign. It outlives their leaving, because posts, rolls and audiences name it."""
 
     __tablename__ = "members"
     __table_args__ = (UniqueConstraint("user_id", "campaign_id"),)
@@ -41,46 +47,53 @@ class Member(Base):
     role: Mapped[str]
     is_owner: Mapped[Flag]
     muted: Mapped[Flag]
+    # Their posts are held until a GM approves them.
     on_approval: Mapped[Flag]
     joined_at: Mapped[Created]
     left_at: Mapped[datetime | None]
-    # An imported place that waits for its person. Until then it counts as having left, so nothing is asked of it.
+    # A placeholder: an imported speaker whom nobody has claimed. It counts as having left, so nothing is asked of it.
     unclaimed: Mapped[Flag]
-    # The member who took over all that this place had. The ledger goes on naming this one.
+    # The member who took over all that this placeholder had. The ledger goes on naming this one.
     successor_id: Mapped[str | None]
 
 
 class Invite(Base):
+    """A link that lets people join a campaign in a given role."""
+
     __tablename__ = "invites"
 
     code: Mapped[str] = mapped_column(primary_key=True)
     campaign_id: Mapped[CampaignId] = mapped_column(index=True)
+    # Who made it.
     member_id: Mapped[MemberId]
     role: Mapped[str]
-    # An unclaimed member whose place this link gives, to the first person who uses it.
+    # The placeholder that this link gives to the first person who uses it.
     placeholder_id: Mapped[str | None] = mapped_column("place_id")
     # Members who lost a role or left after it was made, and whose role it therefore cannot raise.
-    barred: Mapped[Audience] = mapped_column(default=GMS, server_default=EVERYONE)
+    # It is written like an audience, but says nothing of who may read.
+    barred: Mapped[str] = mapped_column(default=GMS, server_default=EVERYONE)
     uses: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[Created]
     expires_at: Mapped[datetime]
 
     @property
     def is_open(self) -> bool:
+        """Whether the link can still be used."""
         return self.expires_at > now()
 
 
 class Transfer(Base):
-    """A campaign on its way in or out, as every process sees it. The one at work keeps `alive_at` fresh."""
+    """An import or a deletion that is under way, as every process sees it. The one at work keeps `alive_at` fresh."""
 
     __tablename__ = "transfers"
 
     id: Mapped[Id]
     user_id: Mapped[str | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
-    # "reading", "ready", "writing", then "done" or "failed".
+    # A `TransferState`.
     state: Mapped[str]
     # The hidden campaign, which is removed unless this ends as done.
     unfinished: Mapped[str | None]
+    # What its page shows: the progress, what the files hold, what the importer chose, and why it failed.
     step: Mapped[str] = mapped_column(default="")
     percent: Mapped[int] = mapped_column(default=0)
     summary: Mapped[Json] = mapped_column(default=dict)

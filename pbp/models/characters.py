@@ -1,3 +1,5 @@
+"""Characters and their portraits."""
+
 from sqlalchemy import false
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -5,6 +7,8 @@ from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId,
 
 
 class Image(Base):
+    """A character's portrait."""
+
     __tablename__ = "images"
 
     id: Mapped[Id]
@@ -13,6 +17,8 @@ class Image(Base):
 
 
 class Character(Base):
+    """A player's character or a non-player character, with its current sheet."""
+
     __tablename__ = "characters"
 
     id: Mapped[Id]

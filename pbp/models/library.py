@@ -3,6 +3,7 @@
 import sqlalchemy
 from sqlalchemy.orm import Mapped, mapped_column
 
+from pbp.models.audience import EVERYONE, GMS, Audience
 from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId, PostId, SceneId, part_of
 
 
@@ -19,8 +20,15 @@ class Note(Base):
     document: Mapped[Json]
     gm_only: Mapped[Flag]
 
+    @property
+    def audience(self) -> Audience:
+        """Who may open the note. Its passages may be more private."""
+        return GMS if self.gm_only else EVERYONE
+
 
 class Picture(Base):
+    """An uploaded picture, for posts and notes."""
+
     __tablename__ = "pictures"
 
     id: Mapped[Id]
@@ -44,7 +52,10 @@ class PictureUse(Base):
 
 
 class SavedDraft(Base):
-    """Unsent words. The row outlives them, so that a device which was away can tell that they are spent."""
+    """A member's unsent text in one composer.
+
+    The row outlives the text, so that a device which was away can tell that it has been posted or discarded.
+    """
 
     __tablename__ = "saved_drafts"
 
@@ -52,8 +63,10 @@ class SavedDraft(Base):
     member_id: Mapped[MemberId] = mapped_column(primary_key=True)
     # The post whose thread it is written under. Empty for the scene's own composer.
     thread: Mapped[str] = mapped_column(primary_key=True)
+    # Counts the saves, so that a device can tell whether another has saved since.
     version: Mapped[int]
     text: Mapped[str]
+    # The composer's other fields, as its form sends them.
     character: Mapped[str]
     reply_to: Mapped[str]
     attached: Mapped[Flag]
@@ -79,7 +92,10 @@ class PostedDraft(Base):
 
 
 class Boundary(Base):
-    """A `line` or a `veil`. It has no author, no time and no row number that would tell when it was added."""
+    """A safety limit: a `line` (left out of the story) or a `veil` (kept off screen).
+
+    It has no author, no time and no row number that would tell when it was added.
+    """
 
     __tablename__ = "boundaries"
     __table_args__ = ({"sqlite_with_rowid": False},)

@@ -1,3 +1,5 @@
+"""The GMs' desk and the moderation log."""
+
 from sqlalchemy import ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -6,11 +8,7 @@ from pbp.models.base import Base, CampaignId, Created, Id, MemberId, PostId
 
 
 class DeskItem(Base):
-    """Something that waits for a GM.
-
-    Its kind is `approval`, `reworded`, `flag` or `ruling`; or, from play, an answered `call`, a `contest` to
-    settle or a `prompt` for narrating a roll.
-    """
+    """Something about a post that waits for a GM. Its `kind` is a `DeskKind`."""
 
     __tablename__ = "desk_items"
     __table_args__ = (Index(None, "campaign_id", "outcome"), Index(None, "post_id"), Index(None, "member_id"))
@@ -19,7 +17,9 @@ class DeskItem(Base):
     campaign_id: Mapped[CampaignId]
     kind: Mapped[str]
     post_id: Mapped[PostId]
+    # The ledger number of the roll that it concerns, if any.
     roll: Mapped[int | None]
+    # Who asked, for a flag or a ruling. Otherwise the post's author.
     member_id: Mapped[MemberId]
     note: Mapped[str] = mapped_column(default="")
     clock: Mapped[int]
@@ -43,6 +43,7 @@ class LogLine(Base):
     campaign_id: Mapped[CampaignId]
     clock: Mapped[int]
     member_id: Mapped[MemberId]
+    # What was done, as the words that follow the member's name.
     act: Mapped[str]
     reason: Mapped[str]
     scene_id: Mapped[str | None]

@@ -1,27 +1,68 @@
+"""Notices for members, and each person's choice of which reach them outside the app."""
+
+from enum import StrEnum
+
 from sqlalchemy import Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from pbp.models.base import Base, Created, Flag, Id, MemberId, PostId, part_of
 
+
+class NoticeKind(StrEnum):
+    """What a notice tells its member."""
+
+    # A scene waits for their move; its deadline is near; it went on without them.
+    AWAITED = "awaited"
+    REMINDER = "reminder"
+    SKIPPED = "skipped"
+    # A GM sent their post back.
+    RETURNED = "returned"
+    MENTION = "mention"
+    WHISPER = "whisper"
+    REPLY = "reply"
+    # A GM answered their request for a ruling.
+    ANSWER = "answer"
+    # Somebody's roll names their character as a helper.
+    HELPED = "helped"
+    # For GMs: a post needs approval; a player is late, or away; somebody paused a scene.
+    HELD = "held"
+    OVERDUE = "overdue"
+    AWAY = "away"
+    PAUSED = "paused"
+    # Any new post, in a campaign that they follow.
+    POST = "post"
+
+
+class MailTime(StrEnum):
+    """When somebody's notices are sent by e-mail."""
+
+    AT_ONCE = "at-once"
+    DAILY = "daily"
+    NEVER = "never"
+
+
+# The groups of notices that a person can turn on and off.
 TOPICS = {
     "moves": "My move: turns, called rolls, defences, reminders and returned posts",
     "mentions": "Mentions, whispers, replies, and being named as a helper",
     "running": "As a GM: posts to approve, pauses, missed deadlines and absences",
     "posts": "Every post, in campaigns that I follow",
 }
-TOPIC_OF = {
-    **dict.fromkeys(("awaited", "reminder", "skipped", "returned"), "moves"),
-    **dict.fromkeys(("mention", "whisper", "reply", "answer", "helped"), "mentions"),
-    **dict.fromkeys(("held", "overdue", "away", "paused"), "running"),
-    "post": "posts",
+TOPIC_OF: dict[str, str] = {
+    **dict.fromkeys((NoticeKind.AWAITED, NoticeKind.REMINDER, NoticeKind.SKIPPED, NoticeKind.RETURNED), "moves"),
+    **dict.fromkeys(
+        (NoticeKind.MENTION, NoticeKind.WHISPER, NoticeKind.REPLY, NoticeKind.ANSWER, NoticeKind.HELPED), "mentions"
+    ),
+    **dict.fromkeys((NoticeKind.HELD, NoticeKind.OVERDUE, NoticeKind.AWAY, NoticeKind.PAUSED), "running"),
+    NoticeKind.POST: "posts",
 }
-MAIL_TIMES = {"at-once": "At once", "daily": "In one digest a day", "never": "Never"}
+MAIL_TIMES = {MailTime.AT_ONCE: "At once", MailTime.DAILY: "In one digest a day", MailTime.NEVER: "Never"}
 # Those that may still wait on their member. A query uses their index only if it has these very words.
 MAY_WAIT = text("(kind = 'returned' OR NOT seen AND kind IN ('mention', 'whisper', 'helped', 'paused'))")
 
 
 class Notice(Base):
-    """Something that a member should hear of. It holds no text: what it says is read through the filter."""
+    """Something that a member should be told. It holds no text: that is made, and redacted, when it is read."""
 
     __tablename__ = "notices"
     __table_args__ = (
@@ -48,7 +89,7 @@ class Notice(Base):
 
 
 class Choices(Base):
-    """What reaches somebody outside the app."""
+    """One person's notification settings: which topics go by e-mail and by push, and when e-mail is sent."""
 
     __tablename__ = "choices"
 

@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import datetime
+from enum import StrEnum
 
 from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
@@ -9,12 +10,32 @@ from sqlalchemy.orm import Mapped, mapped_column
 from pbp.models.base import Base, CampaignId, Created, Id, Json, Serial, part_of
 
 
+class Channel(StrEnum):
+    """What handles a row of the outbox."""
+
+    # The server's own work after a write: finding whom to notify, and whose move it is.
+    NEWS = "news"
+    EMAIL = "email"
+    PUSH = "push"
+    DISCORD = "discord"
+
+
+class MailKind(StrEnum):
+    """Which e-mail a row of the outbox asks for."""
+
+    CONFIRM = "confirm"
+    RESET = "reset"
+    NOTICE = "notice"
+    DIGEST = "digest"
+
+
 def new_code() -> str:
+    """A random code for a link in an e-mail."""
     return secrets.token_urlsafe(24)
 
 
 class Outgoing(Base):
-    """Something to do or send. It names its subject and holds no text: access is decided when it leaves."""
+    """One row of the outbox: something to do or send. It holds ids and no text, so access is decided when it leaves."""
 
     __tablename__ = "outbox"
     __table_args__ = (Index(None, "line", "id"),)
@@ -22,8 +43,8 @@ class Outgoing(Base):
     id: Mapped[Serial]
     campaign_id: Mapped[CampaignId | None]
     user_id: Mapped[str | None] = mapped_column(part_of("users.id"))
-    # "news" is the server's own work on a campaign. The rest are "email", "push" and "discord".
     channel: Mapped[str]
+    # The ids of what it is about. Each channel has its own keys.
     subject: Mapped[Json]
     # Rows that share a line leave one at a time, in order.
     line: Mapped[str | None]
@@ -34,6 +55,8 @@ class Outgoing(Base):
 
 
 class Mailbox(Base):
+    """A person's e-mail address, and any new one that they have yet to confirm."""
+
     __tablename__ = "mailboxes"
 
     user_id: Mapped[str] = mapped_column(part_of("users.id"), primary_key=True)
@@ -56,6 +79,7 @@ class Device(Base):
     user_id: Mapped[str] = mapped_column(part_of("users.id"), index=True)
     credential: Mapped[str] = mapped_column(part_of("credentials.digest"), index=True)
     label: Mapped[str]
+    # From the browser's `PushSubscription`: its `endpoint`, and its `p256dh` and `auth` keys.
     endpoint: Mapped[str] = mapped_column(unique=True)
     public_key: Mapped[bytes]
     secret: Mapped[bytes]
@@ -65,12 +89,14 @@ class Device(Base):
 
 
 class Webhook(Base):
+    """The Discord channel to which a campaign's public posts are sent."""
+
     __tablename__ = "webhooks"
 
     campaign_id: Mapped[CampaignId] = mapped_column(primary_key=True)
     url: Mapped[str]
     # This server's address as the GM knows it, for links.
     origin: Mapped[str]
-    quiet_until: Mapped[datetime | None]
+    rate_limited_until: Mapped[datetime | None] = mapped_column("quiet_until")
     # Why nothing more is sent to it.
     stopped: Mapped[str | None]

@@ -8,6 +8,8 @@ from pbp.models.base import Base, CharacterId, Created, Flag, Id, Json, MemberId
 
 
 class SheetVersion(Base):
+    """A character's sheet as one change left it, and who made that change."""
+
     __tablename__ = "sheet_versions"
 
     character_id: Mapped[str] = mapped_column(part_of("characters.id"), primary_key=True)
@@ -70,15 +72,20 @@ class Spend(Base):
 
 
 class Round(Base):
+    """One round of turns in a scene."""
+
     __tablename__ = "rounds"
 
     id: Mapped[Id]
     scene_id: Mapped[SceneId] = mapped_column(index=True)
     number: Mapped[int]
+    # How its turns are ordered.
     order: Mapped[str]
 
 
 class Turn(Base):
+    """One character's turn in a round."""
+
     __tablename__ = "turns"
 
     round_id: Mapped[str] = mapped_column(part_of("rounds.id"), primary_key=True)

@@ -1,3 +1,5 @@
+"""Posts and their revisions."""
+
 from sqlalchemy import JSON, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -6,6 +8,8 @@ from pbp.models.base import Base, Created, Flag, Id, Json, MemberId, PostId, Sce
 
 
 class Post(Base):
+    """One message in a scene. Its text is in its revisions; this row holds its state and what most readers see."""
+
     __tablename__ = "posts"
     __table_args__ = (
         Index(None, "scene_id", "position", unique=True),
@@ -20,9 +24,11 @@ class Post(Base):
     # No foreign key, which would need an index of its own: a post goes when its scene does.
     campaign_id: Mapped[str]
     scene_id: Mapped[SceneId]
+    # Where it stands in its scene: the campaign's clock when it arrived there.
     position: Mapped[int]
     member_id: Mapped[MemberId]
     character_id: Mapped[str | None] = mapped_column(refers_to("characters.id"))
+    # The name that it is shown under.
     speaker: Mapped[str]
     narration: Mapped[Flag]
     # Whether its author was its character's player then. Not known of imports, nor of the first release's posts.
@@ -36,27 +42,31 @@ class Post(Base):
     # The author and the GMs read the latest revision. Everyone else reads the last approved one, if there is any.
     latest_id: Mapped[str]
     approved_id: Mapped[str | None]
-    review: Mapped[str | None]  # "held" or "returned" while the two differ
+    review: Mapped[str | None]  # A `Review`, while the two differ
     review_note: Mapped[str] = mapped_column(default="")
 
     # A limit on readers that is not in the text: taken from a whisper that it answers, or a scene that it left.
     audience_limit: Mapped[Audience] = mapped_column("circle", default=EVERYONE)
-    # Whom the circle is for: ids of characters and members, with spaces between. A reply goes to their players.
+    # Whom that limit is for: ids of characters and members, with spaces between. A reply goes to their players.
     addressees: Mapped[str | None]
     # The first release names them in words instead.
     limit_label: Mapped[str] = mapped_column("circle_label", default="")
     # Those who could read these words in the scenes that the post has left.
     past_readers: Mapped[Audience | None]
-    # What the circle would be, while a move keeps the post to those readers.
+    # What `audience_limit` would be, while a move keeps the post to those readers.
     own_limit: Mapped[Audience | None]
     # The only readers of an outcome, until the post that it is attached to is approved.
     early_readers: Mapped[Audience | None]
 
+    # Taken down: by its author, for good, or by a GM. See `is_taken_down`.
     withdrawn: Mapped[Flag]
     erased: Mapped[Flag]
     hidden_reason: Mapped[str | None]
+    # Still shown, but no longer part of the story.
     struck: Mapped[Flag]
+    # Only GMs may write in its thread.
     locked: Mapped[Flag]
+    # The campaign's clock when it was pinned.
     pinned_at: Mapped[int | None]
     # Each has a `name`, a `member` and an `audience`. Kept here, so that showing them takes no query.
     reactions: Mapped[list[Json] | None] = mapped_column(JSON(none_as_null=True))
@@ -74,7 +84,7 @@ class Post(Base):
 
 
 class Revision(Base):
-    """One submission: the first text of a post, or an edit."""
+    """One version of a post's text: the first, or an edit."""
 
     __tablename__ = "revisions"
     __table_args__ = (UniqueConstraint("member_id", "nonce"), Index(None, "post_id", "clock"))
@@ -89,6 +99,7 @@ class Revision(Base):
     # The parsed text: passages with their audiences, and ledger numbers in place of tokens.
     document: Mapped[Json]
     approved: Mapped[bool]
+    # The sender's key for this submission and a hash of what was sent, which tell a repeat from a new post.
     nonce: Mapped[str]
     fingerprint: Mapped[str]
     created_at: Mapped[Created]

@@ -1,3 +1,5 @@
+"""Scenes, their chapters, who is in them, how far each has read, and what has changed."""
+
 from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -6,19 +8,25 @@ from pbp.models.base import Base, CampaignId, Created, Flag, Id, MemberId, Scene
 
 
 class Scene(Base):
+    """One stream of posts in a campaign."""
+
     __tablename__ = "scenes"
 
     id: Mapped[Id]
     campaign_id: Mapped[CampaignId] = mapped_column(index=True)
     title: Mapped[str]
     position: Mapped[int]
+    # For talk out of character.
     ooc: Mapped[Flag]
+    # Only the GMs and those with a `Seat` see it.
     private: Mapped[Flag]
+    # Players' posts are held until a GM approves them.
     approval: Mapped[Flag]
     locked: Mapped[Flag]
     closed: Mapped[Flag]
     # Who asked for the pause, and when, is stored nowhere.
     paused: Mapped[Flag]
+    # Content warnings.
     warnings: Mapped[str] = mapped_column(default="")
     chapter_id: Mapped[str | None]
     # The round that is being played, if any is.
@@ -41,7 +49,7 @@ class Chapter(Base):
 
 
 class Seat(Base):
-    """A member's place in a private scene. They read what was posted from `since` on."""
+    """A member's access to a private scene. They read the posts from position `since` on."""
 
     __tablename__ = "seats"
 
@@ -51,6 +59,8 @@ class Seat(Base):
 
 
 class ReadMark(Base):
+    """How far a member has read in a scene."""
+
     __tablename__ = "read_marks"
 
     scene_id: Mapped[SceneId] = mapped_column(primary_key=True)

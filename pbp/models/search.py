@@ -1,3 +1,5 @@
+"""The search index, and the counts of posts from which unread numbers are added up."""
+
 from datetime import datetime
 
 from sqlalchemy import Integer, Text, column, table
@@ -34,4 +36,5 @@ TALLIES = table(
     column("audience", Text),
     column("posts", Integer),
 )
+# The two sizes of block.
 SPANS = (256, 8192)

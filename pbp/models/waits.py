@@ -1,6 +1,7 @@
 """Who must act and by when, and how each table and each player wants that handled."""
 
 from datetime import datetime
+from enum import StrEnum
 
 from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
@@ -8,11 +9,24 @@ from sqlalchemy.orm import Mapped, mapped_column
 from pbp.models.audience import Audience
 from pbp.models.base import Base, CampaignId, CharacterId, Created, Flag, Id, MemberId, PostId, SceneId, part_of
 
-LEVELS = {"mine": "What concerns me", "all": "Every post", "none": "Nothing outside the app"}
+
+class NoticeLevel(StrEnum):
+    """How much of a campaign reaches a member outside the app."""
+
+    MINE = "mine"
+    ALL = "all"
+    NONE = "none"
+
+
+LEVELS = {
+    NoticeLevel.MINE: "What concerns me",
+    NoticeLevel.ALL: "Every post",
+    NoticeLevel.NONE: "Nothing outside the app",
+}
 
 
 class Wait(Base):
-    """One move that a scene waits for: `named` by a GM, a `turn`, a `call`, a `defence`, or the `gm`'s answer."""
+    """One move that a scene waits for. Its `kind` is a `WaitKind`."""
 
     __tablename__ = "waits"
     __table_args__ = (
@@ -38,7 +52,7 @@ class Wait(Base):
     # As it was set. Away dates can put it off.
     due_at: Mapped[datetime | None]
 
-    # Each of these happens once.
+    # Each happens once: the player is reminded, the GMs are told that they are away, the deadline passes.
     reminded: Mapped[Flag]
     excused: Mapped[Flag]
     lapsed: Mapped[Flag]
@@ -48,7 +62,7 @@ class Wait(Base):
     # Who knows that the move has been made: a held post or a secret roll does not tell the table.
     done_for: Mapped[Audience | None]
     done_at: Mapped[datetime | None]
-    # "skipped" or "passed".
+    # A `Waiver`.
     waived: Mapped[str | None]
     # The campaign's clock when it was done or waived.
     ended: Mapped[int | None]
@@ -57,6 +71,8 @@ class Wait(Base):
 
 
 class Pace(Base):
+    """A campaign's settings for deadlines."""
+
     __tablename__ = "paces"
 
     campaign_id: Mapped[CampaignId] = mapped_column(primary_key=True)
@@ -66,11 +82,14 @@ class Pace(Base):
 
 
 class Presence(Base):
+    """One member's away dates, standing orders and level of notifications."""
+
     __tablename__ = "presences"
 
     member_id: Mapped[str] = mapped_column(part_of("members.id"), primary_key=True)
     away_from: Mapped[datetime | None]
     away_until: Mapped[datetime | None]
-    # Only their writer and the GMs read these.
+    # What their character does if they are away. Only they and the GMs read it.
     orders: Mapped[str]
+    # A `NoticeLevel`.
     level: Mapped[str]

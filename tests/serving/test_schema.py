@@ -6,6 +6,7 @@ from sqlalchemy.exc import DBAPIError
 
 from pbp.app import create_app
 from pbp.config import Misconfigured
+from pbp.db.campaign_tables import audience_columns
 from pbp.db.engine import on_sqlite
 from pbp.db.session import transaction
 from pbp.models import Base, db
@@ -26,6 +27,14 @@ def test_the_migrations_make_the_tables_that_the_models_describe(app):
         options = {"compare_server_default": True, "include_name": has_a_model}
         context = MigrationContext.configure(db.session.connection(), opts=options)
         assert compare_metadata(context, Base.metadata) == []
+
+
+def test_a_column_is_found_to_hold_an_audience_by_its_declaration():
+    tables = Base.metadata.tables
+    assert audience_columns(tables["rolls"]) == {"audience", "held_for"}
+    assert audience_columns(tables["waits"]) == {"audience", "done_for"}
+    assert audience_columns(tables["posts"]) >= {"circle", "insiders", "past_readers"}
+    assert audience_columns(tables["invites"]) == set()
 
 
 def test_a_database_from_a_newer_release_is_refused_and_left_alone(make_app):

@@ -86,8 +86,8 @@ def send(row: Outgoing) -> None:
     webhook, campaign = db.session.get(Webhook, row.campaign_id), db.session.get(Campaign, row.campaign_id)
     if not webhook or not campaign or webhook.stopped:
         return
-    if webhook.quiet_until and webhook.quiet_until > now():
-        raise RetryLater("the rate limit", (webhook.quiet_until - now()).total_seconds())
+    if webhook.rate_limited_until and webhook.rate_limited_until > now():
+        raise RetryLater("the rate limit", (webhook.rate_limited_until - now()).total_seconds())
     reader, origin = access.onlooker(campaign), current_app.config["PBP"].public_url or webhook.origin
     if "post" in row.subject:
         embed = _of_post(reader, row.subject["post"], origin)
@@ -110,7 +110,7 @@ def _heed(webhook: Webhook, answer: network.HttpReply) -> None:
     elif answer.status >= 300:
         raise Undeliverable(f"status {answer.status}")
     elif answer.headers.get("X-RateLimit-Remaining") == "0":
-        _note(webhook, quiet_until=now() + timedelta(seconds=answer.seconds("X-RateLimit-Reset-After") or 0))
+        _note(webhook, rate_limited_until=now() + timedelta(seconds=answer.seconds("X-RateLimit-Reset-After") or 0))
 
 
 def _note(webhook: Webhook, **values: object) -> None:
