@@ -2,8 +2,8 @@
 
     python -m bench.faults [pytest's options, such as -k 100_kills]
 
-The test suite runs the same tests with small counts. Each starts servers and databases of its own, on loopback.
-The full disk is a small tmpfs, which only root may mount.
+The test suite runs them with small counts, and leaves out those that are marked `full`.
+Each starts servers and databases of its own, on loopback. The full disk is a small tmpfs, which only root may mount.
 """
 
 import os
@@ -15,4 +15,6 @@ import pytest
 if __name__ == "__main__":
     os.environ["FAULTS"] = "full"
     tests = Path(__file__).resolve().parents[1] / "tests" / "faults"
-    sys.exit(pytest.main([str(tests), "--verbose", "--capture=no", "--show-capture=no", "--tb=short", *sys.argv[1:]]))
+    # An empty -m takes back the project's "not full".
+    options = ["-m", "", "--verbose", "--capture=no", "--show-capture=no", "--tb=short"]
+    sys.exit(pytest.main([str(tests), *options, *sys.argv[1:]]))

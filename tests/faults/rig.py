@@ -17,17 +17,11 @@ from pbp.models import db
 from tests.support.cast import Table, field
 from tests.support.machine import Server
 
-# `python -m bench.faults` sets this.
+# `python -m bench.faults` sets this, for larger counts. It also runs the tests that are marked `full`.
 FULL = os.environ.get("FAULTS") == "full"
 # No loop of requests outlives this, whatever becomes of its test.
 MAX_REQUESTS = 200_000
 FORM = "application/x-www-form-urlencoded"
-
-
-def in_full(test):
-    """Leaves a slow test out of the short form."""
-    test.__test__ = FULL
-    return test
 
 
 @dataclass

@@ -6,8 +6,10 @@ import subprocess
 from contextlib import contextmanager
 from types import SimpleNamespace
 
+import pytest
+
 from tests.faults.posting import Posting
-from tests.faults.rig import Game, hear, hear_end, in_full, serving, until
+from tests.faults.rig import Game, hear, hear_end, serving, until
 from tests.support import machine
 
 ON_THIS_MACHINE = "{\n\tadmin off\n\tauto_https off\n\tdefault_bind 127.0.0.1\n}\n"
@@ -48,7 +50,7 @@ def survive_restarts(game, front, servers):
     return posting.check()
 
 
-@in_full
+@pytest.mark.full
 def test_caddy_passes_streams_on_and_no_post_is_lost_while_the_server_restarts(tmp_path, new_database):
     game = Game(new_database())
     with (
@@ -58,7 +60,7 @@ def test_caddy_passes_streams_on_and_no_post_is_lost_while_the_server_restarts(t
         print(f"A restart behind Caddy: {survive_restarts(game, front, [server])}")
 
 
-@in_full
+@pytest.mark.full
 def test_servers_behind_caddy_can_be_restarted_in_turn(tmp_path, postgres):
     game = Game(postgres.new_database())
     with (

@@ -11,7 +11,7 @@ from functools import partial
 
 import pytest
 
-from tests.faults.rig import FORM, FULL, Game, ask, begin, head, hear, in_full, meanwhile, serving, until
+from tests.faults.rig import FORM, FULL, Game, ask, begin, head, hear, meanwhile, serving, until
 from tests.support.cast import nonce
 from tests.support.machine import Server
 
@@ -128,7 +128,7 @@ def test_an_oversized_body_is_refused_whether_or_not_it_gives_its_size(server, g
         print(f"Oversized bodies: {plays_on(server, game)}")
 
 
-@in_full
+@pytest.mark.full
 def test_large_uploads_starve_nobody(server, game):
     upload = b'--b\r\nContent-Disposition: form-data; name="f"; filename="f"\r\n\r\n%b\r\n--b--\r\n' % bytes(19_000_000)
     send = partial(

@@ -13,7 +13,7 @@ from pbp import config
 from pbp.app import create_app
 from pbp.models import db
 from tests.faults.posting import Posting
-from tests.faults.rig import FORM, FULL, Game, ask, begin, head, hear, hear_end, in_full, serving, until
+from tests.faults.rig import FORM, FULL, Game, ask, begin, head, hear, hear_end, serving, until
 from tests.support import machine
 
 
@@ -44,7 +44,7 @@ def test_no_post_is_lost_to_kill_9_and_sigterm_ends_promptly_with_streams_open(t
         print(f"SIGTERM with {len(listening)} streams: gone in {took:.1f} s")
 
 
-@in_full
+@pytest.mark.full
 def test_no_post_is_lost_in_100_kills(tmp_path, new_database):
     game, chance = Game(new_database()), random.Random(9)
     with serving(tmp_path, game.database_url, PBP_RATE_LIMITS="off") as server:
@@ -60,7 +60,7 @@ def test_no_post_is_lost_in_100_kills(tmp_path, new_database):
         print(f"100 kills: {posting.check()}")
 
 
-@in_full
+@pytest.mark.full
 def test_sigterm_lets_a_post_on_its_way_finish_but_does_not_wait_for_ever(tmp_path, new_database):
     game = Game(new_database())
     body = f"csrf_token={game.player.csrf}&text=Hello"
@@ -134,7 +134,7 @@ def test_writers_are_told_of_a_full_disk_and_service_resumes_when_there_is_room(
         print(f"{times} full disks, posting again within {slowest:.1f} s: {posting.check()}")
 
 
-@in_full
+@pytest.mark.full
 def test_nothing_is_lost_when_postgresql_has_no_room_for_its_log(tmp_path):
     with machine.small_disk(150) as disk, machine.postgres(disk) as cluster:
         game = Game(url := cluster.new_database())

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import product
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis.errors import Unsatisfiable
 from sqlalchemy import update
@@ -15,7 +16,7 @@ from werkzeug.datastructures import ImmutableMultiDict
 from pbp.db.session import transaction
 from pbp.models import Post, db
 from tests.access.rows import ROLES, World, _json, fill, makers, rows
-from tests.faults.rig import FORM, FULL, in_full
+from tests.faults.rig import FORM, FULL
 from tests.support.cast import field
 
 HUGE = 10**30
@@ -146,7 +147,7 @@ def test_no_field_of_any_form_or_call_makes_the_server_fail(table, monkeypatch, 
     print(f"{len(tried):,} strange values in forms, queries and calls: {dict(statuses)}")
 
 
-@in_full
+@pytest.mark.full
 def test_schemathesis_finds_no_server_error(table):
     # Slow to import, so the short form leaves it alone.
     import schemathesis
