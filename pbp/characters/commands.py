@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from pbp import access, text
 from pbp.access import Reader
 from pbp.campaigns import unlisted
-from pbp.characters import sheet_store, sheets
+from pbp.characters import sheets
 from pbp.characters.sheet_store import adjust_counter, store_sheet, write_fields
 from pbp.db.session import add
 from pbp.effects import cast_changes, outbox
@@ -31,16 +31,16 @@ def create_character(
     portrait: bytes | None = None,
     sheet_open: bool = False,
 ) -> Character:
-    """A GM's new character is a non-player character until it is handed to somebody."""
+    """Makes a character for the reader. A GM's is a non-player character until it is handed to somebody."""
     access.ensure_player(reader)
     encoded = pictures.encode_portrait(portrait)
     with writing(reader):
         access.ensure_player(reader)
-        owner = None if reader.is_gm else reader.member.id
-        theirs = select(func.count()).where(Character.campaign_id == reader.campaign.id, Character.member_id == owner)
-        if db.session.execute(theirs).scalar_one() >= MAX_CHARACTERS:
+        player_id = None if reader.is_gm else reader.member.id
+        count = select(func.count(Character.id)).filter_by(campaign_id=reader.campaign.id, member_id=player_id)
+        if db.session.execute(count).scalar_one() >= MAX_CHARACTERS:
             raise Conflict(f"You have {MAX_CHARACTERS:,} characters here, which is the limit.")
-        character = add(Character(campaign_id=reader.campaign.id, member_id=owner, name="", sheet_open=sheet_open))
+        character = add(Character(campaign_id=reader.campaign.id, member_id=player_id, name="", sheet_open=sheet_open))
         _fill(reader, character, name, description, sheet or {})
         pictures.set_portrait(character, encoded)
         cast_changes.announce(reader, character)
@@ -57,7 +57,7 @@ def change_character(
     clear_portrait: bool = False,
     sheet_open: bool | None = None,
 ) -> None:
-    """Whatever is left out stays as it is, and so do the sheet's fields that are left out."""
+    """Changes a character. Whatever is left out stays as it is, and so do the sheet's fields that are left out."""
     access.ensure_plays(reader, character)
     encoded = pictures.encode_portrait(portrait)
     with writing(reader):
@@ -73,55 +73,60 @@ def change_character(
 
 
 def retire_character(reader: Reader, character: Character, retired: bool = True) -> None:
+    """Retires a character, or brings it back. It is logged when a GM does it to a character that is not their own."""
     with writing(reader):
         access.ensure_plays(reader, character)
         if character.retired != retired and character.member_id != reader.member.id:
-            act = f"{'retired' if retired else 'brought back'} {character.name}"
-            record(reader, act, audience=unlisted.character_audience(character))
+            verb = "retired" if retired else "brought back"
+            record(reader, f"{verb} {character.name}", audience=unlisted.character_audience(character))
         character.retired = retired
         cast_changes.announce(reader, character)
         outbox.mark_waits_stale(reader)
 
 
-def _fill(
-    reader: Reader,
-    character: Character,
-    name: str | None,
-    description: str | None,
-    sheet: Sheet | None,
-) -> None:
-    if name is not None:
-        character.name = text.line(name, "name", 60, "Give the character a name.")
-    if description is not None:
-        character.description = text.prose(description, "description", 5000).strip()
-    if sheet is not None:
-        sheet_store.write_fields(reader, character, sheet)
-
-
-def save_sheet_step(reader: Reader, character: Character, step: Step, typed: dict[str, Any], version: int) -> None:
-    """`version` is that of the sheet that the form showed."""
+def save_sheet_step(reader: Reader, character: Character, step: Step, submitted: dict[str, Any], version: int) -> None:
+    """Saves one step of a sheet's form, keeping what others have changed since the `version` that it showed."""
     with writing(reader):
         access.ensure_plays(reader, character)
-        given = step.check(typed)
-        now = sheets.whole(reader, character)
-        opened = sheets.whole(reader, character, sheets.at_version(character, version) or None)
-        sheet = now | {name: merged(opened[name], value, now[name]) for name, value in given.items()}
-        write_fields(reader, character, rules_for(reader.campaign).followed(now, sheet, character.name))
+        given = step.check(submitted)
+        current = sheets.whole(reader, character)
+        shown = sheets.whole(reader, character, sheets.at_version(character, version) or None)
+        changes = {name: merged(shown[name], value, current[name]) for name, value in given.items()}
+        sheet = rules_for(reader.campaign).followed(current, current | changes, character.name)
+        write_fields(reader, character, sheet)
 
 
 def change_counter(reader: Reader, character: Character, counter: str, delta: int) -> None:
+    """Moves one of a character's counters, such as its health, as far as its bounds allow."""
     with writing(reader):
         access.ensure_plays(reader, character)
         adjust_counter(reader, character, counter, delta)
 
 
 def give_rest(reader: Reader, character: Character | None = None) -> None:
-    """With no character, every player character rests."""
+    """Gives a character a rest, as the rules have it. With no character, every player character rests."""
     with moderating(reader):
+        if character:
+            _rest(reader, character)
+            record(reader, f"gave {character.name} a rest", audience=unlisted.character_audience(character))
+            return
         party = select(Character).where(
             Character.campaign_id == reader.campaign.id, Character.member_id.is_not(None), ~Character.retired
         )
-        for each in [character] if character else db.session.scalars(party).all():
-            store_sheet(reader, each, rules_for(reader.campaign).rested(each.sheet))
-        audience = unlisted.character_audience(character) if character else EVERYONE
-        record(reader, f"gave {character.name if character else 'the party'} a rest", audience=audience)
+        for each in db.session.scalars(party).all():
+            _rest(reader, each)
+        record(reader, "gave the party a rest", audience=EVERYONE)
+
+
+def _rest(reader: Reader, character: Character) -> None:
+    store_sheet(reader, character, rules_for(reader.campaign).rested(character.sheet))
+
+
+def _fill(reader: Reader, character: Character, name: str | None, description: str | None, sheet: Sheet | None) -> None:
+    """Checks and sets each of the values that is not None."""
+    if name is not None:
+        character.name = text.line(name, "name", 60, "Give the character a name.")
+    if description is not None:
+        character.description = text.prose(description, "description", 5000).strip()
+    if sheet is not None:
+        write_fields(reader, character, sheet)

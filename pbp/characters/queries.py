@@ -1,4 +1,4 @@
-"""Where a character stands in the story, and who is in a scene."""
+"""Whether a character is in the story yet, and which characters are in a scene."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -37,30 +37,34 @@ def is_in_story(character: Character, reader: Reader | None = None) -> bool:
 
 
 def post_counts(reader: Reader) -> dict[str, int]:
-    """How many posts each character has, secret ones included, so for a GM alone."""
+    """Counts each character's posts, by its id. Secret ones count, so show it only to a GM."""
     posts = select(func.count()).where(Post.character_id == Character.id).scalar_subquery()
     counted = select(Character.id, posts).where(Character.campaign_id == reader.campaign.id)
     return dict(db.session.execute(counted).all())
 
 
 def characters_in_scene(reader: Reader, scene: Scene) -> list[CastCharacter]:
-    """The characters that a GM can ask of in a scene: the GMs' own, and those whose players can read it."""
+    """Lists the characters that a GM can ask to roll in a scene: the GMs' own, and those whose players read it."""
     access.ensure_gm(reader)
-    cast, seated = load_cast(reader), access.scene_audience(scene.id, reader.campaign.clock + 1)
+    cast = load_cast(reader)
+    audience = access.scene_audience(scene.id, reader.campaign.clock + 1)
+    # None stands for the player of a non-player character.
     gms = {None, *(person.id for person in cast.people if person.role == Role.GM)}
-    active = [part for part in cast.parts if not part.retired]
-    here = [part for part in active if part.member_id in gms or includes(seated, part.member_id)]
-    # Like the GMs' own, a character that the scene has not heard of is asked only when it is chosen.
-    unheard = unlisted.unknown_in_scene(scene)
-    return [replace(part, member_id=None) if part.id in unheard else part for part in here]
+    active = [each for each in cast.parts if not each.retired]
+    here = [each for each in active if each.member_id in gms or includes(audience, each.member_id)]
+    # Like the GMs' own, a character that the scene does not know of is asked only when it is chosen.
+    unknown = unlisted.unknown_in_scene(scene)
+    return [replace(each, member_id=None) if each.id in unknown else each for each in here]
 
 
 def chosen_characters(reader: Reader, scene: Scene, chosen: Sequence[str] | None) -> list[Character]:
-    """The chosen characters or, by default, every player's in the scene."""
-    here = {part.id: part for part in characters_in_scene(reader, scene)}
-    chosen = [part.id for part in here.values() if part.member_id] if chosen is None else list(dict.fromkeys(chosen))
+    """Returns the characters that a GM chose, which must be in the scene. By default, every player's there."""
+    here = {each.id: each for each in characters_in_scene(reader, scene)}
+    if chosen is None:
+        chosen = [each.id for each in here.values() if each.member_id]
+    chosen = list(dict.fromkeys(chosen))
     if not 0 < len(chosen) <= MAX_ASKED:
         raise Refusal(f"Choose from 1 to {MAX_ASKED} characters.", field="characters")
-    if not here.keys() >= set(chosen):
+    if any(each not in here for each in chosen):
         raise Refusal("One of those characters is not in this scene.", field="characters")
     return [access.character_in(reader, each) for each in chosen]

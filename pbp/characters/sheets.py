@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
+from itertools import zip_longest
 
 from sqlalchemy import Boolean, bindparam, exists, func, or_, select
 
@@ -27,7 +28,7 @@ _MET = or_(
         first_visible_position(Scene.id).is_not(None),
     ),
 )
-_CAST = (
+_ACTORS = (
     select(Character.id, Character.name, Character.sheet, Character.member_id)
     .where(Character.campaign_id == bindparam("campaign"), ~Character.retired, KNOWN)
     .where(or_(bindparam("gm", type_=Boolean), Character.member_id.is_not(None), _MET))
@@ -37,61 +38,68 @@ _CAST = (
 
 @dataclass(frozen=True)
 class SheetChange:
+    """One line of a sheet's history: who saved it, when, and what changed, in words."""
+
     by: str
     at: datetime
     words: list[str]
 
 
 def keeps(reader: Reader, character: Character) -> bool:
+    """Whether the reader is the character's player or a GM."""
     return reader.is_gm or character.member_id == reader.member.id
 
 
 def sees(reader: Reader, character: Character) -> bool:
+    """Whether the reader may see the character's sheet."""
     # No page shows a player a non-player character, whatever its sheet says.
     return keeps(reader, character) or (character.sheet_open and character.member_id is not None)
 
 
 def whole(reader: Reader, character: Character, sheet: Sheet | None = None) -> Sheet:
-    """The sheet with every field present, even one that the rules have gained since it was saved."""
+    """Returns the character's sheet, or `sheet`, with every field, even one that the rules have gained since."""
     blank = rules_for(reader.campaign).check_sheet({}, character.name, reader.campaign.options)
     return blank | (character.sheet if sheet is None else sheet)
 
 
-def before(character: Character, clock: int) -> Sheet:
-    """The sheet as it stood before that tick of the campaign's clock."""
+def _before_clock(character: Character, clock: int) -> Sheet:
+    """Returns the sheet as it stood before that tick of the campaign's clock."""
     earlier = select(SheetVersion.sheet).where(SheetVersion.character_id == character.id, SheetVersion.clock < clock)
     return db.session.scalar(earlier.order_by(SheetVersion.clock.desc()).limit(1)) or {}
 
 
 def version(character: Character) -> int:
-    """How many times the sheet has been saved. Pages get this and never the clock, which counts secret acts too."""
+    """Counts the times that the sheet has been saved. Pages get this, since the clock counts secret acts too."""
     return db.session.execute(select(func.count()).where(SheetVersion.character_id == character.id)).scalar_one()
 
 
 def at_version(character: Character, number: int) -> Sheet:
+    """Returns the sheet as it was saved for the `number`th time, or an empty one for 0."""
     saved = select(SheetVersion.sheet).where(SheetVersion.character_id == character.id).order_by(SheetVersion.clock)
     number = min(number, version(character))
-    return db.session.scalars(saved.offset(number - 1).limit(1)).one() if number > 0 else {}
+    if number <= 0:
+        return {}
+    return db.session.scalars(saved.offset(number - 1).limit(1)).one()
 
 
 def actors(reader: Reader) -> list[Actor]:
-    """The characters that the reader knows of. To a player, any other is exactly like a name that nobody has."""
-    rows = fetch(_CAST, reader.bound())
+    """Lists the characters that the reader knows of. To a player, any other is like a name that nobody has."""
+    rows = fetch(_ACTORS, reader.bound())
     return [Actor(row.id, row.name, row.sheet, npc=row.member_id is None) for row in rows]
 
 
 def context(reader: Reader, character: Character | None, at_clock: int | None = None) -> rules.Context:
-    """What the rules need to read a token that the reader typed for this character."""
+    """Builds what the rules need to read a token typed for this character, with its sheet now or `at_clock`."""
     others = cache(partial(actors, reader))
     actor = Actor(None, reader.member.name, {})
     if character:
-        sheet = character.sheet if at_clock is None else before(character, at_clock)
+        sheet = character.sheet if at_clock is None else _before_clock(character, at_clock)
         actor = Actor(character.id, character.name, sheet, npc=not character.member_id)
     return rules.Context(actor, reader.campaign.options, others)
 
 
 def history(reader: Reader, character: Character, until: int | None = None) -> tuple[list[SheetChange], int | None]:
-    """A page of changes, newest first, from before version `until`, and the `until` of the next page."""
+    """Returns a page of changes, newest first, from before version `until`, and the `until` of the next page."""
     # Even for an open sheet: what was taken off it before it was opened is not for the table.
     if not keeps(reader, character):
         raise Forbidden(f"Only the player of {character.name} and the GMs see the sheet’s history.")
@@ -101,14 +109,20 @@ def history(reader: Reader, character: Character, until: int | None = None) -> t
         .where(SheetVersion.character_id == character.id)
         .order_by(SheetVersion.clock)
     )
-    newest = min(until - 1, version(character)) if until else version(character)
+    newest = version(character)
+    if until:
+        newest = min(until - 1, newest)
     # One more than the page, to compare its oldest change with.
     wanted = min(newest, HISTORY_PAGE + 1)
-    rows = fetch(versions.offset(newest - wanted).limit(wanted))[::-1]
-    system, blank, changes = rules_for(reader.campaign), whole(reader, character, {}), []
-    for place, (by, at, sheet) in enumerate(rows[:HISTORY_PAGE]):
-        first = place + 1 == len(rows)
-        layout = system.layout(sheet, character.name, reader.campaign.options)
-        words = list(layout.changes(blank if first else blank | rows[place + 1].sheet, blank | sheet))
-        changes.append(SheetChange(by, at, ["Started the sheet", *words] if first else words or ["Tidied the sheet"]))
-    return changes, newest - HISTORY_PAGE + 1 if len(rows) > HISTORY_PAGE else None
+    rows = list(reversed(fetch(versions.offset(newest - wanted).limit(wanted))))
+    blank = whole(reader, character, {})
+    changes = []
+    for row, earlier in zip_longest(rows[:HISTORY_PAGE], rows[1:]):
+        layout = rules_for(reader.campaign).layout(row.sheet, character.name, reader.campaign.options)
+        if earlier is None:
+            words = ["Started the sheet", *layout.changes(blank, blank | row.sheet)]
+        else:
+            words = list(layout.changes(blank | earlier.sheet, blank | row.sheet))
+        changes.append(SheetChange(row.name, row.created_at, words or ["Tidied the sheet"]))
+    next_until = newest - HISTORY_PAGE + 1 if len(rows) > HISTORY_PAGE else None
+    return changes, next_until

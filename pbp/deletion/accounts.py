@@ -30,9 +30,14 @@ class DeletionPreview:
     # Campaigns that nobody else is in.
     deletes: list[Reader] = field(default_factory=list)
     # By campaign, the name of its next owner.
-    heirs: dict[str, str] = field(default_factory=dict)
+    successors: dict[str, str] = field(default_factory=dict)
     # Why the account cannot be deleted yet.
     obstacles: list[str] = field(default_factory=list)
+
+    @property
+    def heirs(self) -> dict[str, str]:
+        """The `successors`, by the name that the page uses."""
+        return self.successors
 
 
 def preview_deletion(visitor: Visitor) -> DeletionPreview:
@@ -51,7 +56,7 @@ def preview_deletion(visitor: Visitor) -> DeletionPreview:
         else:
             preview.leaves.append(reader)
             if reader.member.is_owner and successor:
-                preview.heirs[reader.campaign.id] = successor.name
+                preview.successors[reader.campaign.id] = successor.name
     return preview
 
 

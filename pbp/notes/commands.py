@@ -22,14 +22,16 @@ MAX_NOTES = 300
 
 
 def create_note(reader: Reader, title: str, words: str, gm_only: bool = False) -> Note:
+    """Writes a new note. Only a GM's can be `gm_only`."""
     with writing(reader):
         _ensure_may_write(reader)
-        theirs = select(func.count()).where(Note.campaign_id == reader.campaign.id, Note.member_id == reader.member.id)
-        if db.session.execute(theirs).scalar_one() >= MAX_NOTES:
+        count = select(func.count(Note.id)).filter_by(campaign_id=reader.campaign.id, member_id=reader.member.id)
+        if db.session.execute(count).scalar_one() >= MAX_NOTES:
             raise Conflict(f"You have {MAX_NOTES} notes here, which is the limit. Delete or join some.")
         note = Note(campaign_id=reader.campaign.id, member_id=reader.member.id)
         document = _fill(reader, note, title, words, gm_only, None)
-        pictures.attach_to_text(reader, add(note), document)
+        add(note)
+        pictures.attach_to_text(reader, note, document)
         return note
 
 
@@ -41,22 +43,25 @@ def change_note(
     gm_only: bool | None = None,
     version: str | None = None,
 ) -> None:
-    """What is left out stays as it is. `version` is the one that the editor started from."""
+    """Edits a note. What is left out stays as it is, and so do passages that the editor cannot read.
+
+    `version` is the one that the editor started from. The edit is refused if the note has changed since.
+    """
     note_id = note.id
     with writing(reader):
-        seen = _own(reader, note_id)
-        if seen.document.has_traces and not reader.is_gm:
+        view = _editable_note(reader, note_id)
+        if view.document.has_traces and not reader.is_gm:
             raise Forbidden("This note holds a passage that you cannot read, so only a GM can edit it.")
-        if version and version != seen.version:
+        if version and version != view.version:
             raise Conflict("Somebody else changed this note while you wrote. Saving again replaces their words.")
         if title is None:
             title = note.title
         if words is None:
-            words = seen.text
+            words = view.text
         if gm_only is None:
             gm_only = note.gm_only
         whole = markup.Document.from_json(note.document)
-        document = _fill(reader, note, title, words, gm_only, seen.document)
+        document = _fill(reader, note, title, words, gm_only, view.document)
         if not reader.is_gm:
             document = markup.keep_unseen(document, whole, reader.member.id)
             markup.check_kept(document)
@@ -68,7 +73,7 @@ def delete_note(reader: Reader, note: Note) -> None:
     """Deletes a note. Passages that its deleter cannot read are kept, in a note for the GMs."""
     note_id = note.id
     with writing(reader):
-        _own(reader, note_id)
+        _editable_note(reader, note_id)
         if note.member_id != reader.member.id:
             record(reader, f"deleted the note “{note.title}”", audience=GMS if note.gm_only else EVERYONE)
         unseen = markup.only_unseen(markup.Document.from_json(note.document), reader.member.id)
@@ -82,14 +87,16 @@ def delete_note(reader: Reader, note: Note) -> None:
         record(reader, f"deleted the note “{note.title}”, whose secrets are kept in a note for the GMs", audience=GMS)
 
 
-def _own(reader: Reader, note_id: str) -> NoteView:
+def _editable_note(reader: Reader, note_id: str) -> NoteView:
+    """Loads a note again under the lock, and refuses a reader who may not change it."""
     note = db.session.get(Note, note_id)
     if not note or not can_see_note(reader, note):
         raise Missing
     _ensure_may_write(reader)
-    if not (seen := read_note(reader, note)).editable:
+    view = read_note(reader, note)
+    if not view.editable:
         raise Forbidden("Only its author or a GM can change a note.")
-    return seen
+    return view
 
 
 def _ensure_may_write(reader: Reader) -> None:
@@ -101,6 +108,7 @@ def _ensure_may_write(reader: Reader) -> None:
 def _fill(
     reader: Reader, note: Note, title: str, words: str, gm_only: bool, earlier: markup.Document | None
 ) -> markup.Document:
+    """Checks a note's title and text, sets them on it, and returns the parsed text."""
     if gm_only:
         access.ensure_gm(reader)
     title = text.line(title, "title", 120, "Give the note a title.")
@@ -116,5 +124,7 @@ def _fill(
         raise Refusal("A note rolls no dice. To show a roll as text, put a backslash before it.", field="text")
     if document.whisper is not None:
         raise Refusal("A note cannot be a whisper. Put [private=Name]…[/private] around the secret.", field="text")
-    note.title, note.document, note.gm_only = title, document.to_json(), gm_only
+    note.title = title
+    note.document = document.to_json()
+    note.gm_only = gm_only
     return document

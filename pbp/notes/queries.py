@@ -1,4 +1,4 @@
-"""A campaign's notes and handouts, through the same filter as posts."""
+"""Reading a campaign's notes and handouts, through the same filter as posts."""
 
 from dataclasses import dataclass
 from hashlib import sha256
@@ -19,6 +19,8 @@ from pbp.posts.redaction import redact_for
 
 @dataclass
 class NoteView:
+    """A note as one reader sees it, with what they may not read taken out."""
+
     id: str
     title: str
     author: str
@@ -29,47 +31,56 @@ class NoteView:
 
     @property
     def text(self) -> str:
+        """The note's markup, for editing."""
         return self.document.source
 
     @property
     def excerpt(self) -> str:
+        """The note's first words, for a list."""
         return markup.excerpt(self.document, 140)
 
     @property
     def html(self) -> str:
+        """The note rendered, with its secrets labelled."""
         labeller = Labeller(Roster(self.reader.campaign.id), GMS if self.gm_only else EVERYONE)
         redacted = redact_for(self.reader, labeller.passages(self.document), [])
-        return rendering.render(
-            redacted, self.author, rendering.cited_rolls(self.reader, rendering.citations(redacted))
-        )
+        cited = rendering.cited_rolls(self.reader, rendering.citations(redacted))
+        return rendering.render(redacted, self.author, cited)
 
     @property
     def version(self) -> str:
-        """Of what this reader sees, so that a secret edit does not show."""
+        """A digest by which an edit finds that the note has changed.
+
+        It covers only what this reader sees, so that a secret edit does not show.
+        """
         return sha256(f"{self.gm_only} {self.title}\n{self.text}".encode()).hexdigest()[:16]
 
 
 def find_note(user_id: str, note_id: str) -> tuple[Reader, Note]:
-    found = db.session.get(Note, note_id)
-    reader = access.campaign(user_id, found.campaign_id if found else "")
-    if not found or not can_see_note(reader, found):
+    """Returns the user's reader and a note that they may open, or raises `Missing`."""
+    note = db.session.get(Note, note_id)
+    reader = access.campaign(user_id, note.campaign_id if note else "")
+    if not note or not can_see_note(reader, note):
         raise Missing
-    return reader, found
+    return reader, note
 
 
-def can_see_note(reader: Reader, found: Note) -> bool:
-    return reader.is_gm or not found.gm_only
+def can_see_note(reader: Reader, note: Note) -> bool:
+    """Whether the reader may open a note of their campaign."""
+    return reader.is_gm or not note.gm_only
 
 
-def read_note(reader: Reader, found: Note) -> NoteView:
-    whole = markup.Document.from_json(found.document)
+def read_note(reader: Reader, note: Note) -> NoteView:
+    """Redacts a note for a reader who may open it."""
+    whole = markup.Document.from_json(note.document)
     seen = redact_for(reader, whole, []).document
-    mine = found.member_id == reader.member.id and reader.member.role == Role.PLAYER
-    author = db.session.get_one(Member, found.member_id).name
-    return NoteView(found.id, found.title, author, found.gm_only, seen, reader.is_gm or mine, reader)
+    mine = note.member_id == reader.member.id and reader.member.role == Role.PLAYER
+    author = db.session.get_one(Member, note.member_id).name
+    return NoteView(note.id, note.title, author, note.gm_only, seen, reader.is_gm or mine, reader)
 
 
 def list_notes(reader: Reader) -> list[NoteView]:
-    found = db.session.scalars(select(Note).where(Note.campaign_id == reader.campaign.id))
-    views = [read_note(reader, each) for each in found if can_see_note(reader, each)]
+    """Lists the notes that the reader may open, by title."""
+    notes = db.session.scalars(select(Note).where(Note.campaign_id == reader.campaign.id))
+    views = [read_note(reader, each) for each in notes if can_see_note(reader, each)]
     return sorted(views, key=lambda view: (view.title.casefold(), view.text))
