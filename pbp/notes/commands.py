@@ -13,8 +13,8 @@ from pbp.errors import Conflict, Forbidden, Missing, Refusal
 from pbp.locking import writing
 from pbp.media import pictures
 from pbp.models import Note, db
-from pbp.models.audience import EVERYONE, GMS
-from pbp.notes.queries import NoteView, can_see_note, read_note
+from pbp.models.audience import GMS
+from pbp.notes.queries import NoteView, read_note
 from pbp.posts.pictures import ensure_usable
 from pbp.posts.writing import prepare
 
@@ -75,7 +75,7 @@ def delete_note(reader: Reader, note: Note) -> None:
     with writing(reader):
         _editable_note(reader, note_id)
         if note.member_id != reader.member.id:
-            record(reader, f"deleted the note “{note.title}”", audience=GMS if note.gm_only else EVERYONE)
+            record(reader, f"deleted the note “{note.title}”", audience=note.audience)
         unseen = markup.only_unseen(markup.Document.from_json(note.document), reader.member.id)
         if reader.is_gm or unseen.empty:
             db.session.delete(note)
@@ -90,7 +90,7 @@ def delete_note(reader: Reader, note: Note) -> None:
 def _editable_note(reader: Reader, note_id: str) -> NoteView:
     """Loads a note again under the lock, and refuses a reader who may not change it."""
     note = db.session.get(Note, note_id)
-    if not note or not can_see_note(reader, note):
+    if not note or not reader.in_audience(note.audience):
         raise Missing
     _ensure_may_write(reader)
     view = read_note(reader, note)

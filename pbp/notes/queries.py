@@ -60,14 +60,9 @@ def find_note(user_id: str, note_id: str) -> tuple[Reader, Note]:
     """Returns the user's reader and a note that they may open, or raises `Missing`."""
     note = db.session.get(Note, note_id)
     reader = access.campaign(user_id, note.campaign_id if note else "")
-    if not note or not can_see_note(reader, note):
+    if not note or not reader.in_audience(note.audience):
         raise Missing
     return reader, note
-
-
-def can_see_note(reader: Reader, note: Note) -> bool:
-    """Whether the reader may open a note of their campaign."""
-    return reader.is_gm or not note.gm_only
 
 
 def read_note(reader: Reader, note: Note) -> NoteView:
@@ -82,5 +77,5 @@ def read_note(reader: Reader, note: Note) -> NoteView:
 def list_notes(reader: Reader) -> list[NoteView]:
     """Lists the notes that the reader may open, by title."""
     notes = db.session.scalars(select(Note).where(Note.campaign_id == reader.campaign.id))
-    views = [read_note(reader, each) for each in notes if can_see_note(reader, each)]
+    views = [read_note(reader, each) for each in notes if reader.in_audience(each.audience)]
     return sorted(views, key=lambda view: (view.title.casefold(), view.text))

@@ -56,14 +56,14 @@ def test_counts_follow_hiding_moving_approval_and_late_seats(table):
         return unread(table, table.second, crypt), unread(table, table.second, table.scene)
 
     assert counts() == (1, 2)
-    for post, deed, more, expected in (
+    for post, action, more, expected in (
         (held, "approve", {}, (2, 2)),
         (said, "hide", {}, (1, 2)),
         (said, "restore", {}, (2, 2)),
         (said, "move", {"scene": table.scene}, (1, 3)),
     ):
-        table.gm.api("POST", f"/posts/{post}/{deed}", reason="Why not", **more)
-        assert counts() == expected, deed
+        table.gm.api("POST", f"/posts/{post}/{action}", reason="Why not", **more)
+        assert counts() == expected, action
 
 
 def test_a_scene_opens_at_the_first_unread_post_and_can_be_marked_without_scripts(table):
