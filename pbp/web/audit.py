@@ -1,4 +1,4 @@
-"""The roll audit, and what a browser asks for as a witness."""
+"""The roll audit's pages, and the ledger data that a browser fetches to check rolls."""
 
 from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
@@ -14,27 +14,36 @@ from pbp.web.pages import campaign_page
 
 routes = Blueprint("audit", __name__, url_prefix="/c/<id:campaign_id>")
 
+MAX_SEQ = 2**30
+
 
 def _seq(text: str) -> int:
-    return min(max(int(text), 0), 2**30)
+    """Reads a ledger entry's number from the query string, clamped to what the database can compare."""
+    return min(max(int(text), 0), MAX_SEQ)
 
 
 @routes.get("/rolls")
 def index(campaign_id: str) -> ResponseReturnValue:
-    reader, args = access.campaign(visitor().id, campaign_id), request.args
+    """Lists the rolls that the reader can see, filtered and in pages."""
+    reader = access.campaign(visitor().id, campaign_id)
+    args = request.args
+    before = args.get("before", type=_seq)
+    after = args.get("after", type=_seq)
     try:
-        page = filters.page(
-            reader, filters.conditions(args), args.get("before", type=_seq), args.get("after", type=_seq)
-        )
+        page = filters.page(reader, filters.conditions(args), before, after)
     except Refusal as refusal:
-        g.problem, page = refusal, None
+        g.problem = refusal
+        page = None
     chosen = {name: args[name] for name in filters.FILTERS if args.get(name)}
+    query = dict(chosen)
+    if args.get("zone"):
+        query["zone"] = args["zone"]
     return campaign_page(
         "audit/index.html",
         reader,
         page=page,
         chosen=chosen,
-        query=chosen | ({"zone": args["zone"]} if args.get("zone") else {}),
+        query=query,
         members=filters.rollers(reader),
         characters=cast.load_cast(reader).parts,
         outcomes=filters.outcomes(reader),
@@ -44,22 +53,27 @@ def index(campaign_id: str) -> ResponseReturnValue:
 
 @routes.get("/rolls.csv")
 def spreadsheet(campaign_id: str) -> ResponseReturnValue:
+    """Sends the filtered rolls as a CSV file."""
     return downloads.rolls(access.campaign(visitor().id, campaign_id), filters.conditions(request.args))
 
 
 @routes.get("/fairness")
 def fair(campaign_id: str) -> ResponseReturnValue:
+    """Shows how evenly the campaign's dice have fallen."""
     reader = access.campaign(visitor().id, campaign_id)
     return campaign_page("audit/fairness.html", reader, fairness=fairness(reader))
 
 
 @routes.get("/ledger/head")
 def head(campaign_id: str) -> ResponseReturnValue:
+    """Sends the ledger's signed head, with the entries of the rolls that the browser asks about."""
     reader = access.campaign(visitor().id, campaign_id)
     return witness.testimony(reader, request.args.getlist("roll", _seq), request.args.getlist("nonce"))
 
 
 @routes.get("/ledger/chain")
 def chain(campaign_id: str) -> ResponseReturnValue:
-    reader, args = access.campaign(visitor().id, campaign_id), request.args
+    """Sends a range of the ledger, so that a browser can link the head that it last saw to the new one."""
+    reader = access.campaign(visitor().id, campaign_id)
+    args = request.args
     return witness.stretch(reader, args.get("after", 0, _seq), args.get("to", 0, _seq), "bodies" in args)

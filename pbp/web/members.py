@@ -1,3 +1,5 @@
+"""A campaign's members, its placeholder members ("imported players"), invitations and joining."""
+
 from flask import Blueprint, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -14,16 +16,19 @@ from pbp.web.pages import campaign_page, form_flag, form_value, or_show, page
 
 routes = Blueprint("members", __name__)
 MEMBER = "/c/<id:campaign_id>/members/<id:member_id>"
-PLACE = "/c/<id:campaign_id>/places/<id:placeholder_id>"
+PLACEHOLDER = "/c/<id:campaign_id>/places/<id:placeholder_id>"
 
 
 @routes.get("/c/<id:campaign_id>/members")
 def index(campaign_id: str) -> ResponseReturnValue:
+    """Lists the members, and the placeholders that nobody has claimed."""
     reader = access.campaign(visitor().id, campaign_id)
-    return campaign_page("members/index.html", reader, members=list_members(reader), places=list_placeholders(reader))
+    return campaign_page(
+        "members/index.html", reader, members=list_members(reader), placeholders=list_placeholders(reader)
+    )
 
 
-def _done(message: str, campaign_id: str) -> ResponseReturnValue:
+def _back_to_members(message: str, campaign_id: str) -> ResponseReturnValue:
     flash(message)
     return redirect(url_for(".index", campaign_id=campaign_id), 303)
 
@@ -31,40 +36,45 @@ def _done(message: str, campaign_id: str) -> ResponseReturnValue:
 @routes.post(f"{MEMBER}/role")
 @or_show(index)
 def change_role(campaign_id: str, member_id: str) -> ResponseReturnValue:
+    """Makes a member a GM, a player or a spectator."""
     change_member_role(access.campaign(visitor().id, campaign_id), member_id, form_value("role"))
-    return _done("The role is changed.", campaign_id)
+    return _back_to_members("The role is changed.", campaign_id)
 
 
 @routes.post(f"{MEMBER}/restraint")
 @or_show(index)
 def restrain(campaign_id: str, member_id: str) -> ResponseReturnValue:
+    """Stores whether a member is muted, and whether their posts are held for approval."""
     reader = access.campaign(visitor().id, campaign_id)
     restrain_member(
         reader, member_id, muted=form_flag("muted"), on_approval=form_flag("on_approval"), reason=form_value("reason")
     )
-    return _done("Saved.", campaign_id)
+    return _back_to_members("Saved.", campaign_id)
 
 
 @routes.post(f"{MEMBER}/remove")
 @or_show(index)
 def remove(campaign_id: str, member_id: str) -> ResponseReturnValue:
+    """Removes a member from the campaign."""
     reader = access.campaign(visitor().id, campaign_id)
     remove_member(reader, member_id, form_value("reason"))
     if member_id == reader.member.id:
-        return redirect("/", 303)
-    return _done("They are removed. Their posts and characters stay.", campaign_id)
+        return redirect(url_for("campaigns.home"), 303)
+    return _back_to_members("They are removed. Their posts and characters stay.", campaign_id)
 
 
-@routes.post(f"{PLACE}/hand")
+@routes.post(f"{PLACEHOLDER}/hand")
 @or_show(index)
 def hand_place(campaign_id: str, placeholder_id: str) -> ResponseReturnValue:
+    """Gives a placeholder's posts, characters and secrets to a member."""
     claims.give_placeholder(access.campaign(visitor().id, campaign_id), placeholder_id, form_value("member"))
-    return _done("The place is theirs, with its posts, characters and secrets.", campaign_id)
+    return _back_to_members("The place is theirs, with its posts, characters and secrets.", campaign_id)
 
 
-@routes.post(f"{PLACE}/invite")
+@routes.post(f"{PLACEHOLDER}/invite")
 @or_show(index)
 def invite_to_place(campaign_id: str, placeholder_id: str) -> ResponseReturnValue:
+    """Makes an invitation link whose first user gets the placeholder."""
     invitations.invite(access.campaign(visitor().id, campaign_id), placeholder_id=placeholder_id)
     return redirect(url_for(".index", campaign_id=campaign_id, _anchor=f"place-{placeholder_id}"), 303)
 
@@ -72,30 +82,34 @@ def invite_to_place(campaign_id: str, placeholder_id: str) -> ResponseReturnValu
 @routes.post("/c/<id:campaign_id>/leave")
 @or_show(index)
 def leave(campaign_id: str) -> ResponseReturnValue:
+    """Takes the visitor out of the campaign."""
     reader = access.campaign(visitor().id, campaign_id)
     leave_campaign(reader)
     flash(f"You have left {reader.campaign.name}.")
-    return redirect("/", 303)
+    return redirect(url_for("campaigns.home"), 303)
 
 
 @routes.get("/c/<id:campaign_id>/invites")
 def invites(campaign_id: str) -> ResponseReturnValue:
+    """Lists the invitation links that still work."""
     reader = access.campaign(visitor().id, campaign_id)
     access.ensure_gm(reader)
     return campaign_page(
-        "members/invites.html", reader, invites=invitations.list_invites(reader), local=is_local(link("/"))
+        "members/invites.html", reader, invites=invitations.list_invites(reader), is_local=is_local(link(""))
     )
 
 
 @routes.post("/c/<id:campaign_id>/invites")
 @or_show(invites)
 def invite(campaign_id: str) -> ResponseReturnValue:
+    """Makes an invitation link."""
     invitations.invite(access.campaign(visitor().id, campaign_id), form_value("role"), request.form.get("days", 7, int))
     return redirect(url_for(".invites", campaign_id=campaign_id), 303)
 
 
 @routes.post("/c/<id:campaign_id>/invites/<id:code>/revoke")
 def revoke(campaign_id: str, code: str) -> ResponseReturnValue:
+    """Makes an invitation link stop working."""
     revoked = invitations.revoke(access.campaign(visitor().id, campaign_id), code)
     flash("That link no longer works.")
     return redirect(url_for(".index" if revoked.placeholder_id else ".invites", campaign_id=campaign_id), 303)
@@ -104,13 +118,21 @@ def revoke(campaign_id: str, code: str) -> ResponseReturnValue:
 @routes.get("/join/<id:code>")
 @public
 def invited(code: str) -> ResponseReturnValue:
+    """Shows what an invitation offers, with a sign-up form for somebody who has no account."""
     found = open_invitation(code)
     campaign, host = invitations.invited_to(found)
-    place = found.placeholder_id and find_placeholder(campaign.id, found.placeholder_id)
-    member = g.visitor and invitations.existing_member(found, visitor().id)
-    obstacle = member and invitations.invitation_obstacle(found, member)
-    offer = {"invite": found, "invited_to": campaign, "host": host, "place": place}
-    return page("members/join.html", member=member, obstacle=obstacle, **offer)
+    placeholder = find_placeholder(campaign.id, found.placeholder_id) if found.placeholder_id else None
+    member = invitations.existing_member(found, visitor().id) if g.visitor else None
+    obstacle = invitations.invitation_obstacle(found, member) if member else None
+    return page(
+        "members/join.html",
+        invite=found,
+        invited_to=campaign,
+        host=host,
+        placeholder=placeholder,
+        member=member,
+        obstacle=obstacle,
+    )
 
 
 @routes.post("/join/<id:code>")
@@ -118,7 +140,9 @@ def invited(code: str) -> ResponseReturnValue:
 @costly
 @or_show(invited)
 def join(code: str) -> ResponseReturnValue:
+    """Accepts an invitation, after making an account if the visitor has none."""
     if not g.visitor:
-        sign_in(sign_up(form_value("username"), form_value("password"), code).id)
+        user = sign_up(form_value("username"), form_value("password"), code)
+        sign_in(user.id)
     reader = invitations.accept(visitor(), code)
     return redirect(url_for("campaigns.show", campaign_id=reader.campaign.id), 303)

@@ -1,3 +1,5 @@
+"""A campaign's notes and handouts."""
+
 from flask import Blueprint, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -13,6 +15,7 @@ routes = Blueprint("notes", __name__)
 
 @routes.get("/c/<id:campaign_id>/notes")
 def index(campaign_id: str) -> ResponseReturnValue:
+    """Lists the notes that the reader can see."""
     reader = access.campaign(visitor().id, campaign_id)
     return campaign_page("notes/index.html", reader, notes=list_notes(reader))
 
@@ -20,6 +23,7 @@ def index(campaign_id: str) -> ResponseReturnValue:
 @routes.post("/c/<id:campaign_id>/notes")
 @or_show(index)
 def write(campaign_id: str) -> ResponseReturnValue:
+    """Makes a note."""
     reader = access.campaign(visitor().id, campaign_id)
     note = create_note(reader, form_value("title"), form_value("text"), form_flag("gm_only"))
     return redirect(url_for(".show", note_id=note.id), 303)
@@ -27,6 +31,7 @@ def write(campaign_id: str) -> ResponseReturnValue:
 
 @routes.get("/notes/<id:note_id>")
 def show(note_id: str) -> ResponseReturnValue:
+    """Shows a note, with its form if the reader may edit it."""
     reader, note = find_note(visitor().id, note_id)
     seen = read_note(reader, note)
     # Only somebody who has been told of another's change may save over it.
@@ -38,6 +43,7 @@ def show(note_id: str) -> ResponseReturnValue:
 @routes.post("/notes/<id:note_id>")
 @or_show(show)
 def change(note_id: str) -> ResponseReturnValue:
+    """Stores an edit to a note, unless somebody else has changed it meanwhile."""
     change_note(
         *find_note(visitor().id, note_id),
         form_value("title"),
@@ -51,6 +57,7 @@ def change(note_id: str) -> ResponseReturnValue:
 @routes.post("/notes/<id:note_id>/delete")
 @or_show(show)
 def remove(note_id: str) -> ResponseReturnValue:
+    """Deletes a note."""
     reader, note = find_note(visitor().id, note_id)
     delete_note(reader, note)
     flash("The note is deleted.")

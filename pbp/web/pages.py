@@ -1,4 +1,4 @@
-"""Rendering, and showing a form again with its error and its text."""
+"""What every view uses: rendering a page, reading a form, and showing a refused form again."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -26,14 +26,15 @@ Page = Callable[..., ResponseReturnValue]
 
 
 def install(app: Flask) -> None:
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    """Gives the templates their filters and global names."""
+    app.jinja_env.trim_blocks = True
+    app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(when=when, percent=percent)
     app.jinja_env.globals.update(
         article=article,
-        assets=app.static_url_path,
         link=link,
         new_nonce=proof.new_salt,
-        party=rendering.readers_label,
+        readers_label=rendering.readers_label,
         turned_down=turned_down,
         REACTIONS=REACTIONS,
         ROLES=ROLES,
@@ -43,41 +44,53 @@ def install(app: Flask) -> None:
 
 
 def when(moment: datetime) -> Markup:
-    """In UTC, until a script puts it in the reader's zone."""
+    """Formats a moment as a `<time>` element, in UTC until a script puts it in the reader's zone."""
     stamp = moment.isoformat()
     return Markup(f'<time datetime="{stamp[:19]}Z">{stamp[:10]} {stamp[11:16]} UTC</time>')
 
 
 def percent(chance: float) -> str:
-    """Never rounds the possible to impossible, or the likely to certain."""
-    if 0 < chance < 0.005 or 0.995 <= chance < 1:
-        return "<1%" if chance < 0.5 else ">99%"
+    """Formats a chance as a whole percentage.
+
+    Never rounds the possible to impossible, or the likely to certain.
+    """
+    if 0 < chance < 0.005:
+        return "<1%"
+    if 0.995 <= chance < 1:
+        return ">99%"
     return f"{chance:.0%}"
 
 
 def page(template: str, **values: Any) -> ResponseReturnValue:
+    """Renders a template. If the request has been refused, the page gets that problem and its status."""
     problem = g.get("problem")
     html = render_template(template, problem=problem, visitor=g.get("visitor"), **values)
     return html, problem.status if problem else 200
 
 
 def campaign_page(template: str, reader: Reader, **values: Any) -> ResponseReturnValue:
-    """A page with the campaign's sidebar."""
+    """Renders a template with the campaign's sidebar.
+
+    A view that has loaded the sidebar passes it as `sidebar`, which saves a query.
+    """
     scene = values.get("scene")
-    side = values.pop("sidebar", None) or load_sidebar(reader, scene.id if scene else "")
-    return page(template, reader=reader, campaign=reader.campaign, scenes=side.scenes, waiting=side.waiting, **values)
+    sidebar = values.pop("sidebar", None) or load_sidebar(reader, scene.id if scene else "")
+    return page(
+        template, reader=reader, campaign=reader.campaign, scenes=sidebar.scenes, desk_items=sidebar.waiting, **values
+    )
 
 
 def problem_page(problem: Problem) -> ResponseReturnValue:
+    """Renders the error page."""
     g.problem = problem
     if request.endpoint is None and problem.status < 500 and current_user.is_authenticated:
-        # No gate looked at an address that has no view.
+        # The sign-in check skips an address that has no view.
         g.visitor = current_user
     return page("problem.html")
 
 
 def or_show(view: Page) -> Callable[[Page], Page]:
-    """When the action is turned down, shows the page that held its form."""
+    """Decorates a form's view so that, if it is refused, `view` shows the form again with the error."""
     wanted = signature(view).parameters
 
     def decorate(action: Page) -> Page:
@@ -98,12 +111,15 @@ def or_show(view: Page) -> Callable[[Page], Page]:
 
 
 def turned_down(action: str) -> bool:
+    """Whether the form that posts to this address has just been refused."""
     return "problem" in g and request.method == "POST" and request.path == action
 
 
 def form_value(name: str) -> str:
+    """A field of the submitted form, or "" if it has none."""
     return request.form.get(name, "")
 
 
 def form_flag(name: str) -> bool:
+    """Whether the submitted form has this field, as it does for a ticked box or a pressed button."""
     return name in request.form

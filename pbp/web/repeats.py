@@ -10,6 +10,7 @@ browser's cookie, which are not stored.
 import base64
 import hashlib
 import json
+import os
 import secrets
 import time
 import zlib
@@ -34,7 +35,7 @@ MAX_WAIT = timedelta(seconds=15)
 POLL_SECONDS = 0.05
 NO_RECEIPT = {
     # These are frequent, and a repeat of them changes nothing.
-    *("composer.post", "composer.edit", "saved.keep", "scenes.mark_read", "reactions.react"),
+    *("composer.post", "composer.edit", "drafts.keep", "scenes.mark_read", "reactions.react"),
     # Nor does a repeat of these, and a receipt would record when somebody asked.
     *("safety.pause", "safety.draw"),
     # A mail program sends this, with no cookie.
@@ -44,7 +45,7 @@ UNANSWERED = "This was sent before, and no answer came. It may have been done: l
 
 
 @dataclass(frozen=True)
-class Sending:
+class FormSubmission:
     """The form in this request: the name of its receipt, and the cipher for its answer."""
 
     digest: str
@@ -54,6 +55,8 @@ class Sending:
 
 @dataclass(frozen=True)
 class StoredResponse:
+    """The answer to a form, as its receipt keeps it."""
+
     status: int
     headers: list[tuple[str, str]]
     body: str
@@ -65,7 +68,10 @@ class StoredResponse:
 
 
 def install(app: Flask) -> None:
-    """Call after the rate limits are installed, so that a request which they refuse writes nothing."""
+    """Makes the app check each form for a repeat, and keep each answer.
+
+    Call after the rate limits are installed, so that a request which they refuse writes nothing.
+    """
     app.jinja_env.globals.update(form_key=form_key)
     app.before_request(_claim)
     app.after_request(_keep_answer)
@@ -78,30 +84,34 @@ def form_key() -> str:
     return str(g.form_key)
 
 
-def earlier_answer() -> Response | None:
+def earlier_response() -> Response | None:
     """The answer that this request's form has had already, if any."""
-    sending = _sending()
-    answer = sending and _await_answer(sending)
+    submission = _submission()
+    if submission is None:
+        return None
+    answer = _await_answer(submission)
     return _replay(answer) if answer and _may_have(answer) else None
 
 
 def _claim() -> Response | None:
-    sending = _sending()
-    if sending is None:
+    """Claims the receipt for this request's form or, for a repeat, returns the first answer."""
+    submission = _submission()
+    if submission is None:
         return None
-    while not receipts.claim(sending.digest):
-        answer = _await_answer(sending)
+    while not receipts.claim(submission.digest):
+        answer = _await_answer(submission)
         if answer is None:
             # The first was turned down, so this one has a try of its own.
             continue
         if _may_have(answer):
             return _replay(answer)
-        receipts.discard(sending.digest)
-    g.sending = sending
+        receipts.discard(submission.digest)
+    g.form_submission = submission
     return None
 
 
-def _sending() -> Sending | None:
+def _submission() -> FormSubmission | None:
+    """The form in this request, or None if it takes no receipt."""
     if request.method != "POST" or is_api() or request.endpoint in (None, *NO_RECEIPT):
         return None
     if not (request.form.get(FIELD) and "csrf_token" in session):
@@ -111,20 +121,21 @@ def _sending() -> Sending | None:
     files = [(name, file.filename, _size(file)) for name, file in request.files.items(multi=True)]
     whole = json.dumps([session["csrf_token"], request.full_path, fields, files])
     secret = hashlib.sha512(whole.encode()).digest()
-    return Sending(secret[:32].hex(), Fernet(base64.urlsafe_b64encode(secret[32:])), session.get("_user_id"))
+    cipher = Fernet(base64.urlsafe_b64encode(secret[32:]))
+    return FormSubmission(digest=secret[:32].hex(), cipher=cipher, sign_in=session.get("_user_id"))
 
 
 def _size(file: FileStorage) -> int:
-    size = file.stream.seek(0, 2)
+    size = file.stream.seek(0, os.SEEK_END)
     file.stream.seek(0)
     return size
 
 
-def _await_answer(sending: Sending) -> StoredResponse | None:
+def _await_answer(submission: FormSubmission) -> StoredResponse | None:
     """Waits while the first request is at work. Returns nothing if there is no receipt."""
-    while receipt := receipts.find(sending.digest):
+    while receipt := receipts.find(submission.digest):
         if receipt.answer:
-            packed = sending.cipher.decrypt(receipt.answer)
+            packed = submission.cipher.decrypt(receipt.answer)
             return StoredResponse(**session_json_serializer.loads(zlib.decompress(packed).decode()))
         if now() - receipt.created_at > MAX_WAIT:
             # Its process may have died before the act or after it. Only the sender can see which.
@@ -134,7 +145,10 @@ def _await_answer(sending: Sending) -> StoredResponse | None:
 
 
 def _may_have(answer: StoredResponse) -> bool:
-    """An answer lasts no longer than its sign-in, and is not for the next person at the same browser."""
+    """Whether this request may be given a stored answer.
+
+    An answer lasts no longer than its sign-in, and is not for the next person at the same browser.
+    """
     sign_in = answer.session.get("_user_id")
     if session.get("_user_id") not in (answer.earlier_sign_in, sign_in):
         return False
@@ -142,6 +156,7 @@ def _may_have(answer: StoredResponse) -> bool:
 
 
 def _replay(answer: StoredResponse) -> Response:
+    """Rebuilds a stored answer, and sets the cookie as that answer left it."""
     session.clear()
     session.update(answer.session)
     # The forms of the first copy may have been used since.
@@ -150,21 +165,22 @@ def _replay(answer: StoredResponse) -> Response:
 
 
 def _keep_answer(response: Response) -> Response:
-    sending: Sending | None = g.pop("sending", None)
-    if sending:
+    """Stores a successful answer in the receipt that this request claimed, or else gives the receipt up."""
+    submission: FormSubmission | None = g.pop("form_submission", None)
+    if submission:
         # A download changes nothing, and is too large to keep.
         keeps = response.status_code < 400 and not response.is_streamed
-        receipts.store_answer(sending.digest, _encrypted(sending, response) if keeps else None)
+        receipts.store_answer(submission.digest, _encrypted(submission, response) if keeps else None)
     return response
 
 
-def _encrypted(sending: Sending, response: Response) -> bytes:
+def _encrypted(submission: FormSubmission, response: Response) -> bytes:
     answer = StoredResponse(
         status=response.status_code,
         headers=list(response.headers),
         body=response.get_data(as_text=True),
         form_key=g.get("form_key"),
         session=dict(session),
-        earlier_sign_in=sending.sign_in,
+        earlier_sign_in=submission.sign_in,
     )
-    return sending.cipher.encrypt(zlib.compress(session_json_serializer.dumps(asdict(answer)).encode()))
+    return submission.cipher.encrypt(zlib.compress(session_json_serializer.dumps(asdict(answer)).encode()))

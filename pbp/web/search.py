@@ -1,3 +1,5 @@
+"""The search page."""
+
 from typing import Any
 
 from flask import Blueprint, g, request
@@ -15,11 +17,14 @@ routes = Blueprint("search", __name__)
 
 @routes.get("/c/<id:campaign_id>/search")
 def find(campaign_id: str) -> ResponseReturnValue:
+    """Shows the search form, and the posts that match it."""
     reader = access.campaign(visitor().id, campaign_id)
-    asked: dict[str, Any] = {name: value for name in ("q", "speaker", "scene") if (value := request.args.get(name))}
-    asked |= {"rolls": True} if request.args.get("rolls") else {}
+    query: dict[str, Any] = {name: request.args[name] for name in ("q", "speaker", "scene") if request.args.get(name)}
+    if request.args.get("rolls"):
+        query["rolls"] = True
     try:
-        results = search_posts(reader, **asked, before=request.args.get("before", ""))
+        results = search_posts(reader, **query, before=request.args.get("before", ""))
     except Refusal as refusal:
-        g.problem, results = refusal, None
-    return campaign_page("search/results.html", reader, asked=asked, results=results, cast=cast.load_cast(reader))
+        g.problem = refusal
+        results = None
+    return campaign_page("search/results.html", reader, query=query, results=results, cast=cast.load_cast(reader))

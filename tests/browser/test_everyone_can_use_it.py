@@ -102,7 +102,7 @@ def what_opens_over_a_scene(auditor, table):
     auditor.go(f"/s/{scene}")
     auditor.audit("a scene on a phone")
     for opener, opened in (
-        (seat.button("Scenes and menu"), "#places"),
+        (seat.button("Scenes and menu"), "#sidebar"),
         (seat.button("People, pins and settings"), "#people"),
         (seat.post(post).get_by_label("More"), "#panel .menu >> nth=0"),
         (seat.post(post).locator("a.roll"), "#panel .breakdown"),

@@ -42,7 +42,7 @@ def test_viewing_as_a_player_gives_that_players_own_page(table):
 
     def parts(html):
         html = re.sub(r"(\?|&amp;|&)as=\w+", "", html)
-        return re.findall(r"<article.*?</article>|<nav id=\"places\".*?</nav>|<aside.*?</aside>", html, re.DOTALL)
+        return re.findall(r"<article.*?</article>|<nav id=\"sidebar\".*?</nav>|<aside.*?</aside>", html, re.DOTALL)
 
     for person, posts in ((table.player, 3), (table.second, 2), (table.spectator, 2)):
         own = parts(person.page(f"/s/{table.scene}"))

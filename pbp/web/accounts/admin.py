@@ -1,3 +1,5 @@
+"""The server admin's page, and the health check."""
+
 from flask import Blueprint, flash, redirect, url_for
 from flask.typing import ResponseReturnValue
 
@@ -5,7 +7,6 @@ from pbp.accounts import commands
 from pbp.accounts.commands import confirm_password, issue_credential
 from pbp.accounts.queries import list_all_campaigns, list_users, sign_up_is_open, user_named
 from pbp.db.engine import on_sqlite
-from pbp.deletion import accounts
 from pbp.errors import Missing
 from pbp.http import files
 from pbp.http.context import costly, link, visitor
@@ -24,14 +25,23 @@ def _ensure_admin() -> None:
 
 
 @routes.get("/admin")
-def show(reset: tuple[str, str] | None = None) -> ResponseReturnValue:
+def show(reset_name: str = "", reset_link: str = "") -> ResponseReturnValue:
+    """Shows the server's accounts and campaigns, with the reset link that has just been made, if any."""
     _ensure_admin()
-    lists = {"users": list_users(), "campaigns": list_all_campaigns()}
-    return page("accounts/admin.html", is_open=sign_up_is_open(), reset=reset, on_sqlite=on_sqlite(), **lists)
+    return page(
+        "accounts/admin.html",
+        users=list_users(),
+        campaigns=list_all_campaigns(),
+        is_open=sign_up_is_open(),
+        on_sqlite=on_sqlite(),
+        reset_name=reset_name,
+        reset_link=reset_link,
+    )
 
 
 @routes.post("/admin/sign-up")
 def set_sign_up() -> ResponseReturnValue:
+    """Opens sign-up to anybody, or makes it need an invitation."""
     _ensure_admin()
     commands.set_sign_up(form_flag("open"))
     flash("Anybody can sign up now." if form_flag("open") else "Signing up takes an invitation now.")
@@ -40,17 +50,20 @@ def set_sign_up() -> ResponseReturnValue:
 
 @routes.post("/admin/reset")
 def make_reset_link() -> ResponseReturnValue:
+    """Makes a password reset link for an account and shows it, this once."""
     _ensure_admin()
     user = user_named(form_value("username"))
-    return show((user.name, link(url_for("accounts.reset", token=issue_credential(user.id, "reset")))))
+    token = issue_credential(user.id, "reset")
+    return show(user.name, link(url_for("accounts.reset", token=token)))
 
 
 @routes.post("/admin/suspend")
 @or_show(show)
 def suspend() -> ResponseReturnValue:
+    """Suspends an account, or lifts its suspension."""
     _ensure_admin()
     user = user_named(form_value("username"))
-    accounts.suspend_account(visitor(), user, form_flag("suspended"))
+    commands.suspend_account(visitor(), user, form_flag("suspended"))
     flash(f"{user.name} is suspended, and signed out." if form_flag("suspended") else f"{user.name} can sign in again.")
     return redirect(url_for(".show"), 303)
 
@@ -59,6 +72,7 @@ def suspend() -> ResponseReturnValue:
 @costly
 @or_show(show)
 def download_backup() -> ResponseReturnValue:
+    """Sends a copy of the SQLite database, after checking the admin's password."""
     _ensure_admin()
     confirm_password(visitor(), form_value("password"), throttled_address())
     return files.attachment(backup.unnamed(), f"pbp-{now():%Y-%m-%d}.sqlite3", "application/vnd.sqlite3")
@@ -67,5 +81,7 @@ def download_backup() -> ResponseReturnValue:
 @routes.get("/healthz")
 @public
 def health() -> ResponseReturnValue:
+    """Answers "ok" if the database can be read."""
+    # Any query would do: it fails if the database is down.
     sign_up_is_open()
     return "ok\n", {"Content-Type": "text/plain"}

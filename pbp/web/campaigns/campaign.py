@@ -1,3 +1,8 @@
+"""The list of one's campaigns, a campaign's own page, and its moderation log."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -15,28 +20,44 @@ from pbp.web.pages import campaign_page, form_value, or_show, page
 routes = Blueprint("campaigns", __name__)
 
 
+@dataclass(frozen=True)
+class CampaignSummary:
+    """A campaign as the home page lists it."""
+
+    reader: Reader
+    scenes: Sequence[SceneSummary]
+    desk_items: int
+
+
 @routes.get("/")
 def home() -> ResponseReturnValue:
-    games = [(reader, list_scenes(reader), count_desk_items(reader)) for reader in access.readers(visitor().id)]
-    return page("campaigns/home.html", games=games, moves=inbox.moves([game[0] for game in games]))
+    """Shows the visitor's campaigns, and the moves that wait for them."""
+    readers = access.readers(visitor().id)
+    games = [CampaignSummary(reader, list_scenes(reader), count_desk_items(reader)) for reader in readers]
+    return page("campaigns/home.html", games=games, moves=inbox.moves(readers))
 
 
-def _in_play(*readers: Reader) -> SceneSummary | None:
+def _current_scene(*readers: Reader) -> SceneSummary | None:
     """The newest scene that is open to the whole table."""
-    scenes = (scene for reader in readers for scene in list_scenes(reader))
-    return next((scene for scene in scenes if not (scene.closed or scene.private)), None)
+    for reader in readers:
+        for scene in list_scenes(reader):
+            if not (scene.closed or scene.private):
+                return scene
+    return None
 
 
 @routes.get("/play")
 def resume() -> ResponseReturnValue:
-    scene = _in_play(*access.readers(visitor().id))
-    return redirect(url_for("scenes.show", scene_id=scene.id) if scene else "/")
+    """Goes to the scene that is being played, or home if there is none."""
+    scene = _current_scene(*access.readers(visitor().id))
+    return redirect(url_for("scenes.show", scene_id=scene.id) if scene else url_for(".home"))
 
 
 @routes.post("/campaigns")
 @costly
 @or_show(home)
 def create() -> ResponseReturnValue:
+    """Starts a campaign, with the visitor as its GM."""
     reader = create_campaign(
         visitor(), form_value("name"), form_value("rules") or "freeform", form_value("description")
     )
@@ -45,6 +66,7 @@ def create() -> ResponseReturnValue:
 
 @routes.get("/c/<id:campaign_id>")
 def show(campaign_id: str) -> ResponseReturnValue:
+    """Shows a campaign's scenes, and what a newcomer to it should do first."""
     reader = access.campaign(visitor().id, campaign_id)
     return campaign_page("campaigns/show.html", reader, cast=cast.load_cast(reader))
 
@@ -52,6 +74,7 @@ def show(campaign_id: str) -> ResponseReturnValue:
 @routes.post("/c/<id:campaign_id>")
 @or_show(show)
 def describe(campaign_id: str) -> ResponseReturnValue:
+    """Changes a campaign's name and description."""
     describe_campaign(access.campaign(visitor().id, campaign_id), form_value("name"), form_value("description"))
     flash("Saved.")
     return redirect(url_for(".show", campaign_id=campaign_id), 303)
@@ -60,15 +83,16 @@ def describe(campaign_id: str) -> ResponseReturnValue:
 @routes.post("/c/<id:campaign_id>/start")
 @or_show(show)
 def start(campaign_id: str) -> ResponseReturnValue:
-    """A newcomer names a character, and is in the story."""
+    """Makes a newcomer's first character from a name alone, and goes to the current scene."""
     reader = access.campaign(visitor().id, campaign_id)
     create_character(reader, form_value("name"))
-    scene = _in_play(reader)
+    scene = _current_scene(reader)
     return redirect(scene.url if scene else url_for(".show", campaign_id=campaign_id), 303)
 
 
 @routes.get("/c/<id:campaign_id>/log")
 def moderation_log(campaign_id: str) -> ResponseReturnValue:
+    """Shows a page of the campaign's moderation log."""
     reader = access.campaign(visitor().id, campaign_id)
     lines, older = log.page(reader, request.args.get("before"))
     return campaign_page("moderation/log.html", reader, lines=lines, older=older)

@@ -1,4 +1,4 @@
-"""Session markers, and the story so far."""
+"""Chapters, which the pages call session markers, and the page "The story so far"."""
 
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -14,6 +14,7 @@ routes = Blueprint("chapters", __name__)
 
 @routes.get("/c/<id:campaign_id>/chapters")
 def story(campaign_id: str) -> ResponseReturnValue:
+    """Lists the campaign's chapters, each with its recap and its scenes."""
     reader = access.campaign(visitor().id, campaign_id)
     return campaign_page("campaigns/chapters.html", reader, contents=list_chapters(reader))
 
@@ -22,6 +23,7 @@ def story(campaign_id: str) -> ResponseReturnValue:
 @routes.post("/c/<id:campaign_id>/chapters/<id:chapter_id>")
 @or_show(story)
 def mark(campaign_id: str, chapter_id: str | None = None) -> ResponseReturnValue:
+    """Makes a chapter, or changes one."""
     reader = access.campaign(visitor().id, campaign_id)
     chapters.save_chapter(reader, form_value("title"), form_value("text"), request.form.getlist("scenes"), chapter_id)
     return redirect(url_for(".story", campaign_id=campaign_id), 303)
@@ -30,5 +32,6 @@ def mark(campaign_id: str, chapter_id: str | None = None) -> ResponseReturnValue
 @routes.post("/c/<id:campaign_id>/chapters/<id:chapter_id>/remove")
 @or_show(story)
 def unmark(campaign_id: str, chapter_id: str) -> ResponseReturnValue:
+    """Deletes a chapter and its recap. Its scenes stay."""
     chapters.delete_chapter(access.campaign(visitor().id, campaign_id), chapter_id)
     return redirect(url_for(".story", campaign_id=campaign_id), 303)

@@ -12,23 +12,26 @@ from pbp.web.pages import campaign_page, or_show
 routes = Blueprint("options", __name__)
 
 
-def _typed(system: System) -> Options:
+def _submitted_options(system: System) -> Options:
+    """The options as the form has them, not yet checked."""
     return record(system.settings()).read(request.form.to_dict(flat=False))
 
 
 @routes.get("/c/<id:campaign_id>/rules")
 def show(campaign_id: str) -> ResponseReturnValue:
+    """Shows the form for the rule options."""
     reader = access.campaign(visitor().id, campaign_id)
     access.ensure_gm(reader)
     system = rules_for(reader.campaign)
-    values = _typed(system) if "problem" in g else system.check_options(reader.campaign.options)
+    values = _submitted_options(system) if "problem" in g else system.check_options(reader.campaign.options)
     return campaign_page("characters/sheets/options.html", reader, system=system, values=values)
 
 
 @routes.post("/c/<id:campaign_id>/rules")
 @or_show(show)
 def save(campaign_id: str) -> ResponseReturnValue:
+    """Stores the rule options."""
     reader = access.campaign(visitor().id, campaign_id)
-    set_rule_options(reader, _typed(rules_for(reader.campaign)))
+    set_rule_options(reader, _submitted_options(rules_for(reader.campaign)))
     flash("Saved. Rolls that are already made keep their outcomes.")
     return redirect(url_for(".show", campaign_id=campaign_id), 303)

@@ -1,4 +1,6 @@
-from flask import Blueprint, Response, flash, redirect, request, url_for
+"""Making, showing, changing, handing over, merging and deleting characters."""
+
+from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from pbp import access
@@ -8,6 +10,7 @@ from pbp.characters.commands import change_character, create_character, retire_c
 from pbp.characters.queries import is_in_story, post_counts
 from pbp.deletion import characters
 from pbp.http.context import costly, visitor
+from pbp.http.pictures import send_portrait
 from pbp.members import handovers
 from pbp.rules import rules_for
 from pbp.web.pages import campaign_page, form_flag, form_value, or_show
@@ -15,12 +18,14 @@ from pbp.web.pages import campaign_page, form_flag, form_value, or_show
 routes = Blueprint("characters", __name__)
 
 
-def _portrait() -> bytes | None:
+def _uploaded_portrait() -> bytes | None:
+    """The picture that came with the form, if any."""
     return request.files["portrait"].read() if "portrait" in request.files else None
 
 
 @routes.get("/c/<id:campaign_id>/characters")
 def index(campaign_id: str) -> ResponseReturnValue:
+    """Lists the characters that the reader knows of."""
     reader = access.campaign(visitor().id, campaign_id)
     return campaign_page("characters/index.html", reader, cast=cast.load_cast(reader))
 
@@ -29,19 +34,23 @@ def index(campaign_id: str) -> ResponseReturnValue:
 @costly
 @or_show(index)
 def create(campaign_id: str) -> ResponseReturnValue:
+    """Makes a character, and goes to its empty sheet."""
     reader = access.campaign(visitor().id, campaign_id)
-    character = create_character(reader, form_value("name"), form_value("description"), portrait=_portrait())
+    character = create_character(reader, form_value("name"), form_value("description"), portrait=_uploaded_portrait())
     flash(f"{character.name} is ready to post. Fill in the sheet now, or come back to it later.")
     return redirect(url_for("sheets.edit", character_id=character.id), 303)
 
 
 @routes.get("/characters/<id:character_id>")
 def show(character_id: str) -> ResponseReturnValue:
+    """Shows a character, with its sheet if the reader may see that."""
     reader, character = access.character(visitor().id, character_id)
-    system, shown = rules_for(reader.campaign), {}
+    system = rules_for(reader.campaign)
+    sheet = None
+    facts = None
     if sheets.sees(reader, character):
         sheet = sheets.whole(reader, character)
-        shown = {"sheet": sheet, "facts": system.facts(sheet, character.name, reader.campaign.options)}
+        facts = system.facts(sheet, character.name, reader.campaign.options)
     return campaign_page(
         "characters/show.html",
         reader,
@@ -49,11 +58,12 @@ def show(character_id: str) -> ResponseReturnValue:
         cast=cast.load_cast(reader),
         system=system,
         deletable=sheets.keeps(reader, character) and not is_in_story(character, reader),
-        **shown,
+        sheet=sheet,
+        facts=facts,
     )
 
 
-def _done(message: str, character_id: str) -> ResponseReturnValue:
+def _back_to_character(message: str, character_id: str) -> ResponseReturnValue:
     flash(message)
     return redirect(url_for(".show", character_id=character_id), 303)
 
@@ -62,36 +72,45 @@ def _done(message: str, character_id: str) -> ResponseReturnValue:
 @costly
 @or_show(show)
 def change(character_id: str) -> ResponseReturnValue:
+    """Stores a character's name, description and portrait."""
     reader, character = access.character(visitor().id, character_id)
-    picture, clear = _portrait(), form_flag("clear_portrait")
     change_character(
-        reader, character, form_value("name"), form_value("description"), portrait=picture, clear_portrait=clear
+        reader,
+        character,
+        form_value("name"),
+        form_value("description"),
+        portrait=_uploaded_portrait(),
+        clear_portrait=form_flag("clear_portrait"),
     )
-    return _done("Saved.", character_id)
+    return _back_to_character("Saved.", character_id)
 
 
 @routes.post("/characters/<id:character_id>/retire")
 @or_show(show)
 def retire(character_id: str) -> ResponseReturnValue:
+    """Retires a character, or brings it back."""
     reader, character = access.character(visitor().id, character_id)
     retire_character(reader, character, not form_flag("back"))
-    return _done(f"{character.name} {'has retired' if character.retired else 'is back'}.", character_id)
+    return _back_to_character(f"{character.name} {'has retired' if character.retired else 'is back'}.", character_id)
 
 
 @routes.post("/characters/<id:character_id>/hand-over")
 @or_show(show)
 def hand_over(character_id: str) -> ResponseReturnValue:
+    """Gives a character to another member or to the GMs, with or without its past secrets."""
     reader, character = access.character(visitor().id, character_id)
-    heir, earlier = form_value("member") or None, character.member_id
-    handovers.hand_over(reader, character, heir, form_flag("secrets_follow"))
-    if heir == earlier:
-        return _done(f"{character.name}’s past secrets have followed.", character_id)
-    return _done(f"{character.name} has changed hands.", character_id)
+    new_player = form_value("member") or None
+    old_player = character.member_id
+    handovers.hand_over(reader, character, new_player, form_flag("secrets_follow"))
+    if new_player == old_player:
+        return _back_to_character(f"{character.name}’s past secrets have followed.", character_id)
+    return _back_to_character(f"{character.name} has changed hands.", character_id)
 
 
 @routes.post("/characters/<id:character_id>/delete")
 @or_show(show)
 def delete(character_id: str) -> ResponseReturnValue:
+    """Deletes a character that is not in the story."""
     reader, character = access.character(visitor().id, character_id)
     name = character.name
     characters.delete_character(reader, character)
@@ -119,13 +138,14 @@ def merge_form(character_id: str) -> ResponseReturnValue:
 @routes.post("/characters/<id:character_id>/merge")
 @or_show(merge_form)
 def merge(character_id: str) -> ResponseReturnValue:
+    """Merges a character into another, whose sheet is kept."""
     reader, character = access.character(visitor().id, character_id)
     kept = access.character_in(reader, form_value("into"))
     characters.merge_character(reader, character, kept)
-    return _done("The two are one character now, with this sheet.", kept.id)
+    return _back_to_character("The two are one character now, with this sheet.", kept.id)
 
 
 @routes.get("/images/<id:image_id>")
 def image(image_id: str) -> ResponseReturnValue:
-    kept = {"Cache-Control": "private, max-age=31536000, immutable"}
-    return Response(access.image(visitor().id, image_id).webp, mimetype="image/webp", headers=kept)
+    """Sends a character's portrait."""
+    return send_portrait(image_id)

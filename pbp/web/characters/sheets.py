@@ -26,12 +26,13 @@ def _form() -> dict[str, list[str]]:
 
 
 def _steps(reader: Reader, character: Character) -> tuple[tuple[Step, ...], Step]:
-    """All the steps, and the one that is asked for."""
+    """All the steps of the sheet's form, and the one that the request names, or else the first."""
     steps = rules_for(reader.campaign).steps(character.sheet, character.name, reader.campaign.options)
-    step = next((each for each in steps if each.key == request.values.get("step", steps[0].key)), None)
-    if not step:
-        raise Missing
-    return steps, step
+    wanted = request.values.get("step", steps[0].key)
+    for step in steps:
+        if step.key == wanted:
+            return steps, step
+    raise Missing
 
 
 def _to_sheet(character_id: str, anchor: str | None = None) -> ResponseReturnValue:
@@ -40,28 +41,39 @@ def _to_sheet(character_id: str, anchor: str | None = None) -> ResponseReturnVal
 
 @routes.get("/characters/<id:character_id>/sheet")
 def edit(character_id: str) -> ResponseReturnValue:
+    """Shows one step of the sheet's form."""
     reader, character = access.character(visitor().id, character_id)
     access.ensure_plays(reader, character)
     steps, step = _steps(reader, character)
     if "problem" in g:
-        values, shown = step.read(_form()), form_value("version")
+        values = step.read(_form())
+        shown_version = form_value("version")
     else:
         number = version(character)
-        values, shown = whole(reader, character, at_version(character, number) or None), str(number)
-    form = {"steps": steps, "step": step, "values": values, "version": shown}
-    return campaign_page("characters/sheets/edit.html", reader, character=character, **form)
+        values = whole(reader, character, at_version(character, number) or None)
+        shown_version = str(number)
+    return campaign_page(
+        "characters/sheets/edit.html",
+        reader,
+        character=character,
+        steps=steps,
+        step=step,
+        values=values,
+        version=shown_version,
+    )
 
 
 @routes.post("/characters/<id:character_id>/sheet")
 @or_show(edit)
 def save(character_id: str) -> ResponseReturnValue:
+    """Stores one step of the sheet, and goes to the step whose button was pressed."""
     reader, character = access.character(visitor().id, character_id)
     steps, step = _steps(reader, character)
-    shown = request.form.get("version", version(character), int)
-    save_sheet_step(reader, character, step, step.read(_form()), shown)
-    go = step.key if form_value("go") == "here" else form_value("go")
-    if any(each.key == go for each in steps):
-        return redirect(url_for(".edit", character_id=character_id, step=go), 303)
+    shown_version = request.form.get("version", version(character), int)
+    save_sheet_step(reader, character, step, step.read(_form()), shown_version)
+    next_step = step.key if form_value("go") == "here" else form_value("go")
+    if any(each.key == next_step for each in steps):
+        return redirect(url_for(".edit", character_id=character_id, step=next_step), 303)
     flash("The sheet is saved.")
     return _to_sheet(character_id)
 
@@ -69,6 +81,7 @@ def save(character_id: str) -> ResponseReturnValue:
 @routes.post("/characters/<id:character_id>/counters")
 @or_show(show)
 def count(character_id: str) -> ResponseReturnValue:
+    """Raises or lowers one of the sheet's counters."""
     reader, character = access.character(visitor().id, character_id)
     amount = AMOUNT.check(AMOUNT.read(_form(), "amount"), "amount") or 0
     change_counter(reader, character, form_value("counter"), -amount if form_flag("down") else amount)
@@ -82,6 +95,7 @@ def count(character_id: str) -> ResponseReturnValue:
 @routes.post("/characters/<id:character_id>/sheet/readers")
 @or_show(show)
 def share(character_id: str) -> ResponseReturnValue:
+    """Shows the sheet to the whole table, or makes it private again."""
     reader, character = access.character(visitor().id, character_id)
     change_character(reader, character, sheet_open=form_flag("open"))
     flash("The whole table can see this sheet." if character.sheet_open else "This sheet is private again.")
@@ -90,6 +104,7 @@ def share(character_id: str) -> ResponseReturnValue:
 
 @routes.post("/characters/<id:character_id>/rest")
 def rest(character_id: str) -> ResponseReturnValue:
+    """Gives one character a rest, which refills what the rules say."""
     reader, character = access.character(visitor().id, character_id)
     give_rest(reader, character)
     flash(f"{character.name} has rested.")
@@ -98,6 +113,7 @@ def rest(character_id: str) -> ResponseReturnValue:
 
 @routes.post("/c/<id:campaign_id>/rest")
 def rest_party(campaign_id: str) -> ResponseReturnValue:
+    """Gives every player character a rest."""
     give_rest(access.campaign(visitor().id, campaign_id))
     flash("The party has rested.")
     return redirect(url_for("characters.index", campaign_id=campaign_id), 303)
@@ -105,6 +121,7 @@ def rest_party(campaign_id: str) -> ResponseReturnValue:
 
 @routes.get("/characters/<id:character_id>/history")
 def changes(character_id: str) -> ResponseReturnValue:
+    """Shows a page of the sheet's history."""
     reader, character = access.character(visitor().id, character_id)
     found, older = history(reader, character, max(0, request.args.get("before", 0, int)))
     return campaign_page("characters/sheets/history.html", reader, character=character, changes=found, older=older)
@@ -112,11 +129,12 @@ def changes(character_id: str) -> ResponseReturnValue:
 
 @routes.get("/s/<id:scene_id>/sheet/<id:character_id>")
 def beside(scene_id: str, character_id: str) -> ResponseReturnValue:
+    """Shows the sheet's roll buttons and counters, as a panel over a scene."""
     reader, scene = access.scene(visitor().id, scene_id)
     character = access.character_in(reader, character_id)
     access.ensure_plays(reader, character)
     buttons = rules_for(reader.campaign).buttons(context(reader, character))
-    others = [part for part in load_cast(reader).voices(reader) if part.id != character.id]
+    others = [other for other in load_cast(reader).voices(reader) if other.id != character.id]
     return campaign_page(
         "characters/beside.html", reader, scene=scene, character=character, buttons=buttons, others=others
     )

@@ -1,4 +1,4 @@
-"""A GM's deeds on a post. Each has a small page that says what it will do and asks why."""
+"""A GM's actions on a post. Each has a small page that says what it will do and asks why."""
 
 from typing import Any
 
@@ -16,38 +16,54 @@ from pbp.web.pages import form_flag, form_value, or_show
 from pbp.web.posts.post import about_post, back_to
 
 routes = Blueprint("moderation", __name__)
-DEED = f"/p/<id:post_id>/{one_of('deed', [*POST_ACTIONS, 'move', 'reveal'])}"
+POST_ACTION = f"/p/<id:post_id>/{one_of('action', [*POST_ACTIONS, 'move', 'reveal'])}"
+# These can also take the posts that follow.
+RANGE_ACTIONS = ("strike", "unstrike")
 
 
-@routes.get(DEED)
-def ask(post_id: str, deed: str) -> ResponseReturnValue:
+@routes.get(POST_ACTION)
+def ask(post_id: str, action: str) -> ResponseReturnValue:
+    """Shows what an action would do to a post, with the form that confirms it."""
     reader, post = access.post(visitor().id, post_id)
     access.ensure_gm(reader)
     scene = access.scene_in(reader, post.scene_id)
-    ranged = deed in ("strike", "unstrike")
-    following = transcript.page(reader, scene, after=post_id, limit=MAX_AT_ONCE - 1).posts if ranged else []
-    values = {"following": following, "secrets": history.secrets(reader, post), "version": post.latest_id}
-    spent = spending.describe_spends([post_id, *(each.id for each in following)]) if deed == "strike" else {}
-    may_widen = scene.private or post.own_limit is not None
-    return about_post("moderation/action.html", post_id, deed=deed, spent=spent, may_widen=may_widen, **values)
+    following = []
+    if action in RANGE_ACTIONS:
+        following = transcript.page(reader, scene, after=post_id, limit=MAX_AT_ONCE - 1).posts
+    spent = {}
+    if action == "strike":
+        spent = spending.describe_spends([post_id, *(each.id for each in following)])
+    return about_post(
+        "moderation/action.html",
+        post_id,
+        action=action,
+        version=post.latest_id,
+        following=following,
+        spent=spent,
+        secrets=history.secrets(reader, post),
+        may_widen=scene.private or post.own_limit is not None,
+    )
 
 
-@routes.post(DEED)
+@routes.post(POST_ACTION)
 @or_show(ask)
-def do(post_id: str, deed: str) -> ResponseReturnValue:
+def do(post_id: str, action: str) -> ResponseReturnValue:
+    """Carries out an action on a post."""
     reader, post = access.post(visitor().id, post_id)
     access.ensure_gm(reader)
     reason = form_value("reason")
-    if deed == "move":
-        to = access.scene_in(reader, form_value("scene"))
-        move_post(reader, post, to, reason, replies=form_flag("replies"), widen=form_flag("widen"))
-    elif deed == "reveal":
+    if action == "move":
+        destination = access.scene_in(reader, form_value("scene"))
+        move_post(reader, post, destination, reason, replies=form_flag("replies"), widen=form_flag("widen"))
+    elif action == "reveal":
         reveals.reveal_secret(reader, post, request.form.get("passage", type=int), reason, form_value("version"))
     else:
-        more: dict[str, Any] = {"seen": form_value("version")} if deed in ("approve", "return") else {}
-        if deed in ("strike", "unstrike") and form_value("through"):
-            more["through"] = access.post_in(reader, form_value("through"))
-        if deed == "strike":
-            more["undo"] = form_flag("undo")
-        POST_ACTIONS[deed](reader, post, reason=reason, **more)
+        options: dict[str, Any] = {}
+        if action in ("approve", "return"):
+            options["seen"] = form_value("version")
+        if action in RANGE_ACTIONS and form_value("through"):
+            options["through"] = access.post_in(reader, form_value("through"))
+        if action == "strike":
+            options["undo"] = form_flag("undo")
+        POST_ACTIONS[action](reader, post, reason=reason, **options)
     return back_to(post_id)

@@ -1,3 +1,5 @@
+"""The GM's desk: one page for all that waits for a decision, in every campaign."""
+
 from dataclasses import dataclass
 
 from flask import Blueprint, flash, g, redirect, request, url_for
@@ -19,6 +21,7 @@ routes = Blueprint("desk", __name__)
 
 @routes.get("/desk")
 def show() -> ResponseReturnValue:
+    """Lists the items that wait on the visitor's desk."""
     return page("moderation/desk.html", desk=desk.load_desk(visitor().id))
 
 
@@ -29,7 +32,7 @@ def clear() -> ResponseReturnValue:
 
     One that cannot be dealt with does not stop the rest.
     """
-    deed, _, pressed = form_value("deed").partition(" ")
+    action, _, pressed = form_value("deed").partition(" ")
     chosen = [pressed] if pressed else request.form.getlist("item")[: desk.PAGE]
     if not chosen:
         raise Refusal("Tick the items to deal with first.")
@@ -39,17 +42,18 @@ def clear() -> ResponseReturnValue:
     for each in items:
         field = f"note-{each.item.id}"
         try:
-            _deal_with(each, deed, f"{form_value(field)}\n{shared_note}".strip())
+            _deal_with(each, action, f"{form_value(field)}\n{shared_note}".strip())
         except Conflict as conflict:
             problems[each.item.id] = conflict
         except Refusal as refusal:
-            problems[each.item.id] = Refusal(refusal.message, field=field if pressed or form_value(field) else "reason")
+            at_fault = field if pressed or form_value(field) else "reason"
+            problems[each.item.id] = Refusal(refusal.message, field=at_fault)
     done = len(items) - len(problems)
     if problems:
         # The page gives back the note of any that has left the desk.
         g.refused_items = list(problems)
         raise _summary(list(problems.values()), done)
-    if deed == "narrate" and items[0].item.outcome is None:
+    if action == "narrate" and items[0].item.outcome is None:
         flash("Your outcome is posted, but its whisper leaves out the player concerned. So the item stays.")
     else:
         flash("Done." if done == 1 else f"{done} dealt with.")
@@ -58,6 +62,8 @@ def clear() -> ResponseReturnValue:
 
 @dataclass(frozen=True)
 class _Chosen:
+    """A desk item that the GM has ticked, or pressed a button on."""
+
     reader: Reader
     item: DeskItem
     # Of the post and the note, as the GM read them.
@@ -66,6 +72,7 @@ class _Chosen:
 
     @classmethod
     def find(cls, key: str) -> "_Chosen":
+        """Loads the item that a form names by its id and version."""
         item_id, _, version = key.partition(" ")
         reader, item = access.desk_item(visitor().id, item_id)
         return cls(reader, item, version, item.outcome is None)
@@ -81,22 +88,26 @@ def _summary(problems: list[Problem], done: int) -> Problem:
     return Conflict(" ".join(sentences))
 
 
-def _deal_with(chosen: _Chosen, deed: str, note: str) -> None:
-    reader, item = chosen.reader, chosen.item
+def _deal_with(chosen: _Chosen, action: str, note: str) -> None:
+    """Carries out an action on one desk item."""
+    reader = chosen.reader
+    item = chosen.item
     if chosen.was_open and item.outcome:
         # An earlier one of the ticked items has settled it, as hiding a post does all of its flags.
         return
     desk.ensure_open(item)
     post = access.post_in(reader, item.post_id)
-    if deed == "accept" and item.kind != DeskKind.APPROVAL:
+    if action == "accept" and item.kind != DeskKind.APPROVAL:
         desk.dismiss(reader, item, note, chosen.version)
-    elif deed in ("accept", "return"):
-        POST_ACTIONS["approve" if deed == "accept" else deed](reader, post, reason=note, seen=chosen.version)
-    elif deed == "hide":
-        POST_ACTIONS[deed](reader, post, reason=note)
-    elif deed == "void" and item.roll:
+    elif action == "accept":
+        POST_ACTIONS["approve"](reader, post, reason=note, seen=chosen.version)
+    elif action == "return":
+        POST_ACTIONS["return"](reader, post, reason=note, seen=chosen.version)
+    elif action == "hide":
+        POST_ACTIONS["hide"](reader, post, reason=note)
+    elif action == "void" and item.roll:
         rulings.void(reader, access.roll(reader, item.roll), note)
-    elif deed == "narrate":
+    elif action == "narrate":
         subject = access.roll(reader, item.roll) if item.roll else post
         asker = item.member_id if item.kind == DeskKind.RULING else None
         rulings.narrate(reader, subject, note, Nonce.of(None, form_value("server_nonce")), asker)

@@ -1,3 +1,5 @@
+"""A roll's own page, the rulings that are made there, and the ledger's download."""
+
 from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -18,11 +20,13 @@ ROLL = "/c/<id:campaign_id>/rolls/<seq:seq>"
 
 @routes.get("/c/<id:campaign_id>/ledger")
 def ledger(campaign_id: str) -> ResponseReturnValue:
+    """Sends the campaign's ledger, with the entries that the reader may not see sealed."""
     return downloads.ledger(access.campaign(visitor().id, campaign_id))
 
 
 @routes.get(ROLL)
 def show(campaign_id: str, seq: int) -> ResponseReturnValue:
+    """Shows a roll's dice, its history and its proof, and what the reader can do about it."""
     reader = access.campaign(visitor().id, campaign_id)
     roll = access.roll(reader, seq)
     line = rolls.line(reader, roll)
@@ -32,27 +36,29 @@ def show(campaign_id: str, seq: int) -> ResponseReturnValue:
         roll=roll,
         line=line,
         story=None if roll.secrecy == Secrecy.OPPOSED else story(reader, line),
-        sealed=line.post and rolls.is_sealed(roll, line.post),
+        sealed=line.post is not None and rolls.is_sealed(roll, line.post),
         aids=amendments.aids(reader, roll),
-        quick={
+        quick_amendments={
             "advantage": dice.advantage(roll.expression, "kh"),
             "disadvantage": dice.advantage(roll.expression, "kl"),
         },
     )
 
 
-@routes.post(f"{ROLL}/<any(void, amend, reveal, narrate, flag):deed>")
+@routes.post(f"{ROLL}/<any(void, amend, reveal, narrate, flag):action>")
 @or_show(show)
-def rule(campaign_id: str, seq: int, deed: str) -> ResponseReturnValue:
+def rule(campaign_id: str, seq: int, action: str) -> ResponseReturnValue:
+    """Voids, amends, reveals or narrates a roll, or puts it on the GMs' desk."""
     reader = access.campaign(visitor().id, campaign_id)
-    roll, reason = access.roll(reader, seq), form_value("reason")
-    if deed == "narrate":
+    roll = access.roll(reader, seq)
+    reason = form_value("reason")
+    if action == "narrate":
         return back_to(rulings.narrate(reader, roll, form_value("text"), Nonce.of(None, form_value("server_nonce"))))
-    if deed == "void":
+    if action == "void":
         rulings.void(reader, roll, reason)
-    elif deed == "amend":
+    elif action == "amend":
         rulings.amend(reader, roll, form_value("token"), reason, request.form.get("seen", type=int))
-    elif deed == "reveal":
+    elif action == "reveal":
         reveals.reveal_roll(reader, roll, reason)
     else:
         desk.raise_request(reader, roll, form_value("kind"), reason)

@@ -8,19 +8,25 @@ from markupsafe import Markup
 
 from pbp.posts.queries import PostView
 
-LONGEST_KEPT = 5000
+MAX_CACHED_LENGTH = 5000
 
 
 def article(post: PostView) -> Markup:
-    return _remembered(post.row) if post.row and len(post.html) <= LONGEST_KEPT else _rendered(post)
+    """Renders a post as an `<article>`, from the cache if it is short and plain enough to be kept."""
+    if post.row and len(post.html) <= MAX_CACHED_LENGTH:
+        return _cached(post.row)
+    return _render(post)
 
 
-def _rendered(post: PostView) -> Markup:
+def _render(post: PostView) -> Markup:
     html: Markup = get_template_attribute("posts/post.html", "article")(post)
     return html
 
 
 @lru_cache(maxsize=2000)
-def _remembered(row: tuple[Any, ...]) -> Markup:
-    """Keyed by all that the reader has just been given from the database, so it can be neither stale nor another's."""
-    return _rendered(PostView(*row))
+def _cached(row: tuple[Any, ...]) -> Markup:
+    """Renders a post from its database row, and remembers the result.
+
+    Keyed by all that the reader has just been given from the database, so it can be neither stale nor another's.
+    """
+    return _render(PostView(*row))

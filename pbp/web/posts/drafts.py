@@ -1,4 +1,7 @@
-"""A draft on its way between devices. With scripts it travels by itself; without, by a button and a link."""
+"""The saved draft, which follows a writer between devices.
+
+A script saves and fetches it by itself. Without scripts, a button saves it and a link opens it.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -18,17 +21,23 @@ from pbp.posts.queries import PostView, load_posts_by_id
 from pbp.web.pages import campaign_page, form_value
 from pbp.web.posts import composer
 
-routes = Blueprint("saved", __name__)
+routes = Blueprint("drafts", __name__)
 
 
 def _parent(reader: Reader, reply_to: str) -> PostView | None:
+    """The post that a draft replies to, if the reader can still see it."""
     return load_posts_by_id(reader, [reply_to] if access.ID.fullmatch(reply_to) else []).get(reply_to)
 
 
 def _as_json(reader: Reader, scene: Scene, draft: SavedDraft) -> dict[str, Any]:
     """The saved draft. `posted` says by id what has become of it, and of the draft that the page holds."""
     parent = _parent(reader, draft.reply_to)
-    verb = "Answering" if draft.answers else "Adding to" if draft.attached else "Replying to"
+    if draft.answers:
+        verb = "Answering"
+    elif draft.attached:
+        verb = "Adding to"
+    else:
+        verb = "Replying to"
     posted = {}
     for draft_id in {draft.draft_id, request.values.get("draft_id", "")}:
         if post := draft_lookup.find_posted(reader, scene, draft_id):
@@ -36,13 +45,14 @@ def _as_json(reader: Reader, scene: Scene, draft: SavedDraft) -> dict[str, Any]:
     fields = {name: getattr(draft, name) for name in ("version", "text", "character", "reply_to", "answers")}
     return fields | {
         "id": draft.draft_id,
-        "attached": "1" * draft.attached,
+        "attached": "1" if draft.attached else "",
         "replying": f"{verb} {parent.speaker if parent else 'a post'}",
         "posted": posted,
     }
 
 
 def _page(reader: Reader, scene: Scene, origin: Origin, reply_to: str, **fields: Any) -> ResponseReturnValue:
+    """Renders the composer on a page of its own, filled with a draft."""
     form = replace(composer.blank(reader, scene, cast.load_cast(reader)), barred="", origin=origin)
     if fields["text"]:
         form = replace(form, parent=_parent(reader, reply_to), **fields)
@@ -53,6 +63,7 @@ def _page(reader: Reader, scene: Scene, origin: Origin, reply_to: str, **fields:
 
 @routes.get("/s/<id:scene_id>/draft")
 def show(scene_id: str) -> ResponseReturnValue:
+    """Sends the saved draft, as JSON or in the composer."""
     reader, scene = access.scene(visitor().id, scene_id)
     thread = request.args.get("thread", "")
     draft = draft_lookup.unposted_draft(reader, scene, thread)
@@ -64,9 +75,11 @@ def show(scene_id: str) -> ResponseReturnValue:
 
 @routes.post("/s/<id:scene_id>/draft")
 def keep(scene_id: str) -> ResponseReturnValue:
+    """Saves the draft, unless another device has saved a newer one."""
     reader, scene = access.scene(visitor().id, scene_id)
     origin = composer.origin()
-    thread, version = origin.thread, origin.version
+    thread = origin.thread
+    version = origin.version
     fields: dict[str, Any] = {name: form_value(name) for name in ("character", "reply_to", "answers")}
     fields["attached"] = bool(form_value("attached"))
     if version is None:

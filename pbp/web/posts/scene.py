@@ -1,3 +1,5 @@
+"""The scene page, its live updates, and the reader's read marks."""
+
 from functools import partial
 
 from flask import Blueprint, flash, redirect, request, url_for
@@ -13,7 +15,7 @@ from pbp.http import streams
 from pbp.http.context import visitor, wants_json
 from pbp.models import Scene
 from pbp.posts import progress, read_marks, transcript, updates
-from pbp.turns import order
+from pbp.turns.order import turn_order
 from pbp.turns.queries import waits_in_scene
 from pbp.web.pages import campaign_page, form_flag, form_value
 from pbp.web.posts import composer
@@ -22,26 +24,33 @@ from pbp.web.posts.articles import article
 routes = Blueprint("scenes", __name__)
 
 
-def _looking(scene_id: str) -> tuple[Reader, Scene, str]:
-    """A GM may look through a player's eyes, with `?as=`."""
+def _open_scene(scene_id: str) -> tuple[Reader, Scene, str]:
+    """The reader, the scene and the transcript's filter that the request asks for.
+
+    With `?as=`, a GM gets the reader of another member.
+    """
     reader, scene = access.scene(visitor().id, scene_id)
     if "as" in request.args:
         reader = access.as_member(reader, request.args["as"])
         access.ensure_sees_scene(reader, scene)
-    show = "all" if "unread" in request.args else request.args.get("show", "")
-    return reader, scene, show if show in transcript.FILTERS else "all"
+    showing = request.args.get("show", "")
+    if "unread" in request.args or showing not in transcript.FILTERS:
+        showing = "all"
+    return reader, scene, showing
 
 
-def _page(reader: Reader, scene: Scene, line: SceneSummary, showing: str, roster: Roster) -> transcript.TranscriptPage:
+def _page(
+    reader: Reader, scene: Scene, summary: SceneSummary, showing: str, roster: Roster
+) -> transcript.TranscriptPage:
     """The posts that the address asks for."""
-    asked = request.args
-    if "unread" in asked or (not asked and line.read_to is not None):
-        return progress.resume(reader, scene, line, roster)
+    args = request.args
+    if "unread" in args or (not args and summary.read_to is not None):
+        return progress.resume(reader, scene, summary, roster)
     page = partial(transcript.page, reader, scene, show=showing, roster=roster)
     try:
-        return page(before=asked.get("before"), after=asked.get("after"), at=asked.get("at"))
+        return page(before=args.get("before"), after=args.get("after"), at=args.get("at"))
     except Missing:
-        if "at" not in asked:
+        if "at" not in args:
             raise
         # A tab can stay open on a post for longer than that post stays in the scene.
         return page()
@@ -49,17 +58,19 @@ def _page(reader: Reader, scene: Scene, line: SceneSummary, showing: str, roster
 
 @routes.get("/s/<id:scene_id>")
 def show(scene_id: str) -> ResponseReturnValue:
-    reader, scene, showing = _looking(scene_id)
+    """Shows a scene: a page of its posts, the composer, and who is at the table."""
+    reader, scene, showing = _open_scene(scene_id)
     sidebar = load_sidebar(reader)
-    line = next((each for each in sidebar.scenes if each.id == scene.id), None)
-    if line is None:
+    summary = next((each for each in sidebar.scenes if each.id == scene.id), None)
+    if summary is None:
         raise Missing
-    cast, seats = load_cast(reader), scene_seats(scene)
-    page = _page(reader, scene, line, showing, cast.roster)
+    cast = load_cast(reader)
+    seats = scene_seats(scene)
+    page = _page(reader, scene, summary, showing, cast.roster)
     groups = transcript.grouped(scene, page.posts)
-    unread = progress.on_page(reader, line, page, groups)
+    unread = progress.on_page(reader, summary, page, groups)
     # Beside the open scene, a count would be out of date as soon as the reader scrolled.
-    line.unread = 0
+    summary.unread = 0
     return campaign_page(
         "posts/scene.html",
         reader,
@@ -73,17 +84,18 @@ def show(scene_id: str) -> ResponseReturnValue:
         pins=list_pins(reader, scene),
         seats=seats,
         cast=cast,
-        standing=order.turn_order(scene),
+        order=turn_order(scene),
         awaited=waits_in_scene(reader, scene),
-        own=cast.own(reader),
+        own_sheets=cast.own(reader),
         form=composer.blank(reader, scene, cast, page.posts, seats=seats),
-        borrowed="as" in request.args,
+        viewing_as="as" in request.args,
     )
 
 
 @routes.get("/s/<id:scene_id>/changes")
 def catch_up(scene_id: str) -> ResponseReturnValue:
-    reader, scene, showing = _looking(scene_id)
+    """Sends the posts that have changed since a cursor, as HTML in JSON."""
+    reader, scene, showing = _open_scene(scene_id)
     found = updates.since(reader, scene, request.args.get("cursor", ""), showing)
     posts = [
         {"id": update.post.id, "html": article(update.post), "is_new": update.is_new, "before": update.before}
@@ -94,22 +106,29 @@ def catch_up(scene_id: str) -> ResponseReturnValue:
 
 @routes.get("/s/<id:scene_id>/events")
 def events(scene_id: str) -> ResponseReturnValue:
+    """Streams a server-sent event whenever the scene may have changed."""
     return streams.events(*access.scene(visitor().id, scene_id))
 
 
 @routes.post("/p/<id:post_id>/read")
 def mark_read(post_id: str) -> ResponseReturnValue:
-    """A button marks all up to a post. A script names the posts that were `seen`, and the `top` one of its page."""
+    """Moves the reader's read mark forwards.
+
+    A button marks all up to a post. A script names the posts that were `seen`, and the `top` one of its page.
+    """
     reader, post = access.post(visitor().id, post_id)
     if "seen" in request.form:
         read_marks.mark_seen(reader, post.scene_id, form_value("seen").split())
         return progress.report(reader, post.scene_id, form_value("top") or post.id)
     read_marks.mark_read(reader, post)
-    return redirect(url_for(".show", scene_id=post.scene_id, _anchor="unread"), 303) if form_flag("onward") else {}
+    if form_flag("onward"):
+        return redirect(url_for(".show", scene_id=post.scene_id, _anchor="unread"), 303)
+    return {}
 
 
 @routes.post("/p/<id:post_id>/unread")
 def mark_unread(post_id: str) -> ResponseReturnValue:
+    """Moves the reader's read mark back to just before a post."""
     reader, post = access.post(visitor().id, post_id)
     read_marks.mark_unread(reader, post)
     if wants_json():
@@ -121,6 +140,7 @@ def mark_unread(post_id: str) -> ResponseReturnValue:
 
 @routes.post("/s/<id:scene_id>/read")
 def mark_scene_read(scene_id: str) -> ResponseReturnValue:
+    """Marks a whole scene as read."""
     reader, scene = access.scene(visitor().id, scene_id)
     read_marks.mark_all_read(reader, [scene.id])
     return redirect(url_for(".show", scene_id=scene.id), 303)
@@ -128,6 +148,7 @@ def mark_scene_read(scene_id: str) -> ResponseReturnValue:
 
 @routes.post("/c/<id:campaign_id>/read")
 def mark_campaign_read(campaign_id: str) -> ResponseReturnValue:
+    """Marks every scene of a campaign as read."""
     read_marks.mark_campaign_read(access.campaign(visitor().id, campaign_id))
     flash("Every scene is marked as read.")
     return redirect(url_for("campaigns.show", campaign_id=campaign_id), 303)
