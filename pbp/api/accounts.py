@@ -1,3 +1,5 @@
+"""API routes for the caller's own account."""
+
 from typing import Any
 
 from flask_smorest import Blueprint
@@ -12,6 +14,8 @@ routes = Blueprint("Account", __name__)
 
 
 class AccountSchema(Schema):
+    """An account's name."""
+
     name = fields.String(required=True)
 
 

@@ -1,3 +1,5 @@
+"""API routes for campaigns, their rule options, invitations and members."""
+
 from typing import Any
 
 from flask_smorest import Blueprint
@@ -19,6 +21,8 @@ routes = Blueprint("Campaigns", __name__)
 
 
 class NewCampaign(Schema):
+    """A campaign to start."""
+
     name = fields.String(required=True)
     rules = fields.String(load_default="freeform")
     description = fields.String(load_default="")
@@ -26,26 +30,34 @@ class NewCampaign(Schema):
 
 
 class RuleOptions(Schema):
+    """The options of a campaign's rule system."""
+
     options = fields.Dict(required=True, metadata={"description": "Each rule system's page lists its own."})
 
 
 class NewInvite(Schema):
+    """The role that an invitation gives, and how many days it lasts."""
+
     role = fields.String(load_default="player")
     days = fields.Integer(load_default=7, strict=True)
 
 
 class NewRole(Schema):
+    """The role to give a member."""
+
     role = fields.String(required=True)
 
 
 class Restraint(Reasoned):
+    """Whether a member is muted, and whether their posts need approval."""
+
     muted = fields.Boolean(load_default=False)
     on_approval = fields.Boolean(load_default=False)
 
 
 @routes.get("/campaigns")
 @routes.response(200, listing("campaigns", CampaignSchema))
-def mine() -> dict[str, Any]:
+def index() -> dict[str, Any]:
     """The campaigns that you belong to"""
     return {"campaigns": access.readers(visitor().id)}
 
@@ -115,7 +127,7 @@ def accept(code: str) -> Reader:
 
 @routes.get("/campaigns/<id:campaign_id>/members")
 @routes.response(200, listing("members", MemberSchema))
-def people(campaign_id: str) -> dict[str, Any]:
+def list_members(campaign_id: str) -> dict[str, Any]:
     """The people at the table"""
     return {"members": load_cast(access.campaign(visitor().id, campaign_id)).people}
 

@@ -1,3 +1,5 @@
+"""API routes for characters and their sheets."""
+
 from typing import Any
 
 from flask_smorest import Blueprint
@@ -18,6 +20,8 @@ routes = Blueprint("Characters", __name__)
 
 
 class CharacterSchema(Schema):
+    """A character, as the caller may see it."""
+
     id = fields.String()
     name = fields.String()
     description = fields.String()
@@ -28,26 +32,36 @@ class CharacterSchema(Schema):
 
 
 class SheetChangeSchema(Schema):
+    """One change to a sheet: who made it, when, and what changed."""
+
     by = fields.String()
     at = fields.DateTime()
     words = fields.List(fields.String())
 
 
 class HistorySchema(Schema):
+    """A page of a sheet's changes."""
+
     changes = fields.List(fields.Nested(SheetChangeSchema))
     older = fields.Integer(allow_none=True, metadata={"description": "Send it as `before` for the next page."})
 
 
 class HistoryPage(Schema):
+    """Which page of a sheet's changes to get."""
+
     before = fields.Integer(load_default=None, validate=validate.Range(min=1))
 
 
 class CounterChange(Schema):
+    """A counter on a sheet, and how much to add to it."""
+
     counter = fields.String(required=True)
     delta = fields.Integer(required=True, strict=True)
 
 
 class CharacterChange(Schema):
+    """The parts of a character to change."""
+
     name = fields.String()
     description = fields.String()
     sheet = fields.Dict(allow_none=True, metadata={"description": "Fields that are left out stay as they are."})
@@ -55,25 +69,41 @@ class CharacterChange(Schema):
 
 
 class NewCharacter(CharacterChange):
+    """A character to make."""
+
     name = fields.String(required=True)
 
 
 class Retirement(Schema):
+    """Whether a character is retired."""
+
     retired = fields.Boolean(load_default=True)
 
 
 class Handover(Schema):
+    """Who gets a character, and whether its secrets go with it."""
+
     member_id = fields.String(data_key="member", required=True, allow_none=True)
     secrets_follow = fields.Boolean(load_default=False)
 
 
 class Merging(Schema):
+    """The character to merge another into."""
+
     into = fields.String(required=True, metadata={"description": "The character whose name, player and sheet stay."})
 
 
-def _seen(reader: Reader, character: Character) -> dict[str, Any]:
-    public = {name: getattr(character, name) for name in ("id", "name", "description", "retired", "sheet_open")}
-    return public | {"member": character.member_id, "sheet": character.sheet if sees(reader, character) else None}
+def _describe(reader: Reader, character: Character) -> dict[str, Any]:
+    """Returns a character's fields, with the sheet only if the reader may see it."""
+    return {
+        "id": character.id,
+        "name": character.name,
+        "description": character.description,
+        "member": character.member_id,
+        "retired": character.retired,
+        "sheet": character.sheet if sees(reader, character) else None,
+        "sheet_open": character.sheet_open,
+    }
 
 
 @routes.get("/campaigns/<id:campaign_id>/characters")
@@ -81,7 +111,7 @@ def _seen(reader: Reader, character: Character) -> dict[str, Any]:
 def index(campaign_id: str) -> dict[str, Any]:
     """The characters; only GMs get the non-player ones"""
     reader = access.campaign(visitor().id, campaign_id)
-    return {"characters": [_seen(reader, each) for each in cast.list_characters(reader)]}
+    return {"characters": [_describe(reader, each) for each in cast.list_characters(reader)]}
 
 
 @routes.post("/campaigns/<id:campaign_id>/characters")
@@ -90,14 +120,14 @@ def index(campaign_id: str) -> dict[str, Any]:
 def create(body: dict[str, Any], campaign_id: str) -> dict[str, Any]:
     """Make a character; a GM's is a non-player character"""
     reader = access.campaign(visitor().id, campaign_id)
-    return _seen(reader, create_character(reader, **body))
+    return _describe(reader, create_character(reader, **body))
 
 
 @routes.get("/characters/<id:character_id>")
 @routes.response(200, CharacterSchema)
 def show(character_id: str) -> dict[str, Any]:
     """One character"""
-    return _seen(*access.character(visitor().id, character_id))
+    return _describe(*access.character(visitor().id, character_id))
 
 
 @routes.patch("/characters/<id:character_id>")
@@ -107,7 +137,7 @@ def change(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Change a character"""
     reader, character = access.character(visitor().id, character_id)
     change_character(reader, character, **body)
-    return _seen(reader, character)
+    return _describe(reader, character)
 
 
 @routes.delete("/characters/<id:character_id>")
@@ -125,7 +155,7 @@ def merge(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     reader, character = access.character(visitor().id, character_id)
     kept = access.character_in(reader, body["into"])
     characters.merge_character(reader, character, kept)
-    return _seen(reader, kept)
+    return _describe(reader, kept)
 
 
 @routes.post("/characters/<id:character_id>/retire")
@@ -135,7 +165,7 @@ def retire(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Retire a character, or bring one back"""
     reader, character = access.character(visitor().id, character_id)
     retire_character(reader, character, **body)
-    return _seen(reader, character)
+    return _describe(reader, character)
 
 
 @routes.post("/characters/<id:character_id>/hand-over")
@@ -145,17 +175,17 @@ def hand_over(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Give a character to a member, or with null to the GMs"""
     reader, character = access.character(visitor().id, character_id)
     handovers.hand_over(reader, character, **body)
-    return _seen(reader, character)
+    return _describe(reader, character)
 
 
 @routes.post("/characters/<id:character_id>/counters")
 @routes.arguments(CounterChange)
 @routes.response(200, CharacterSchema)
-def count(body: dict[str, Any], character_id: str) -> dict[str, Any]:
+def adjust_counter(body: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Move a counter up or down; it stops at zero and at its maximum"""
     reader, character = access.character(visitor().id, character_id)
     change_counter(reader, character, **body)
-    return _seen(reader, character)
+    return _describe(reader, character)
 
 
 @routes.post("/characters/<id:character_id>/rest")
@@ -164,13 +194,13 @@ def rest(character_id: str) -> dict[str, Any]:
     """Give one character a rest"""
     reader, character = access.character(visitor().id, character_id)
     give_rest(reader, character)
-    return _seen(reader, character)
+    return _describe(reader, character)
 
 
 @routes.get("/characters/<id:character_id>/history")
 @routes.arguments(HistoryPage, location="query")
 @routes.response(200, HistorySchema)
-def changes(query: dict[str, Any], character_id: str) -> dict[str, Any]:
+def sheet_history(query: dict[str, Any], character_id: str) -> dict[str, Any]:
     """Who changed the sheet, when and how, newest first"""
     found, older = history(*access.character(visitor().id, character_id), query["before"])
     return {"changes": found, "older": older}

@@ -1,3 +1,5 @@
+"""API routes for notes, handouts and pictures."""
+
 from typing import Any
 
 from flask import Response
@@ -17,12 +19,16 @@ routes = Blueprint("Notes and pictures", __name__)
 
 
 class NewNote(Schema):
+    """A note to write."""
+
     title = fields.String(required=True)
     words = fields.String(required=True, data_key="text")
     gm_only = fields.Boolean()
 
 
 class NoteChange(Schema):
+    """The parts of a note to change."""
+
     title = fields.String()
     words = fields.String(data_key="text")
     gm_only = fields.Boolean()
@@ -30,6 +36,8 @@ class NoteChange(Schema):
 
 
 class NoteLineSchema(Schema):
+    """A note in a list, without its text."""
+
     id = fields.String()
     title = fields.String()
     author = fields.String()
@@ -37,20 +45,28 @@ class NoteLineSchema(Schema):
 
 
 class NoteSchema(NoteLineSchema):
+    """A note with its text."""
+
     text = fields.String()
     html = fields.String()
     version = fields.String()
 
 
 class Described(Schema):
+    """The alternative text of a picture to upload."""
+
     alt = fields.String(load_default="", metadata={"description": "What the picture shows."})
 
 
 class PictureFile(Schema):
+    """The file of a picture to upload."""
+
     picture = Upload()
 
 
 class PictureSchema(Schema):
+    """A picture that has been uploaded."""
+
     id = fields.String()
     width = fields.Integer()
     height = fields.Integer()
@@ -67,7 +83,7 @@ def index(campaign_id: str) -> dict[str, Any]:
 @routes.post("/campaigns/<id:campaign_id>/notes")
 @routes.arguments(NewNote)
 @routes.response(201, NoteSchema)
-def write(body: dict[str, Any], campaign_id: str) -> NoteView:
+def create(body: dict[str, Any], campaign_id: str) -> NoteView:
     """Write a note or a handout"""
     reader = access.campaign(visitor().id, campaign_id)
     return read_note(reader, create_note(reader, **body))

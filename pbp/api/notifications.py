@@ -1,3 +1,5 @@
+"""API routes for notifications, and for the e-mail address and devices that get them."""
+
 from typing import Any
 
 from flask_smorest import Blueprint
@@ -18,6 +20,8 @@ routes = Blueprint("Notifications", __name__)
 
 
 class YourMoveSchema(Schema):
+    """Something that waits on the caller."""
+
     id = fields.String()
     kind = fields.String()
     campaign = fields.String()
@@ -30,10 +34,14 @@ class YourMoveSchema(Schema):
 
 
 class NotificationSchema(YourMoveSchema):
+    """A notification, and whether it has been seen."""
+
     seen = fields.Boolean()
 
 
 class ChoicesSchema(Schema):
+    """Which notifications are sent by e-mail and by push, and when."""
+
     email = fields.List(fields.String(), metadata={"description": "Any of moves, mentions, running, posts"})
     push = fields.List(fields.String())
     mail_time = fields.String(metadata={"description": "at-once, daily or never"})
@@ -41,18 +49,26 @@ class ChoicesSchema(Schema):
 
 
 class EmailSchema(Schema):
+    """An account's e-mail address."""
+
     address = fields.String(required=True)
     password = fields.String(required=True, load_only=True)
     unconfirmed = fields.String(dump_only=True, allow_none=True)
 
 
 class Keys(Schema):
+    """The keys of a push subscription."""
+
     p256dh = fields.String(required=True)
     auth = fields.String(required=True)
 
 
 class Subscription(Schema):
+    """A push subscription, as a browser gives it."""
+
     class Meta:
+        """Ignores the other fields that browsers send."""
+
         unknown = EXCLUDE
 
     endpoint = fields.String(required=True)
@@ -61,12 +77,16 @@ class Subscription(Schema):
 
 
 class DeviceSchema(Schema):
+    """A device that gets push notifications."""
+
     id = fields.String()
     label = fields.String()
     created_at = fields.DateTime()
 
 
 class DevicesSchema(Schema):
+    """An account's devices, and the key that a new one subscribes with."""
+
     devices = fields.List(fields.Nested(DeviceSchema))
     key = fields.String(metadata={"description": "The applicationServerKey to subscribe with."})
 
@@ -87,14 +107,14 @@ def index() -> dict[str, Any]:
 
 @routes.post("/notifications/seen")
 @routes.response(204)
-def see_all() -> None:
+def mark_all_seen() -> None:
     """Mark them all as seen"""
     mark_all_notices_seen(visitor().id)
 
 
 @routes.post("/notifications/<id:notice_id>/seen")
 @routes.response(204)
-def see(notice_id: str) -> None:
+def mark_seen(notice_id: str) -> None:
     """Mark one as seen"""
     mark_notice_seen(visitor().id, notice_id)
 
@@ -109,7 +129,7 @@ def choices() -> Choices:
 @routes.patch("/account/notifications")
 @routes.arguments(ChoicesSchema)
 @routes.response(200, ChoicesSchema)
-def choose(body: dict[str, Any]) -> Choices:
+def change_choices(body: dict[str, Any]) -> Choices:
     """Choose what reaches you"""
     set_choices(visitor().id, **body)
     return preferences.choices(visitor().id)

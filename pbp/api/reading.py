@@ -1,3 +1,5 @@
+"""API routes for search, read marks, reactions and drafts."""
+
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +20,8 @@ REACTION = "/posts/<id:post_id>/reactions/<name>"
 
 
 class Query(Schema):
+    """What to search for."""
+
     q = fields.String(metadata={"description": 'Words that must all occur, "a phrase", or a beginning*.'})
     speaker = fields.String()
     scene = fields.String()
@@ -26,23 +30,33 @@ class Query(Schema):
 
 
 class HitSchema(PostSchema):
+    """A post that a search found."""
+
     snippet = fields.String(metadata={"description": "HTML, with <mark> around each match."})
 
 
 class ResultsSchema(Schema):
+    """A page of search results."""
+
     posts = fields.List(fields.Nested(HitSchema))
     before = fields.String(allow_none=True, metadata={"description": "Where to go on from, if there may be more."})
 
 
 class Limit(Schema):
+    """How many posts to return at most."""
+
     limit = fields.Integer(load_default=transcript.PAGE, validate=validate.Range(1, 200))
 
 
 class ThreadQuery(Schema):
+    """Which of a scene's drafts is meant."""
+
     thread = fields.String(load_default="", metadata={"description": "A post, for the draft under its thread."})
 
 
 class SavedDraftSchema(Schema):
+    """A writer's unsent text, with its speaker and what it replies to."""
+
     version = fields.Integer(
         required=True,
         validate=validate.Range(0, 2**31 - 2),
@@ -59,7 +73,7 @@ class SavedDraftSchema(Schema):
 @routes.get("/campaigns/<id:campaign_id>/search")
 @routes.arguments(Query, location="query")
 @routes.response(200, ResultsSchema)
-def find(query: dict[str, Any], campaign_id: str) -> dict[str, Any]:
+def search(query: dict[str, Any], campaign_id: str) -> dict[str, Any]:
     """Search what you can read, newest first"""
     reader = access.campaign(visitor().id, campaign_id)
     results = search_posts(reader, **query)
@@ -86,7 +100,7 @@ def mark_read(post_id: str) -> None:
 @routes.post("/posts/<id:post_id>/unread")
 @routes.response(204)
 def mark_unread(post_id: str) -> None:
-    """Move your place back to just before this post"""
+    """Move your read mark back to just before this post"""
     read_marks.mark_unread(*access.post(visitor().id, post_id))
 
 
@@ -116,7 +130,7 @@ def react(post_id: str, name: str) -> PostView:
 
 @routes.delete(REACTION)
 @routes.response(204)
-def take_back(post_id: str, name: str) -> None:
+def remove_reaction(post_id: str, name: str) -> None:
     """Take a reaction back"""
     reactions.react(*access.post(visitor().id, post_id), name, on=False)
 
@@ -124,7 +138,7 @@ def take_back(post_id: str, name: str) -> None:
 @routes.get("/scenes/<id:scene_id>/draft")
 @routes.arguments(ThreadQuery, location="query")
 @routes.response(200, SavedDraftSchema)
-def draft(query: dict[str, Any], scene_id: str) -> SavedDraft:
+def show_draft(query: dict[str, Any], scene_id: str) -> SavedDraft:
     """Your unsent draft"""
     return draft_lookup.load_draft(*access.scene(visitor().id, scene_id), **query)
 
@@ -133,8 +147,10 @@ def draft(query: dict[str, Any], scene_id: str) -> SavedDraft:
 @routes.arguments(ThreadQuery, location="query")
 @routes.arguments(SavedDraftSchema)
 @routes.response(200, SavedDraftSchema)
-def keep(query: dict[str, Any], body: dict[str, Any], scene_id: str) -> SavedDraft:
+def replace_draft(query: dict[str, Any], body: dict[str, Any], scene_id: str) -> SavedDraft:
     """Save your draft. Empty text clears it"""
     reader, scene = access.scene(visitor().id, scene_id)
-    save_draft(reader, scene, body.pop("version"), body.pop("text"), **query, **body)
+    version = body.pop("version")
+    text = body.pop("text")
+    save_draft(reader, scene, version, text, **query, **body)
     return draft_lookup.load_draft(reader, scene, **query)

@@ -1,3 +1,5 @@
+"""API routes for the safety tools: pauses, content warnings, lines and veils."""
+
 from typing import Any
 
 from flask_smorest import Blueprint
@@ -7,16 +9,19 @@ from pbp import access
 from pbp.api.schemas import listing
 from pbp.http.context import visitor
 from pbp.moderation import safety
-from pbp.moderation.safety import list_boundaries
 
 routes = Blueprint("Safety", __name__)
 
 
 class Warnings(Schema):
+    """A scene's content warnings."""
+
     warnings = fields.String(required=True)
 
 
 class BoundarySchema(Schema):
+    """A subject to leave out (a line) or to keep off screen (a veil)."""
+
     id = fields.String(dump_only=True)
     kind = fields.String(required=True, metadata={"description": "line or veil"})
     text = fields.String(required=True)
@@ -39,7 +44,7 @@ def resume(scene_id: str) -> None:
 @routes.put("/scenes/<id:scene_id>/warnings")
 @routes.arguments(Warnings)
 @routes.response(204)
-def warn(body: dict[str, Any], scene_id: str) -> None:
+def set_warnings(body: dict[str, Any], scene_id: str) -> None:
     """Set a scene's content warnings"""
     safety.set_warnings(*access.scene(visitor().id, scene_id), body["warnings"])
 
@@ -48,19 +53,19 @@ def warn(body: dict[str, Any], scene_id: str) -> None:
 @routes.response(200, listing("boundaries", BoundarySchema))
 def index(campaign_id: str) -> dict[str, Any]:
     """The table's lines and veils"""
-    return {"boundaries": list_boundaries(access.campaign(visitor().id, campaign_id))}
+    return {"boundaries": safety.list_boundaries(access.campaign(visitor().id, campaign_id))}
 
 
 @routes.post("/campaigns/<id:campaign_id>/boundaries")
 @routes.arguments(BoundarySchema)
 @routes.response(204)
-def draw(body: dict[str, Any], campaign_id: str) -> None:
+def add_boundary(body: dict[str, Any], campaign_id: str) -> None:
     """Add a line or a veil. Who added it is not stored"""
     safety.add_boundary(access.campaign(visitor().id, campaign_id), body["kind"], body["text"])
 
 
 @routes.delete("/campaigns/<id:campaign_id>/boundaries/<id:boundary_id>")
 @routes.response(204)
-def lift(campaign_id: str, boundary_id: str) -> None:
+def remove_boundary(campaign_id: str, boundary_id: str) -> None:
     """Remove a line or a veil"""
     safety.remove_boundary(access.campaign(visitor().id, campaign_id), boundary_id)

@@ -1,3 +1,5 @@
+"""API routes for scenes, the members of private ones, and live updates."""
+
 from typing import Any
 
 from flask import Response
@@ -18,6 +20,8 @@ routes = Blueprint("Scenes", __name__)
 
 
 class NewScene(Schema):
+    """A scene to open."""
+
     title = fields.String(required=True)
     approval = fields.Boolean()
     ooc = fields.Boolean()
@@ -26,6 +30,8 @@ class NewScene(Schema):
 
 
 class SceneChange(Reasoned):
+    """The settings of a scene to change."""
+
     title = fields.String()
     approval = fields.Boolean()
     closed = fields.Boolean()
@@ -33,10 +39,14 @@ class SceneChange(Reasoned):
 
 
 class Privacy(Reasoned):
+    """The members who keep a scene that is made private."""
+
     members = fields.List(fields.String(), metadata={"description": "Who keeps it, besides the GMs."})
 
 
 class Seating(Schema):
+    """Whether a member who is let into a private scene can read its past."""
+
     sees_past = fields.Boolean(load_default=False)
 
 
@@ -59,7 +69,8 @@ def create(body: dict[str, Any], campaign_id: str) -> Scene:
 @routes.response(200, SceneSchema)
 def show(scene_id: str) -> Scene:
     """One scene"""
-    return access.scene(visitor().id, scene_id)[1]
+    _, scene = access.scene(visitor().id, scene_id)
+    return scene
 
 
 @routes.patch("/scenes/<id:scene_id>")

@@ -1,3 +1,5 @@
+"""API routes for export, import, placeholder members, and archiving or deleting a campaign."""
+
 from typing import Any
 
 from flask import Response
@@ -13,6 +15,7 @@ from pbp.http import files
 from pbp.http.context import costly, visitor
 from pbp.members import claims, invitations
 from pbp.models import Invite
+from pbp.models.kinds import TransferState
 from pbp.transfer.exporting.book import Edition
 from pbp.transfer.importing import jobs, loading
 from pbp.transfer.queries import TransferStatus, transfer_status
@@ -24,26 +27,36 @@ FILE = {"type": "string", "format": "binary"}
 
 
 class BookOptions(Schema):
+    """What the book includes."""
+
     ooc = fields.Boolean(load_default=False)
     dice = fields.Boolean(load_default=True)
     secrets = fields.Boolean(load_default=False, metadata={"description": "Include the secrets that you can read."})
 
 
 class Archiving(Schema):
+    """Whether a campaign is archived."""
+
     archived = fields.Boolean(required=True)
 
 
 class Deletion(Schema):
+    """The confirmation that deleting a campaign needs."""
+
     name = fields.String(required=True, metadata={"description": "The campaign's name, to show that you mean it."})
 
 
 class ImportFiles(Schema):
+    """The files to import."""
+
     files = fields.List(Upload())
 
 
 class ImportSchema(Schema):
+    """An import, and how far it has got."""
+
     id = fields.String()
-    state = fields.String(metadata={"enum": ["reading", "ready", "writing", "done", "failed"]})
+    state = fields.String(metadata={"enum": [state.value for state in TransferState]})
     step = fields.String()
     percent = fields.Integer()
     summary = fields.Dict()
@@ -51,7 +64,9 @@ class ImportSchema(Schema):
     campaign = fields.String(allow_none=True)
 
 
-class ImportChoices(Schema):
+class ImportChoicesSchema(Schema):
+    """What to call an imported campaign, its rules, and which scenes are private."""
+
     name = fields.String()
     rules = fields.String()
     private = fields.List(
@@ -60,6 +75,8 @@ class ImportChoices(Schema):
 
 
 class PlaceSchema(Schema):
+    """A placeholder member: an imported speaker whom nobody has claimed."""
+
     id = fields.String(attribute="member.id")
     name = fields.String(attribute="member.name")
     role = fields.String(attribute="member.role")
@@ -67,6 +84,8 @@ class PlaceSchema(Schema):
 
 
 class Heir(Schema):
+    """The member who takes over from a placeholder member."""
+
     member = fields.String(required=True)
 
 
@@ -119,7 +138,7 @@ def show(import_id: str) -> TransferStatus:
 
 
 @routes.post(f"{IMPORT}/confirm")
-@routes.arguments(ImportChoices)
+@routes.arguments(ImportChoicesSchema)
 @routes.response(202, ImportSchema)
 def confirm(body: dict[str, Any], import_id: str) -> TransferStatus:
     """Write an import that is ready"""
@@ -136,8 +155,8 @@ def cancel(import_id: str) -> None:
 
 @routes.get(f"{CAMPAIGN}/places")
 @routes.response(200, listing("places", PlaceSchema))
-def index(campaign_id: str) -> dict[str, Any]:
-    """The imported places that nobody has claimed"""
+def placeholders(campaign_id: str) -> dict[str, Any]:
+    """The placeholder members: imported speakers whom nobody has claimed"""
     reader = access.campaign(visitor().id, campaign_id)
     access.ensure_gm(reader)
     return {"places": list_placeholders(reader)}
@@ -146,13 +165,13 @@ def index(campaign_id: str) -> dict[str, Any]:
 @routes.post(f"{CAMPAIGN}/places/<id:placeholder_id>/hand")
 @routes.arguments(Heir)
 @routes.response(204)
-def hand(body: dict[str, Any], campaign_id: str, placeholder_id: str) -> None:
-    """Give a member a place's posts, characters and secrets, for good"""
+def give_placeholder(body: dict[str, Any], campaign_id: str, placeholder_id: str) -> None:
+    """Give a member a placeholder's posts, characters and secrets, for good"""
     claims.give_placeholder(access.campaign(visitor().id, campaign_id), placeholder_id, body["member"])
 
 
 @routes.post(f"{CAMPAIGN}/places/<id:placeholder_id>/invite")
 @routes.response(201, InviteSchema)
-def invite(campaign_id: str, placeholder_id: str) -> Invite:
-    """Make a link that gives a place to the first person who uses it"""
+def invite_to_placeholder(campaign_id: str, placeholder_id: str) -> Invite:
+    """Make a link that gives a placeholder to the first person who uses it"""
     return invitations.invite(access.campaign(visitor().id, campaign_id), placeholder_id=placeholder_id)

@@ -1,3 +1,5 @@
+"""API routes for waits, deadlines, absences and the Discord channel."""
+
 from datetime import UTC
 from typing import Any
 
@@ -20,6 +22,8 @@ routes = Blueprint("Waiting", __name__)
 
 
 class WaitSchema(Schema):
+    """One move that a scene waits for."""
+
     id = fields.String()
     kind = fields.String(metadata={"description": "named, turn, call, defence or gm"})
     state = fields.String(metadata={"description": "open, done, skipped or passed"})
@@ -33,11 +37,15 @@ class WaitSchema(Schema):
     overdue = fields.Boolean()
     due_at = fields.DateTime(allow_none=True)
     away_until = fields.DateTime(allow_none=True)
-    unclaimed = fields.Boolean(metadata={"description": "Nobody has taken this imported place, so no deadline runs."})
+    unclaimed = fields.Boolean(
+        metadata={"description": "Nobody has claimed this placeholder member, so no deadline runs."}
+    )
     orders = fields.String(allow_none=True, metadata={"description": "Their standing orders, for GMs."})
 
 
 class Naming(Schema):
+    """The members who must act, and by when."""
+
     members = fields.List(fields.String(), required=True)
     hours = fields.Integer(metadata={"description": "0 for no deadline. By default, the campaign's."})
     due_at = fields.AwareDateTime(default_timezone=UTC)
@@ -45,11 +53,15 @@ class Naming(Schema):
 
 
 class PaceSchema(Schema):
+    """The hours allowed for a move, and whether a missed one is skipped."""
+
     hours = fields.Integer()
     auto_skip = fields.Boolean()
 
 
 class PresenceSchema(Schema):
+    """A member's standing orders, away dates and level of notifications."""
+
     orders = fields.String()
     level = fields.String(metadata={"description": "mine, all or none"})
     away_from = fields.DateTime(dump_only=True, allow_none=True)
@@ -57,11 +69,15 @@ class PresenceSchema(Schema):
 
 
 class Absence(Schema):
+    """When a member is away."""
+
     start = fields.AwareDateTime(default_timezone=UTC)
     until = fields.AwareDateTime(default_timezone=UTC, required=True)
 
 
 class VoiceSchema(Schema):
+    """A player, and when they last posted in character."""
+
     member = fields.String(attribute="member_id")
     name = fields.String()
     spoke_at = fields.DateTime(allow_none=True)
@@ -71,6 +87,8 @@ class VoiceSchema(Schema):
 
 
 class WebhookSchema(Schema):
+    """A campaign's Discord channel."""
+
     url = fields.String(load_only=True, required=True)
     connected = fields.Boolean(dump_only=True)
     stopped = fields.String(dump_only=True, allow_none=True, metadata={"description": "Why nothing more is sent."})
@@ -89,7 +107,7 @@ def index(scene_id: str) -> dict[str, Any]:
 @routes.put("/scenes/<id:scene_id>/waiting")
 @routes.arguments(Naming)
 @routes.response(200, Waits)
-def name(body: dict[str, Any], scene_id: str) -> dict[str, Any]:
+def set_awaited(body: dict[str, Any], scene_id: str) -> dict[str, Any]:
     """Name the members who must act, in place of those named before"""
     reader, scene = access.scene(visitor().id, scene_id)
     name_awaited(reader, scene, **body)
@@ -100,15 +118,16 @@ def name(body: dict[str, Any], scene_id: str) -> dict[str, Any]:
 @routes.response(204)
 def skip(wait_id: str) -> None:
     """Go on without somebody, or pass"""
-    reader, line = find_wait(visitor().id, wait_id)
-    skip_wait(reader, line.id)
+    reader, wait = find_wait(visitor().id, wait_id)
+    skip_wait(reader, wait.id)
 
 
 @routes.get("/campaigns/<id:campaign_id>/pace")
 @routes.response(200, PaceSchema)
 def pace(campaign_id: str) -> Pace:
     """The time allowed for a move, and whether a missed one is skipped"""
-    return campaign_pace(access.campaign(visitor().id, campaign_id).campaign.id)
+    reader = access.campaign(visitor().id, campaign_id)
+    return campaign_pace(reader.campaign.id)
 
 
 @routes.patch("/campaigns/<id:campaign_id>/pace")
@@ -131,7 +150,8 @@ def spotlight(campaign_id: str) -> dict[str, Any]:
 @routes.response(200, PresenceSchema)
 def presence(campaign_id: str) -> Presence:
     """Your standing orders, away dates and level of notifications"""
-    return preferences.presence(access.campaign(visitor().id, campaign_id).member.id)
+    reader = access.campaign(visitor().id, campaign_id)
+    return preferences.presence(reader.member.id)
 
 
 @routes.patch("/campaigns/<id:campaign_id>/presence")
@@ -164,7 +184,9 @@ def come_back(campaign_id: str) -> None:
 def webhook(campaign_id: str) -> dict[str, Any]:
     """Whether a Discord channel is connected. Its address is never shown."""
     found = campaign_webhook(access.campaign(visitor().id, campaign_id))
-    return {"connected": bool(found and not found.stopped), "stopped": found and found.stopped}
+    if found is None:
+        return {"connected": False, "stopped": None}
+    return {"connected": not found.stopped, "stopped": found.stopped}
 
 
 @routes.put("/campaigns/<id:campaign_id>/discord")

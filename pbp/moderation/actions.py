@@ -1,4 +1,4 @@
-"""The deeds on a post that take nothing but a reason, by the names that the pages and the API use."""
+"""The moderation actions on a post that need only a reason, by the names that the pages and the API use."""
 
 from collections.abc import Callable
 from functools import partial

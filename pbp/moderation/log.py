@@ -1,4 +1,4 @@
-"""The moderation log, as far as it concerns what the reader can see."""
+"""Reading the moderation log. A reader gets only the lines about things that they can see."""
 
 from collections.abc import Sequence
 
@@ -14,11 +14,11 @@ PAGE = 50
 _ORDER = (LogLine.clock, LogLine.created_at, LogLine.id)
 
 # Not EXISTS, which PostgreSQL may answer by hashing every roll on the server.
-_roll = select(Roll.seq).where(Roll.campaign_id == LogLine.campaign_id, Roll.seq == LogLine.roll, ROLL_VISIBLE)
+_visible_roll = select(Roll.seq).where(Roll.campaign_id == LogLine.campaign_id, Roll.seq == LogLine.roll, ROLL_VISIBLE)
 
 
-def _naming(word: str, scene_id: SQLColumnExpression[str | None]) -> ColumnElement[str]:
-    """Words such as ` to “The crypt”`, or nothing if that scene is not the reader's to know of."""
+def _scene_phrase(word: str, scene_id: SQLColumnExpression[str | None]) -> ColumnElement[str]:
+    """Selects words such as ` to “The crypt”`, or nothing if the reader may not know of that scene."""
     scene = aliased(Scene)
     words = select(literal(f" {word} “") + scene.title + "”").where(
         scene.id == scene_id, first_visible_position(scene.id).is_not(None)
@@ -26,7 +26,7 @@ def _naming(word: str, scene_id: SQLColumnExpression[str | None]) -> ColumnEleme
     return func.coalesce(words.correlate(LogLine).scalar_subquery(), "")
 
 
-_ACT = LogLine.act + _naming("from", LogLine.from_scene_id) + _naming("to", LogLine.to_scene_id)
+_ACT = LogLine.act + _scene_phrase("from", LogLine.from_scene_id) + _scene_phrase("to", LogLine.to_scene_id)
 _LINES = (
     select(LogLine.id, _ACT.label("act"), LogLine.reason, LogLine.created_at, LogLine.roll, Member.name.label("actor"))
     .add_columns(Post.id.label("post_id"), Post.speaker, Post.excerpt, Scene.id.label("scene_id"), Scene.title)
@@ -38,7 +38,7 @@ _LINES = (
         in_audience(LogLine.audience),
         or_(LogLine.post_id.is_(None), Post.id.is_not(None)),
         or_(LogLine.scene_id.is_(None), Scene.id.is_not(None)),
-        or_(LogLine.roll.is_(None), _roll.scalar_subquery().is_not(None)),
+        or_(LogLine.roll.is_(None), _visible_roll.scalar_subquery().is_not(None)),
     )
     .order_by(*(column.desc() for column in _ORDER))
     .limit(PAGE + 1)
@@ -46,10 +46,11 @@ _LINES = (
 
 
 def page(reader: Reader, before: str | None = None) -> tuple[Sequence[AnyRow], str | None]:
-    """Lines, newest first, and the id to go on from."""
+    """Returns a page of lines, newest first, and the id to go on from if there are older ones."""
     statement = _LINES
     if before:
         start = select(*_ORDER).where(LogLine.id == before).correlate(None).scalar_subquery()
         statement = statement.where(tuple_(*_ORDER) < start)
     lines = fetch(statement, reader.bound())
-    return lines[:PAGE], lines[PAGE - 1].id if len(lines) > PAGE else None
+    older = lines[PAGE - 1].id if len(lines) > PAGE else None
+    return lines[:PAGE], older

@@ -1,4 +1,7 @@
-"""Taking an imported private scene's traces off the pages that the whole table reads."""
+"""Hiding an imported private scene's speakers and topic from the pages that the whole table reads.
+
+Each function works within its caller's transaction.
+"""
 
 from collections.abc import Sequence
 
@@ -13,11 +16,11 @@ from pbp.markup.parts import Body
 from pbp.models import Character, Note, Post, Revision, Scene, db
 
 # As long as a description, and well within what a note can hold.
-MAX_TOPICS = 5000
+MAX_TOPICS_LENGTH = 5000
 
 
 def conceal(reader: Reader, scene: Scene) -> None:
-    """Within the caller's transaction, once a scene has been made private: hides its topic and its own speakers."""
+    """Hides the topic of an imported scene that has been made private, and those who spoke only there."""
     db.session.flush()
     # Only an imported post shares its id with a revision.
     imported = select(Post.character_id).join(Revision, Revision.id == Post.id).where(Post.scene_id == scene.id)
@@ -29,13 +32,16 @@ def conceal(reader: Reader, scene: Scene) -> None:
 
 
 def unlist(among: ColumnElement[bool]) -> None:
-    """Within the caller's transaction: unlists those of some characters that have no post in the open."""
-    unheard = ~has_open_post(Post.character_id == Character.id)
-    db.session.execute(update(Character).where(among, unheard).values(unlisted=True))
+    """Unlists those characters that meet a condition and have no post that everybody can read."""
+    only_private = ~has_open_post(Post.character_id == Character.id)
+    db.session.execute(update(Character).where(among, only_private).values(unlisted=True))
 
 
 def _move_topic(reader: Reader, scene: Scene) -> None:
-    """In the description, a topic starts with its scene's title and runs on until the next one starts."""
+    """Moves a scene's topic from the campaign's description to a note for the GMs.
+
+    In the description, a topic starts with its scene's title and runs on until the next one starts.
+    """
     titles = db.session.scalars(select(Scene.title).where(Scene.campaign_id == scene.campaign_id))
     headings = tuple(f"{title}: " for title in titles)
     kept: list[str] = []
@@ -44,14 +50,24 @@ def _move_topic(reader: Reader, scene: Scene) -> None:
     for line in reader.campaign.description.split("\n"):
         if line.startswith(headings):
             is_topic = line.startswith(f"{scene.title}: ")
-        (topic if is_topic else kept).append(line)
+        if is_topic:
+            topic.append(line)
+        else:
+            kept.append(line)
     reader.campaign.description = "\n".join(kept)
     note_topics(reader, topic)
 
 
 def note_topics(reader: Reader, lines: Sequence[str]) -> None:
-    """Within the caller's transaction: keeps private channels' topics in a note for the GMs."""
-    if lines:
-        document = markup.Document(Body(literal("\n".join(lines)[:MAX_TOPICS]))).to_json()
-        owner = {"campaign_id": reader.campaign.id, "member_id": reader.member.id}
-        add(Note(title="Topics of private channels", document=document, gm_only=True, **owner))
+    """Keeps private channels' topics in a note for the GMs."""
+    if not lines:
+        return
+    topics = "\n".join(lines)[:MAX_TOPICS_LENGTH]
+    note = Note(
+        campaign_id=reader.campaign.id,
+        member_id=reader.member.id,
+        title="Topics of private channels",
+        document=markup.Document(Body(literal(topics))).to_json(),
+        gm_only=True,
+    )
+    add(note)

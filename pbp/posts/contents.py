@@ -14,34 +14,38 @@ from pbp.posts.redaction import redact_for
 
 @dataclass
 class ChapterContents:
+    """A chapter with its recap as HTML and its scenes. With no chapter, scenes that are in none."""
+
     chapter: Chapter | None
     html: str
     scenes: list[SceneSummary]
 
 
 def list_chapters(reader: Reader) -> list[ChapterContents]:
-    scenes = sorted(list_scenes(reader), key=lambda line: line.position)
+    """Returns the scenes that are in no chapter, and then each chapter in order."""
+    scenes = sorted(list_scenes(reader), key=lambda scene: scene.position)
     chapters = db.session.scalars(select(Chapter).filter_by(campaign_id=reader.campaign.id).order_by(Chapter.position))
-    found = [ChapterContents(None, "", [line for line in scenes if not line.chapter_id])]
+    found = [ChapterContents(None, "", [scene for scene in scenes if not scene.chapter_id])]
     for chapter in chapters.all():
         redacted = redact_for(reader, parse_recap(chapter.recap), [])
-        html = rendering.render(redacted, "", rendering.cited_rolls(reader, rendering.citations(redacted)))
-        found.append(ChapterContents(chapter, html, [line for line in scenes if line.chapter_id == chapter.id]))
+        cited = rendering.cited_rolls(reader, rendering.citations(redacted))
+        html = rendering.render(redacted, "", cited)
+        found.append(ChapterContents(chapter, html, [scene for scene in scenes if scene.chapter_id == chapter.id]))
     return found
 
 
 def in_story_order(reader: Reader) -> list[ChapterContents]:
-    """The contents as a book has them, with out-of-character scenes last.
+    """Returns the contents in the order of a book, with out-of-character scenes last.
 
     Chapters keep their order. A scene that is in none comes before the first chapter that began after it.
     """
-    unmarked, *marked = list_chapters(reader)
-    loose = [scene for scene in unmarked.scenes if not scene.ooc]
+    unchaptered, *chapters = list_chapters(reader)
+    loose = [scene for scene in unchaptered.scenes if not scene.ooc]
     ordered = []
-    for part in marked:
+    for part in chapters:
         began = min((scene.position for scene in part.scenes if not scene.ooc), default=0)
         ordered.append(ChapterContents(None, "", [scene for scene in loose if scene.position < began]))
         ordered.append(part)
         loose = [scene for scene in loose if scene.position >= began]
-    talk = [scene for scene in unmarked.scenes if scene.ooc]
-    return [*ordered, ChapterContents(None, "", loose + talk)]
+    out_of_character = [scene for scene in unchaptered.scenes if scene.ooc]
+    return [*ordered, ChapterContents(None, "", loose + out_of_character)]

@@ -1,4 +1,4 @@
-"""A writer's unsent draft, which only they can get, and whether it has been posted."""
+"""Loading a writer's unsent draft, which only they can get, and finding whether it has been posted."""
 
 from dataclasses import dataclass
 
@@ -40,11 +40,11 @@ SAME_WORDS = (
     .limit(1)
     .correlate(SavedDraft)
 )
-_theirs = (SavedDraft.scene_id == bindparam("scene"), SavedDraft.member_id == bindparam("member"))
+_own_draft = (SavedDraft.scene_id == bindparam("scene"), SavedDraft.member_id == bindparam("member"))
 _NONCES: CompoundSelect[str] = union_all(
     select(PostedDraft.nonce).filter_by(member_id=bindparam("member"), draft_id=bindparam("draft")),
-    select(SavedDraft.posted_nonce).where(*_theirs, SavedDraft.posted_id == bindparam("draft")),
-    select(SAME_WORDS.scalar_subquery()).where(*_theirs, SavedDraft.draft_id == bindparam("draft")),
+    select(SavedDraft.posted_nonce).where(*_own_draft, SavedDraft.posted_id == bindparam("draft")),
+    select(SAME_WORDS.scalar_subquery()).where(*_own_draft, SavedDraft.draft_id == bindparam("draft")),
 )
 _POSTED = (
     select(Revision.post_id, Revision.nonce, Revision.text)
@@ -54,11 +54,12 @@ _POSTED = (
 
 
 def blank_draft(version: int = 0) -> SavedDraft:
+    """Returns an empty draft that is not stored."""
     return SavedDraft(version=version, draft_id="", text="", character="", reply_to="", attached=False, answers="")
 
 
 def load_draft(reader: Reader, scene: Scene, thread: str = "") -> SavedDraft:
-    """The draft as it was saved. Blank, at version 0, where nothing has been written yet."""
+    """Returns the draft as it was saved, or a blank one at version 0 if there is none."""
     access.ensure_player(reader)
     if thread and access.post_in(reader, thread).scene_id != scene.id:
         raise Missing
@@ -67,15 +68,20 @@ def load_draft(reader: Reader, scene: Scene, thread: str = "") -> SavedDraft:
 
 
 def unposted_draft(reader: Reader, scene: Scene, thread: str = "") -> SavedDraft:
-    """The draft to show in a composer: blank if these very words have been posted."""
+    """Returns the draft to show in a composer, which is blank if these very words have been posted."""
     found = load_draft(reader, scene, thread)
     post = find_posted(reader, scene, found.draft_id)
-    return blank_draft(found.version) if post and post.text == found.text else found
+    if post and post.text == found.text:
+        return blank_draft(found.version)
+    return found
 
 
 def find_posted(reader: Reader, scene: Scene, draft_id: str) -> Posted | None:
-    """The post that one of the reader's drafts became, if it has become one."""
+    """Returns the post that one of the reader's drafts became, if it has become one."""
     if not access.ID.fullmatch(draft_id):
         return None
     rows = fetch(_POSTED, {"scene": scene.id, "member": reader.member.id, "draft": draft_id})
-    return Posted(*rows[0]) if rows else None
+    if not rows:
+        return None
+    first = rows[0]
+    return Posted(first.post_id, first.nonce, first.text)

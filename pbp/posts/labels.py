@@ -12,7 +12,7 @@ from pbp.posts.rendering import readers_label
 
 
 def describe(passage: markup.Passage) -> str:
-    """The label of a passage that a `Labeller` has been through."""
+    """Returns the label of a passage, once `Labeller.passages` has named its readers."""
     if passage.kind == "language":
         return readers_label([f"those who know {passage.value}"])
     if passage.kind == "clue":
@@ -27,50 +27,56 @@ class Labeller:
     roster: Roster
     # The limit on its readers that is not in its text.
     audience_limit: Audience = EVERYONE
-    # The characters that the circle is for.
+    # The characters that the limit is for.
     characters: Sequence[str] = ()
     # The character that it is posted as, by whose name a secret in its text calls that player.
     speaker: str | None = None
     # Its scene's id and its position there. A note has none.
-    place: tuple[str, int] | None = None
+    location: tuple[str, int] | None = None
 
     @classmethod
     def for_post(cls, roster: Roster, post: Post) -> "Labeller":
-        """The labeller for a stored post."""
+        """Returns the labeller for a stored post."""
         audience_limit = both(post.audience_limit, post.early_readers or EVERYONE)
         addressees = audience_limits.addressees_of(roster, post) if audience_limit != EVERYONE else []
         return cls(roster, audience_limit, addressees, post.character_id, (post.scene_id, post.position))
 
     def whole(self, document: markup.Document) -> str:
-        """The label of the post itself. It is empty if the post is for the whole scene."""
+        """Returns the label of the post itself, which is empty if the post is for the whole scene."""
         readers = both(self.audience_limit, only(document.whisper))
         if readers == EVERYONE:
             return ""
         return readers_label(self._names(named(readers), document.address))
 
     def passages(self, document: markup.Document) -> markup.Document:
-        """The document with each private passage naming its readers."""
+        """Returns the document with each private passage naming its readers."""
         return document.labelled(lambda address: self._names(address.audience, address))
 
     def _names(self, members: Collection[str], address: markup.Address | None) -> list[str]:
-        """What to call those members who really can read it, in the order in which they were addressed."""
+        """Names those members who really can read it, in the order in which they were addressed."""
         readers = both(only(members), self.audience_limit)
-        if self.place:
-            readers = both(readers, self.roster.scene_audience(*self.place))
+        if self.location:
+            readers = both(readers, self.roster.scene_audience(*self.location))
         characters = list(self.characters)
         if address:
-            characters += [*address.characters, *filter(None, [self.speaker])]
-        names = [name for member in named(readers) for name in self._called(member, characters)]
+            characters += address.characters
+            if self.speaker:
+                characters.append(self.speaker)
+        names = {name for member in named(readers) for name in self._names_of(member, characters)}
         known = self.roster.character_names
-        order = [*(address.names if address else ()), *(known[each] for each in self.characters if each in known)]
-        return sorted(set(names), key=lambda name: (order.index(name) if name in order else len(order), name))
+        order = list(address.names) if address else []
+        order += [known[character] for character in self.characters if character in known]
+        addressed = sorted(names.intersection(order), key=order.index)
+        others = sorted(names.difference(order))
+        return addressed + others
 
-    def _called(self, member: str, characters: Sequence[str]) -> list[str]:
-        """A reader goes by a character's name only while they play it."""
+    def _names_of(self, member: str, characters: Sequence[str]) -> list[str]:
+        """Returns what to call one reader. They go by a character's name only while they play it."""
         person = self.roster.people.get(member)
         if person is None or person.is_gm or not person.present:
             return []
-        if played := [name for character, name in person.characters.items() if character in characters]:
+        played = [name for character, name in person.characters.items() if character in characters]
+        if played:
             return played
         namesakes = (self.roster.character_names.get(character, "") for character in characters)
         if person.name.casefold() in (name.casefold() for name in namesakes):

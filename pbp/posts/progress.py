@@ -1,4 +1,4 @@
-"""Where a reader's place lies on a page of a scene."""
+"""Where a reader's read position lies on a page of a scene, and what is unread around it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +17,7 @@ from pbp.posts.transcript import PostGroup, TranscriptPage
 class Unread:
     """What is unread on a page, and before it."""
 
-    # How many of its posts, from the first, lie behind the reader's place.
+    # How many of its posts, from the first, lie behind the read position.
     read: int
     ids: set[str]
     # The posts that a divider stands above, oldest first.
@@ -27,35 +27,43 @@ class Unread:
     skipped: int
 
 
-def _unread(reader: Reader, line: SceneSummary, page: TranscriptPage) -> list[PostView]:
-    place = line.read_to or 0
-    return [post for post in page.posts if post.position > place and post.member_id != reader.member.id]
+def _unread_posts(reader: Reader, summary: SceneSummary, page: TranscriptPage) -> list[PostView]:
+    read_position = summary.read_to or 0
+    return [post for post in page.posts if post.position > read_position and post.member_id != reader.member.id]
 
 
-def resume(reader: Reader, scene: Scene, line: SceneSummary, roster: Roster) -> TranscriptPage:
-    """The latest posts, or those from the first unread one if that is further back or the reader has read none."""
+def resume(reader: Reader, scene: Scene, summary: SceneSummary, roster: Roster) -> TranscriptPage:
+    """Returns the page at which a reader goes on reading a scene.
+
+    That is the latest posts, or those from the first unread one if that is further back or they have read none.
+    """
     latest = transcript.page(reader, scene, roster=roster)
-    if line.read_to is not None and len(_unread(reader, line, latest)) >= line.unread:
+    if summary.read_to is not None and len(_unread_posts(reader, summary, latest)) >= summary.unread:
         return latest
     first = unread.first(reader, scene.id)
-    return transcript.page_from(reader, scene, first.position, roster) if first else latest
+    if first is None:
+        return latest
+    return transcript.page_from(reader, scene, first.position, roster)
 
 
-def on_page(reader: Reader, line: SceneSummary, page: TranscriptPage, groups: list[PostGroup]) -> Unread:
-    posts = _unread(reader, line, page)
-    read = sum(post.position <= (line.read_to or 0) for post in page.posts)
-    before_anchor = max(line.unread - page.anchor.unread_after, 0)
+def on_page(reader: Reader, summary: SceneSummary, page: TranscriptPage, groups: list[PostGroup]) -> Unread:
+    """Works out what is unread on a page and before it, and where its dividers go."""
+    posts = _unread_posts(reader, summary, page)
+    read = sum(post.position <= (summary.read_to or 0) for post in page.posts)
+    before_anchor = max(summary.unread - page.anchor.unread_after, 0)
     earlier = 0
     if page.earlier and not page.resumed and not read:
-        earlier = max(before_anchor - sum(post.position <= page.anchor.position for post in posts), 0)
+        shown_before_anchor = sum(post.position <= page.anchor.position for post in posts)
+        earlier = max(before_anchor - shown_before_anchor, 0)
     is_at_post = bool(page.posts) and page.posts[0].position <= page.anchor.position < page.posts[-1].position
     # To somebody who has read nothing yet, "since you last read" would say nothing.
-    dividers = [] if earlier or line.read_to is None else _dividers(groups, posts)
-    return Unread(read, {post.id for post in posts}, dividers, earlier, before_anchor if is_at_post else earlier)
+    dividers = [] if earlier or summary.read_to is None else _dividers(groups, posts)
+    skipped = before_anchor if is_at_post else earlier
+    return Unread(read, {post.id for post in posts}, dividers, earlier, skipped)
 
 
 def _dividers(groups: list[PostGroup], posts: list[PostView]) -> list[str]:
-    """The first unread post of the main line, and the first of each list of replies above that."""
+    """Returns the ids of the first unread post of the main line, and of each list of replies above that."""
     ids = {post.id for post in posts}
     found: set[str] = set()
     for group in groups:
@@ -63,7 +71,9 @@ def _dividers(groups: list[PostGroup], posts: list[PostView]) -> list[str]:
             found.add(group.post.id)
             break
         for replies in (group.added, group.talk):
-            found.update([post.id for post in replies if post.id in ids][:1])
+            unread_replies = [post.id for post in replies if post.id in ids]
+            if unread_replies:
+                found.add(unread_replies[0])
     return [post.id for post in posts if post.id in found]
 
 
@@ -73,5 +83,7 @@ def report(reader: Reader, scene_id: str, top: str) -> dict[str, Any]:
     if first is None:
         return {"first": None, "earlier": 0}
     page_start = unread.split(reader, scene_id, top)
-    earlier = unread.count(reader, scene_id) - page_start.unread_after if first.position <= page_start.position else 0
+    earlier = 0
+    if first.position <= page_start.position:
+        earlier = unread.count(reader, scene_id) - page_start.unread_after
     return {"first": first.id, "earlier": earlier}

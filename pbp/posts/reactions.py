@@ -1,4 +1,4 @@
-"""Reactions: storing one on its post, and showing those that a reader may know of."""
+"""Reactions: storing one in its post's `reactions` column, and showing those that a reader may know of."""
 
 from dataclasses import dataclass
 
@@ -9,10 +9,11 @@ from pbp.access import Reader
 from pbp.errors import Conflict, Refusal
 from pbp.locking import writing
 from pbp.models import Member, Post, db
-from pbp.models.audience import EVERYONE, both, only
+from pbp.models.audience import EVERYONE, Audience, both, only
 from pbp.models.base import Json
 from pbp.models.posts import is_taken_down
 
+# By name, each reaction's emoji and label.
 REACTIONS = {
     "agree": ("👍", "Agree"),
     "love": ("❤️", "Love"),
@@ -26,6 +27,8 @@ REACTIONS = {
 
 @dataclass(slots=True)
 class ReactionGroup:
+    """The members who gave a post the same reaction."""
+
     name: str
     emoji: str
     label: str
@@ -34,45 +37,63 @@ class ReactionGroup:
 
     @property
     def count(self) -> int:
+        """How many members gave it."""
         return len(self.members)
 
 
 def react(reader: Reader, post: Post, name: str, on: bool = True) -> None:
-    """Says what should be and not what to toggle, so that a second tap or a retry changes nothing."""
+    """Adds the reader's reaction to a post or, with `on` false, removes it.
+
+    It is not a toggle, so that a second tap or a retry changes nothing.
+    """
     if name not in REACTIONS:
         raise Refusal(f"A reaction is one of {', '.join(REACTIONS)}.")
     with writing(reader):
         access.ensure_sees_post(reader, post)
         access.ensure_player(reader)
-        me, stored = reader.member.id, post.reactions or []
-        mine = next((each for each in stored if (each["name"], each["member"]) == (name, me)), None)
-        if bool(mine) == on:
+        stored = post.reactions or []
+        existing = next((each for each in stored if each["name"] == name and each["member"] == reader.member.id), None)
+        if bool(existing) == on:
             return
-        if mine:
-            audience, post.reactions = mine["audience"], [each for each in stored if each is not mine] or None
+        if existing:
+            audience = existing["audience"]
+            remaining = [each for each in stored if each is not existing]
+            post.reactions = remaining or None
         else:
             access.ensure_may_write(reader, access.scene_in(reader, post.scene_id), post)
             if is_taken_down(post):
                 raise Conflict("This post has been taken down.")
-            # The readers of a private post may each know a different secret, and not know of each other.
-            openly = post.audience == EVERYONE or reader.is_gm or post.member_id == me
-            audience = post.audience if openly else only([me, post.member_id])
-            post.reactions = [*stored, {"name": name, "member": me, "audience": audience}]
+            audience = _reaction_audience(reader, post)
+            post.reactions = [*stored, {"name": name, "member": reader.member.id, "audience": audience}]
         readers = both(post.audience, access.scene_audience(post.scene_id, post.position))
         live.announce(reader, post.scene_id, post.id, both(readers, audience))
 
 
+def _reaction_audience(reader: Reader, post: Post) -> Audience:
+    """Returns who may know of the reader's reaction to a post."""
+    if post.audience == EVERYONE or reader.is_gm or post.member_id == reader.member.id:
+        return post.audience
+    # The readers of a private post may each know a different secret, and not know of each other.
+    return only([reader.member.id, post.member_id])
+
+
 def group_reactions(reader: Reader, stored: list[Json] | None) -> list[ReactionGroup]:
-    found: dict[str, list[str]] = {}
-    for each in stored or ():
-        if reader.in_audience(each["audience"]):
-            found.setdefault(each["name"], []).append(each["member"])
-    return [
-        ReactionGroup(name, *REACTIONS[name], members, reader.member.id in members) for name, members in found.items()
-    ]
+    """Groups a post's stored reactions by name, leaving out those that the reader may not know of."""
+    members_by_name: dict[str, list[str]] = {}
+    for reaction in stored or ():
+        if reader.in_audience(reaction["audience"]):
+            members_by_name.setdefault(reaction["name"], []).append(reaction["member"])
+    groups = []
+    for name, members in members_by_name.items():
+        emoji, label = REACTIONS[name]
+        groups.append(ReactionGroup(name, emoji, label, members, mine=reader.member.id in members))
+    return groups
 
 
-def reaction_names(reader: Reader, shown: list[ReactionGroup]) -> list[tuple[ReactionGroup, list[str]]]:
+def reaction_names(reader: Reader, groups: list[ReactionGroup]) -> list[tuple[ReactionGroup, list[str]]]:
+    """Pairs each group of reactions with the names of its members."""
+    if not groups:
+        return []
     everyone = select(Member.id, Member.name).where(Member.campaign_id == reader.campaign.id)
-    names = {row.id: row.name for row in db.session.execute(everyone)} if shown else {}
-    return [(tally, [names[member] for member in tally.members]) for tally in shown]
+    names = {row.id: row.name for row in db.session.execute(everyone)}
+    return [(group, [names[member] for member in group.members]) for group in groups]

@@ -1,4 +1,4 @@
-"""Each member's place in each scene: they have read all that stands up to it."""
+"""Moving read marks. A member has one in each scene, and has read all that stands up to its position."""
 
 from collections.abc import Collection, Iterable
 
@@ -16,7 +16,7 @@ from pbp.models.notices import MAY_WAIT
 MAX_SEEN = 1000
 # The notices that reading their post settles.
 _SETTLED_BY_READING = Notice.kind.in_(("mention", "whisper", "reply", "answer", "helped", "post")) & ~Notice.late
-_LAST = (
+_LAST_POSITION = (
     select(Post.position)
     .where(Post.scene_id == bindparam("scene"), visible(Post, bindparam("scene")))
     .order_by(Post.position.desc())
@@ -25,8 +25,8 @@ _LAST = (
 
 
 def mark_read(reader: Reader, post: Post) -> None:
-    """Moves the place up to a post, over whatever is unread before it, and never back."""
-    mark = _mark(reader, post.scene_id)
+    """Moves the read mark up to a post, over whatever is unread before it, and never back."""
+    mark = _load_mark(reader, post.scene_id)
     if mark and mark.position >= post.position:
         return
     with writing(reader, even_archived=True, invalidates=False):
@@ -34,7 +34,7 @@ def mark_read(reader: Reader, post: Post) -> None:
 
 
 def mark_seen(reader: Reader, scene_id: str, post_ids: Collection[str]) -> None:
-    """Moves the place over posts that were on screen, and stops at the first unread one that was not."""
+    """Moves the read mark over posts that were on screen, and stops at the first unread one that was not."""
     if len(post_ids) > MAX_SEEN or not all(map(ID.fullmatch, post_ids)):
         raise Refusal(f"Name at most {MAX_SEEN:,} posts, by their ids.", field="seen")
     with writing(reader, even_archived=True, invalidates=False):
@@ -45,39 +45,42 @@ def mark_seen(reader: Reader, scene_id: str, post_ids: Collection[str]) -> None:
         passed = [position for position in seen.values() if missed is None or position < missed.position]
         if passed:
             _advance(reader, scene_id, max(passed))
-        # A mention that was read out of turn has been read all the same.
-        _set_seen(True, _about(reader, list(seen)))
+        # A mention that was read out of order has been read all the same.
+        _set_seen(True, _notices_about(reader, list(seen)))
 
 
 def mark_all_read(reader: Reader, scene_ids: Iterable[str]) -> None:
+    """Moves the read mark to the end of each of some scenes."""
     with writing(reader, even_archived=True, invalidates=False):
         for scene_id in scene_ids:
-            last = db.session.scalar(_LAST, reader.bound(scene=scene_id))
+            last = db.session.scalar(_LAST_POSITION, reader.bound(scene=scene_id))
             if last is not None:
                 _advance(reader, scene_id, last)
 
 
 def mark_campaign_read(reader: Reader) -> None:
-    mark_all_read(reader, [line.id for line in list_scenes(reader) if line.unread])
+    """Moves the read mark to the end of every scene that has unread posts."""
+    mark_all_read(reader, [scene.id for scene in list_scenes(reader) if scene.unread])
 
 
 def mark_unread(reader: Reader, post: Post) -> None:
-    """Moves the place back to just before a post, and never forward."""
+    """Moves the read mark back to just before a post, and never forward."""
     with writing(reader, even_archived=True, invalidates=False):
-        mark = _mark(reader, post.scene_id)
+        mark = _load_mark(reader, post.scene_id)
         if mark:
             mark.position = min(mark.position, post.position - 1)
         again = select(Post.id).where(Post.scene_id == post.scene_id, Post.position >= post.position)
-        _set_seen(False, _about(reader, again))
+        _set_seen(False, _notices_about(reader, again))
 
 
-def _mark(reader: Reader, scene_id: str) -> ReadMark | None:
-    # A quiet write keeps what was loaded before the lock, and another device may have moved the place since.
+def _load_mark(reader: Reader, scene_id: str) -> ReadMark | None:
+    # With `invalidates=False`, what was loaded before the lock is kept, and another device may have moved it since.
     return db.session.get(ReadMark, (scene_id, reader.member.id), populate_existing=True)
 
 
 def _advance(reader: Reader, scene_id: str, position: int) -> None:
-    mark = _mark(reader, scene_id)
+    """Moves the read mark forward to a position, and marks the notices of the posts up to it as seen."""
+    mark = _load_mark(reader, scene_id)
     if mark:
         mark.position = max(mark.position, position)
     else:
@@ -87,11 +90,12 @@ def _advance(reader: Reader, scene_id: str, position: int) -> None:
     _set_seen(True, and_(Notice.member_id == reader.member.id, MAY_WAIT, passed))
 
 
-def _about(reader: Reader, post_ids: list[str] | Select[str]) -> ColumnElement[bool]:
+def _notices_about(reader: Reader, post_ids: list[str] | Select[str]) -> ColumnElement[bool]:
     # With the bare column, SQLite reads every notice that the member has ever had.
     return and_(Notice.post_id.in_(post_ids), Notice.member_id + "" == reader.member.id)
 
 
 def _set_seen(seen: bool, chosen: ColumnElement[bool]) -> None:
+    """Marks the chosen notices as seen or unseen, if they are of a kind that reading settles."""
     notices = update(Notice).where(chosen, Notice.routed, _SETTLED_BY_READING)
     db.session.connection().execute(notices.values(seen=seen))

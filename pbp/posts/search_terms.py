@@ -1,21 +1,23 @@
-"""Words as search compares them, and as its index holds them.
+"""Turning text into the words that search compares, and the terms that its index holds.
 
-Folding happens here, so both databases agree and neither parses what anybody typed. A term is a checksum of a
-word and a scope: the campaign, its GMs, or one member. So a search reads only the parts of the index that are
-the reader's, and no erased word lingers there.
+Folding happens here, so both databases agree and neither parses what anybody typed. A key is something that a post
+can be found by: a word, the start of one, its speaker or its scene. A term is a checksum of a key and a scope: the
+campaign, its GMs, or one member. So a search reads only the parts of the index that are the reader's, and no erased
+word lingers there.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
+from typing import NamedTuple
 from zlib import crc32
 
 from pbp import markup
 from pbp.posts.redaction import RedactedPost
 
 # A word is also found by this many of its first letters.
-HEAD = 4
+PREFIX_LENGTH = 4
 HAS_ROLLS = "has:rolls"
 
 # Scripts that set no spaces between words. Each character is a word, so a run of them is a phrase.
@@ -31,49 +33,77 @@ _UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "\u0131"
 _STROKED = re.compile(f"[{''.join(_UNDECOMPOSED)}]")
 
 
+class Word(NamedTuple):
+    """A folded word, with where it starts and ends in the text as it was written."""
+
+    folded: str
+    start: int
+    end: int
+
+
 def fold(text: str) -> str:
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", _STROKED.sub(lambda letter: _UNDECOMPOSED[letter[0]], bare))
+    """Returns text in lower case and without accents, so that its spellings compare as equal."""
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    unaccented = _ACCENTS.sub("", decomposed)
+    plain = _STROKED.sub(lambda letter: _UNDECOMPOSED[letter[0]], unaccented)
+    return unicodedata.normalize("NFC", plain)
 
 
 def words(text: str) -> list[str]:
-    return _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(fold(text))
-
-
-def words_with_spans(text: str) -> list[tuple[str, int, int]]:
-    """Each word, with where it starts and ends in the text as it was written."""
+    """Splits text into folded words."""
     if text.isascii():
-        return [(found[0], *found.span()) for found in _ASCII_WORD.finditer(text.lower())]
-    pieces = list(map(cache(fold), text))
-    origins = [at for at, piece in enumerate(pieces) for _ in piece]
-    return [(each[0], origins[each.start()], origins[each.end() - 1] + 1) for each in _WORD.finditer("".join(pieces))]
+        return _ASCII_WORD.findall(text.lower())
+    return _WORD.findall(fold(text))
+
+
+def words_with_spans(text: str) -> list[Word]:
+    """Splits text into folded words that know where they stand in it."""
+    if text.isascii():
+        return [Word(match[0], *match.span()) for match in _ASCII_WORD.finditer(text.lower())]
+    # A character may fold to several or to none, so each folded one notes the index that it came from.
+    fold_character = cache(fold)
+    pieces = [fold_character(character) for character in text]
+    origins = [index for index, piece in enumerate(pieces) for _ in piece]
+    matches = _WORD.finditer("".join(pieces))
+    return [Word(match[0], origins[match.start()], origins[match.end() - 1] + 1) for match in matches]
 
 
 def text_of(redacted: RedactedPost, spoilers: bool = True) -> str:
-    return markup.plain(
-        redacted.document, {roll.seq: f"[{roll.label}]" for roll in redacted.rolls if roll.label}, spoilers
-    )
+    """Returns a post as the plain text that is searched, with its rolls' labels."""
+    labels = {roll.seq: f"[{roll.label}]" for roll in redacted.rolls if roll.label}
+    return markup.plain(redacted.document, labels, spoilers)
 
 
 def keys_of(redacted: RedactedPost) -> set[str]:
-    found = set(words(text_of(redacted)))
-    return (
-        found | {f"{word[:HEAD]}*" for word in found if len(word) >= HEAD} | ({HAS_ROLLS} if redacted.rolls else set())
-    )
+    """Returns the keys of a post's content: its words, their beginnings, and whether it has rolls."""
+    keys = set(words(text_of(redacted)))
+    keys |= {prefix_key(word) for word in keys if len(word) >= PREFIX_LENGTH}
+    if redacted.rolls:
+        keys.add(HAS_ROLLS)
+    return keys
+
+
+def prefix_key(word: str) -> str:
+    """Returns the key shared by all words that begin as this one does."""
+    return f"{word[:PREFIX_LENGTH]}*"
 
 
 def speaker_keys(name: str) -> list[str]:
+    """Returns a key for each word of a speaker's name."""
     return [f"by:{word}" for word in words(name)]
 
 
 def scene_key(scene_id: str) -> str:
+    """Returns the key shared by all posts in a scene."""
     return f"in:{scene_id}"
 
 
 def gm_scope(campaign_id: str) -> str:
+    """Returns the scope of the terms that only a campaign's GMs search."""
     return f"gm {campaign_id}"
 
 
 def terms(scope: str, keys: Iterable[str]) -> list[str]:
+    """Returns the index's term for each key within a scope, in the same order."""
     seed = crc32(f"{scope} ".encode())
     return [hex(crc32(key.encode(), seed))[2:] for key in keys]

@@ -1,5 +1,6 @@
-"""A post with all that descends from it."""
+"""Loading a thread: a post with its replies, their replies, and so on."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -31,27 +32,34 @@ WITHIN = Post.id.in_(select(_tree.c.id))
 
 @dataclass
 class ThreadPage:
+    """One page of a thread: each post with its depth, the page's number, and how many pages there are."""
+
     branches: list[tuple[PostView, int]]
     page: int
     pages: int
 
 
 def outline(reader: Reader, post: Post) -> list[tuple[str, int]]:
-    """Each id with its depth, every reply after its parent and before its parent's next reply."""
+    """Returns each post's id and depth, with every reply after its parent and before its parent's next reply."""
     replies = defaultdict(list)
+    # Newest first, so that the oldest reply comes off the stack first.
     for row in sorted(fetch(_TREE, reader.bound(id=post.id)), key=lambda row: -row.position):
         replies[row.reply_to].append((row.id, row.depth))
-    order, waiting = [], [(post.id, 0)]
-    while waiting:
-        order.append(waiting.pop())
-        waiting += replies[order[-1][0]]
+    order = []
+    stack = [(post.id, 0)]
+    while stack:
+        post_id, depth = stack.pop()
+        order.append((post_id, depth))
+        stack += replies[post_id]
     return order
 
 
 def thread(reader: Reader, post: Post, page: int = 1) -> ThreadPage:
+    """Returns one page of the thread under a post. A page number out of range gives the nearest page."""
     whole = outline(reader, post)
-    pages = -(-len(whole) // PAGE)
+    pages = math.ceil(len(whole) / PAGE)
     page = min(max(page, 1), pages)
     part = whole[(page - 1) * PAGE : page * PAGE]
     views = load_posts_by_id(reader, [post_id for post_id, _ in part])
-    return ThreadPage([(views[post_id], depth) for post_id, depth in part if post_id in views], page, pages)
+    branches = [(views[post_id], depth) for post_id, depth in part if post_id in views]
+    return ThreadPage(branches, page, pages)

@@ -1,4 +1,4 @@
-"""A scene in posting order, a page at a time."""
+"""Loading a scene's posts in order, a page at a time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -36,6 +36,8 @@ _NEXT = (
 
 @dataclass
 class TranscriptPage:
+    """Some of a scene's posts, oldest first, and whether there are earlier and later ones."""
+
     posts: list[PostView]
     earlier: bool
     later: bool
@@ -56,24 +58,29 @@ class PostGroup:
 
 @cache
 def in_scene(show: str) -> Select[*tuple[Any, ...]]:
+    """Selects the posts of a scene that the reader can see and that pass one of `FILTERS`."""
     return select_posts(bindparam("scene")).where(Post.scene_id == bindparam("scene"), *FILTERS[show])
 
 
 @cache
-def _stretch(show: str, backwards: bool) -> Select[*tuple[Any, ...]]:
-    beyond = Post.position < bindparam("start") if backwards else Post.position > bindparam("start")
-    order = Post.position.desc() if backwards else Post.position
-    return in_scene(show).where(beyond).order_by(order).limit(bindparam("limit"))
+def _select_adjacent(show: str, backwards: bool) -> Select[*tuple[Any, ...]]:
+    """Selects the posts before or after the position `start`, nearest first."""
+    posts = in_scene(show).limit(bindparam("limit"))
+    if backwards:
+        return posts.where(Post.position < bindparam("start")).order_by(Post.position.desc())
+    return posts.where(Post.position > bindparam("start")).order_by(Post.position)
 
 
-def _posts(
+def _load_adjacent(
     reader: Reader, scene: Scene, show: str, whole: bool, roster: Roster | None, start: int, count: int, backwards: bool
 ) -> tuple[list[PostView], bool]:
-    """The posts next to a position, oldest first, and whether there are more beyond them."""
-    found = load_posts(
-        reader, _stretch(show, backwards), whole, scene=scene.id, limit=count + 1, start=start, roster=roster
-    )
-    return found[:count][:: -1 if backwards else 1], len(found) > count
+    """Returns the posts next to a position, oldest first, and whether there are more beyond them."""
+    statement = _select_adjacent(show, backwards)
+    found = load_posts(reader, statement, whole, scene=scene.id, limit=count + 1, start=start, roster=roster)
+    posts = found[:count]
+    if backwards:
+        posts.reverse()
+    return posts, len(found) > count
 
 
 def page(
@@ -88,57 +95,62 @@ def page(
     whole: bool = False,
     roster: Roster | None = None,
 ) -> TranscriptPage:
-    """The posts before, after or around a post. With none named, the latest."""
-    stretch = partial(_posts, reader, scene, show, whole, roster)
+    """Returns the posts before, after or around a post. With none named, it returns the latest."""
+    load = partial(_load_adjacent, reader, scene, show, whole, roster)
     if at:
         middle = split(reader, scene.id, at)
-        above, earlier = stretch(middle.position + 1, limit // 2, backwards=True)
-        below, later = stretch(middle.position, limit - len(above), backwards=False)
+        above, earlier = load(middle.position + 1, limit // 2, backwards=True)
+        below, later = load(middle.position, limit - len(above), backwards=False)
         return TranscriptPage(above + below, earlier, later, anchor=middle)
     end = split(reader, scene.id, before) if before else AT_END
     if after is None:
-        posts, earlier = stretch(min(end.position + 1, END), limit, backwards=True)
+        posts, earlier = load(min(end.position + 1, END), limit, backwards=True)
         return TranscriptPage(posts, earlier, bool(before), anchor=end)
     # With an empty `after`, from the very beginning.
     start = split(reader, scene.id, after, after=True) if after else None
-    posts, later = stretch(start.position if start else 0, limit, backwards=False)
+    posts, later = load(start.position if start else 0, limit, backwards=False)
     posts = [post for post in posts if post.position <= end.position]
     return TranscriptPage(posts, bool(after), later or bool(before), anchor=start or AT_END)
 
 
 def page_from(reader: Reader, scene: Scene, position: int, roster: Roster) -> TranscriptPage:
-    """The posts from a position on, under a few of those before it."""
-    stretch = partial(_posts, reader, scene, "all", False, roster)
-    below, later = stretch(position - 1, PAGE, backwards=False)
-    above, earlier = stretch(position, CONTEXT, backwards=True)
+    """Returns the posts from a position on, under a few of those before it."""
+    load = partial(_load_adjacent, reader, scene, "all", False, roster)
+    below, later = load(position - 1, PAGE, backwards=False)
+    above, earlier = load(position, CONTEXT, backwards=True)
     return TranscriptPage(above + below, earlier, later, resumed=True)
 
 
 def grouped(scene: Scene, posts: list[PostView]) -> list[PostGroup]:
-    """A reply folds only under a post on the same page. Otherwise it keeps its place, so that none goes unread."""
+    """Folds added rolls and table talk under the posts that they answer.
+
+    A reply folds only under a post on the same page. Otherwise it stays in the main line, so that none goes unread.
+    """
     groups: list[PostGroup] = []
-    homes: dict[str | None, PostGroup] = {}
+    group_of: dict[str | None, PostGroup] = {}
     for post in posts:
-        home = homes.get(post.reply_to)
-        if home and post.attached:
-            home.added.append(post)
-        elif home and post.ooc and not scene.ooc:
-            home.talk.append(post)
+        group = group_of.get(post.reply_to)
+        if group and post.attached:
+            group.added.append(post)
+        elif group and post.ooc and not scene.ooc:
+            group.talk.append(post)
         else:
-            home = PostGroup(post)
-            groups.append(home)
-        homes[post.id] = home
+            group = PostGroup(post)
+            groups.append(group)
+        group_of[post.id] = group
     return groups
 
 
 def unread(reader: Reader, scene: Scene, limit: int) -> list[PostView]:
+    """Returns the posts after the reader's read mark, oldest first, with their text and rolls."""
     mark = db.session.get(ReadMark, (scene.id, reader.member.id))
-    return load_posts(
-        reader, _stretch("all", False), True, scene=scene.id, limit=limit, start=mark.position if mark else 0
-    )
+    start = mark.position if mark else 0
+    statement = _select_adjacent("all", backwards=False)
+    return load_posts(reader, statement, whole=True, scene=scene.id, limit=limit, start=start)
 
 
 def all_posts(reader: Reader, scene_id: str, with_text: bool = False) -> Iterator[PostView]:
+    """Yields every post of a scene that the reader can see, loading them in batches."""
     after = -1
     while views := load_posts(reader, _NEXT, with_text, scene=scene_id, after=after):
         yield from views

@@ -1,4 +1,4 @@
-"""What an open page has missed. Live updates, polling and reconnecting all ask here."""
+"""Finding what an open page has missed. Live updates, polling and reconnecting all ask here."""
 
 import base64
 import hashlib
@@ -28,13 +28,15 @@ _of_scene = _recent.where(
     Change.clock >= first_visible_position(bindparam("scene")),
     in_audience(Change.audience),
 )
-# What the reader may do has changed. A GM hears everything, so `hears` would tell them of everybody's.
+# What the reader may do has changed. A GM is in every audience, so `in_audience` would tell them of everybody's.
 _of_reader = _recent.where(Change.scene_id.is_(None), Change.audience.like(cast(bindparam("named"), Text)))
 _CHANGES = union_all(_of_scene, _of_reader).limit(MAX_CHANGES + 1)
 
 
 @dataclass
 class Update:
+    """A post to add to an open page, or to show afresh there."""
+
     post: PostView
     is_new: bool
     # For an older post that the page may lack: the one that follows it.
@@ -43,36 +45,49 @@ class Update:
 
 @dataclass
 class Changes:
+    """All that has changed in a scene after one cursor, and the cursor to ask with next."""
+
     cursor: str
     updates: list[Update]
+    # The ids of posts that the page should no longer show.
     gone: list[str]
     scene_changed: bool
 
 
 @cache
 def _cipher(secret: str) -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(f"cursor {secret}".encode()).digest()))
+    key = hashlib.sha256(f"cursor {secret}".encode()).digest()
+    return Fernet(base64.urlsafe_b64encode(key))
 
 
 def cursor(reader: Reader) -> str:
-    """Encrypted, since the clock also counts what the reader may not know of."""
-    return _cipher(current_app.config["SECRET_KEY"]).encrypt(reader.campaign.clock.to_bytes(8)).decode()
+    """Returns a token for the campaign's clock as it stands, which a page sends back to ask what has changed.
+
+    It is encrypted, since the clock also counts what the reader may not know of.
+    """
+    cipher = _cipher(current_app.config["SECRET_KEY"])
+    return cipher.encrypt(reader.campaign.clock.to_bytes(8)).decode()
 
 
-def _clock(token: str) -> int:
+def _clock_of(token: str) -> int:
+    cipher = _cipher(current_app.config["SECRET_KEY"])
     try:
-        return int.from_bytes(_cipher(current_app.config["SECRET_KEY"]).decrypt(token.encode(errors="replace")))
+        return int.from_bytes(cipher.decrypt(token.encode(errors="replace")))
     except InvalidToken:
         raise Conflict(STALE) from None
 
 
 def since(reader: Reader, scene: Scene, token: str, show: str = "all") -> Changes:
-    after, until = _clock(token), reader.campaign.clock
+    """Returns what has changed in a scene since a cursor was made, or refuses if the page should be reloaded."""
+    after = _clock_of(token)
+    until = reader.campaign.clock
     values = reader.bound(scene=scene.id, after=after, until=until, named=f"% {reader.member.id} %")
     changed = [row.post_id for row in fetch(_CHANGES, values)]
     if len(changed) > MAX_CHANGES or after > until:
         raise Conflict(STALE)
-    scene_changed, changed = None in changed, [post_id for post_id in changed if post_id]
+    # A change with no post is one to the scene itself, or to what the reader may do.
+    scene_changed = None in changed
+    changed = [post_id for post_id in changed if post_id]
     if not changed:
         return Changes(cursor(reader), [], [], scene_changed)
 

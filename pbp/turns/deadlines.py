@@ -1,9 +1,14 @@
-"""Reminders and deadlines. Each is marked on its wait under the campaign's lock, so it happens once."""
+"""Firing reminders and deadlines, and setting the alarm for the next one.
+
+Each is marked on its wait under the campaign's lock, so it happens once.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import Enum, auto
 
 from sqlalchemy import delete, func, select, update
 
@@ -13,147 +18,205 @@ from pbp.effects import notices, outbox, preferences
 from pbp.effects.log import record
 from pbp.models import Campaign, Character, Member, Outgoing, Post, Scene, Wait, db, now
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either
-from pbp.models.kinds import WaitKind
+from pbp.models.kinds import WaitKind, Waiver
 from pbp.turns import rounds
 from pbp.turns.order import current_order
 from pbp.turns.queries import GRACE, USUAL_HOURS, is_settled, wait_deadline
 from pbp.turns.wait_sync import CampaignWaits
 
-LONGEST_WARNING = timedelta(hours=24)
-AUTOMATIC = "The deadline passed, and this campaign skips automatically."
+MAX_WARNING = timedelta(hours=24)
+AUTO_SKIP_REASON = "The deadline passed, and this campaign skips automatically."
+
+
+class _Event(Enum):
+    """Something that happens to a wait at a set time."""
+
+    # Its member is reminded.
+    REMIND = auto()
+    # The GMs are told that its member is away.
+    EXCUSE = auto()
+    # Its deadline passes.
+    LAPSE = auto()
+
+
+@dataclass(frozen=True)
+class _Appearance:
+    """What pages show of a wait, to tell afterwards whether they need an update."""
+
+    done_for: Audience | None
+    # The fields that its whole audience sees.
+    shown: tuple[object, ...]
 
 
 def review(campaign: Campaign, by: str | None = None) -> None:
+    """Brings a campaign's waits up to date, and fires whatever is due. The caller holds the lock."""
     with reviewing(campaign, by):
         pass
 
 
 @contextmanager
 def reviewing(campaign: Campaign, by: str | None = None) -> Iterator[CampaignWaits]:
-    """Gives the waits as they stand, and follows up whatever is done to them. The caller holds the lock."""
-    table = CampaignWaits(campaign, by)
-    before = {wait.id: _looks(wait) for wait in table.waits}
-    table.catch_up()
-    yield table
-    table.catch_up()
-    for wait in table.live:
-        _halt_or_resume(table, wait)
-    if [wait for wait in table.live if _fire(table, wait)]:
-        table.by = None
-        table.catch_up()
-    _announce(table, before)
-    _set_flags(table)
-    _set_alarm(table)
+    """Yields a campaign's waits for the caller to change, and then does all that `review` does.
+
+    The caller holds the lock. `by` is the member who is acting, who needs no telling.
+    """
+    waits = CampaignWaits(campaign, by)
+    before = {wait.id: _appearance(wait) for wait in waits.all}
+    waits.catch_up()
+    yield waits
+    waits.catch_up()
+    for wait in waits.live:
+        _halt_or_resume(waits, wait)
+    skipped = False
+    for wait in waits.live:
+        if _fire(waits, wait):
+            skipped = True
+    if skipped:
+        # What follows from a skip is news to the acting member too.
+        waits.by = None
+        waits.catch_up()
+    _announce(waits, before)
+    _update_has_waits(waits)
+    _set_alarm(waits)
 
 
 def waive(reader: Reader, wait: Wait, how: str, reason: str = "") -> None:
-    wait.waived, wait.ended = how, reader.campaign.clock
+    """Ends a wait without its move. `how` is a `Waiver`."""
+    wait.waived = how
+    wait.ended = reader.campaign.clock
     if wait.kind == WaitKind.TURN:
         scene = db.session.get_one(Scene, wait.scene_id)
-        standing = current_order(scene, wait.source)
-        place = standing.of(wait.character_id or "")
-        assert place
-        rounds.close_turn(reader, scene, standing, place, reason)
-    elif how == "skipped" and wait.member_id:
-        character = db.session.get_one(Character, wait.character_id) if wait.character_id else None
-        name = (character or db.session.get_one(Member, wait.member_id)).name
+        order = current_order(scene, wait.source)
+        participant = order.of(wait.character_id or "")
+        assert participant
+        rounds.close_turn(reader, scene, order, participant, reason)
+    elif how == Waiver.SKIPPED and wait.member_id:
+        if wait.character_id:
+            name = db.session.get_one(Character, wait.character_id).name
+        else:
+            name = db.session.get_one(Member, wait.member_id).name
         about = db.session.get_one(Post, wait.post_id) if wait.post_id else db.session.get_one(Scene, wait.scene_id)
         record(reader, f"skipped {name}", reason, about, wait.audience)
 
 
-def _halt_or_resume(table: CampaignWaits, wait: Wait) -> None:
+def _halt_or_resume(waits: CampaignWaits, wait: Wait) -> None:
+    """Halts a wait while its scene is shut to players, and allows some grace when it opens again."""
     scene = db.session.get_one(Scene, wait.scene_id)
-    halted = table.campaign.archived or scene.locked or scene.paused
+    halted = waits.campaign.archived or scene.locked or scene.paused
     if wait.halted and not halted and wait.due_at and not wait.lapsed:
         wait.due_at = max(wait.due_at, now() + GRACE)
     wait.halted = halted
 
 
-def _moments(table: CampaignWaits, wait: Wait) -> dict[str, datetime]:
-    """What is still to happen to a wait, and when."""
-    if wait.halted or wait.lapsed or is_settled(wait) or table.is_unclaimed(wait):
+def _schedule(waits: CampaignWaits, wait: Wait) -> dict[_Event, datetime]:
+    """Returns what is still to happen to a wait, and when."""
+    if wait.halted or wait.lapsed or is_settled(wait) or waits.is_unclaimed(wait):
         return {}
     presence = preferences.presence(wait.member_id) if wait.member_id else None
-    due_at, moments = wait_deadline(wait, presence), {}
+    due_at = wait_deadline(wait, presence)
+    events = {}
     if due_at:
-        moments["lapse"] = due_at
+        events[_Event.LAPSE] = due_at
     if wait.done_for is not None:
-        return moments
-    if not wait.reminded and due_at:
-        moments["remind"] = due_at - min(LONGEST_WARNING, (due_at - wait.created_at) / 4)
-    elif not wait.reminded:
-        usual = wait.created_at + timedelta(hours=table.pace.hours or USUAL_HOURS)
-        returns = [preferences.away_until(preferences.presence(member.id)) or usual for member in table.awaited(wait)]
-        moments["remind"] = max(usual, min(returns, default=usual))
+        return events
+    if not wait.reminded:
+        events[_Event.REMIND] = _reminder_time(waits, wait, due_at)
     if not wait.excused and presence and presence.away_from and presence.away_until:
         leaves = max(presence.away_from, wait.created_at)
         if max(leaves, now()) < presence.away_until:
-            moments["excuse"] = leaves
-    return moments
+            events[_Event.EXCUSE] = leaves
+    return events
 
 
-def _fire(table: CampaignWaits, wait: Wait) -> bool:
-    """Returns whether it skipped somebody."""
-    due = {name for name, moment in _moments(table, wait).items() if moment <= now()}
-    gms = [each for each in table.gms if each.id != wait.member_id]
-    if "lapse" not in due:
-        if "excuse" in due:
-            wait.excused = True
-            notices.tell(gms, "away", wait)
-        if "remind" in due:
-            wait.reminded = True
-            notices.tell(table.awaited(wait), "reminder", wait)
-        return False
+def _reminder_time(waits: CampaignWaits, wait: Wait, due_at: datetime | None) -> datetime:
+    """Returns a time shortly before the deadline or, with none, when the usual time is up and somebody is back."""
+    if due_at:
+        return due_at - min(MAX_WARNING, (due_at - wait.created_at) / 4)
+    usual = wait.created_at + timedelta(hours=waits.pace.hours or USUAL_HOURS)
+    returns = [preferences.away_until(preferences.presence(member.id)) or usual for member in waits.awaited(wait)]
+    return max(usual, min(returns, default=usual))
+
+
+def _fire(waits: CampaignWaits, wait: Wait) -> bool:
+    """Does whatever is due for a wait, and returns whether that skipped somebody."""
+    due = {event for event, time in _schedule(waits, wait).items() if time <= now()}
+    other_gms = [gm for gm in waits.gms if gm.id != wait.member_id]
+    if _Event.LAPSE in due:
+        return _lapse(waits, wait, other_gms)
+    if _Event.EXCUSE in due:
+        wait.excused = True
+        notices.tell(other_gms, "away", wait)
+    if _Event.REMIND in due:
+        wait.reminded = True
+        notices.tell(waits.awaited(wait), "reminder", wait)
+    return False
+
+
+def _lapse(waits: CampaignWaits, wait: Wait, gms: list[Member]) -> bool:
+    """Marks a deadline as missed, and either skips the move or tells the GMs. Returns whether it skipped."""
     wait.lapsed = True
-    skips = table.pace.auto_skip and not _ends_a_silent_round(wait)
+    skips = waits.pace.auto_skip and not _ends_a_silent_round(wait)
     if skips:
-        owner = next(each for each in table.gms if each.is_owner)
-        waive(Reader(owner, table.campaign), wait, "skipped", AUTOMATIC)
+        owner = next(gm for gm in waits.gms if gm.is_owner)
+        waive(Reader(owner, waits.campaign), wait, Waiver.SKIPPED, AUTO_SKIP_REASON)
     # A move that the table cannot see is skipped all the same, or the table would learn of it. Nobody is at fault.
     if wait.done_for is None:
-        notices.tell(table.awaited(wait) if skips else gms, "skipped" if skips else "overdue", wait)
+        if skips:
+            notices.tell(waits.awaited(wait), "skipped", wait)
+        else:
+            notices.tell(gms, "overdue", wait)
     return skips
 
 
 def _ends_a_silent_round(wait: Wait) -> bool:
-    """Otherwise an abandoned fight would go round, and send reminders, for ever."""
-    if wait.kind != WaitKind.TURN or len(current_order(db.session.get_one(Scene, wait.scene_id)).waiting) > 1:
+    """Whether this is the last turn of a round in which nobody has posted.
+
+    That is not skipped, or an abandoned fight would go round, and send reminders, for ever.
+    """
+    if wait.kind != WaitKind.TURN:
+        return False
+    scene = db.session.get_one(Scene, wait.scene_id)
+    if len(current_order(scene).waiting) > 1:
         return False
     began = select(func.min(Wait.clock)).where(Wait.source == wait.source).scalar_subquery()
     spoken = select(Post.id).where(Post.scene_id == wait.scene_id, Post.position > began, Post.audience == EVERYONE)
     return db.session.scalar(spoken.limit(1)) is None
 
 
-def _looks(wait: Wait) -> tuple[Audience | None, tuple[object, ...]]:
-    return wait.done_for, (wait.over, wait.waived, wait.lapsed, wait.due_at, wait.halted, wait.note)
+def _appearance(wait: Wait) -> _Appearance:
+    return _Appearance(wait.done_for, (wait.over, wait.waived, wait.lapsed, wait.due_at, wait.halted, wait.note))
 
 
-def _announce(table: CampaignWaits, before: dict[str, tuple[Audience | None, tuple[object, ...]]]) -> None:
-    noticed: dict[str, Audience] = defaultdict(lambda: GMS)
-    for wait in table.waits:
-        was_done_for, was = before.get(wait.id, (None, ()))
-        if was != _looks(wait)[1]:
-            noticed[wait.scene_id] = either(noticed[wait.scene_id], wait.audience)
-        elif was_done_for != wait.done_for:
-            knowing = both(wait.audience, either(was_done_for or GMS, wait.done_for or GMS))
-            noticed[wait.scene_id] = either(noticed[wait.scene_id], knowing)
-    for scene_id, audience in noticed.items():
-        live.announce(onlooker(table.campaign), scene_id, audience=audience)
+def _announce(waits: CampaignWaits, before: dict[str, _Appearance]) -> None:
+    """Wakes the open pages of those members who can see that a wait has changed."""
+    audiences: dict[str, Audience] = defaultdict(lambda: GMS)
+    for wait in waits.all:
+        old = before.get(wait.id)
+        if old is None or old.shown != _appearance(wait).shown:
+            audiences[wait.scene_id] = either(audiences[wait.scene_id], wait.audience)
+        elif old.done_for != wait.done_for:
+            knowing = both(wait.audience, either(old.done_for or GMS, wait.done_for or GMS))
+            audiences[wait.scene_id] = either(audiences[wait.scene_id], knowing)
+    for scene_id, audience in audiences.items():
+        live.announce(onlooker(waits.campaign), scene_id, audience=audience)
 
 
-def _set_flags(table: CampaignWaits) -> None:
+def _update_has_waits(waits: CampaignWaits) -> None:
+    """Sets `has_waits` on the campaign and its scenes, which spares their pages a query."""
     db.session.flush()
-    waiting, here = {wait.scene_id for wait in table.live}, Scene.campaign_id == table.campaign.id
+    waiting = {wait.scene_id for wait in waits.live}
+    in_campaign = Scene.campaign_id == waits.campaign.id
     wanted = Scene.id.in_(waiting)
-    db.session.execute(update(Scene).where(here, Scene.has_waits != wanted).values(has_waits=wanted))
+    db.session.execute(update(Scene).where(in_campaign, Scene.has_waits != wanted).values(has_waits=wanted))
     # A closed scene's round goes on when the scene is reopened.
-    dormant = select(Scene.id).where(here, Scene.round_id.is_not(None)).limit(1)
-    table.campaign.has_waits = bool(waiting or db.session.scalar(dormant))
+    dormant = select(Scene.id).where(in_campaign, Scene.round_id.is_not(None)).limit(1)
+    waits.campaign.has_waits = bool(waiting or db.session.scalar(dormant))
 
 
-def _set_alarm(table: CampaignWaits) -> None:
-    """One row in the outbox brings the server back when the next thing is due."""
-    line = f"alarm {table.campaign.id}"
+def _set_alarm(waits: CampaignWaits) -> None:
+    """Replaces the campaign's one row in the outbox that brings the server back when the next thing is due."""
+    line = f"alarm {waits.campaign.id}"
     db.session.execute(delete(Outgoing).where(Outgoing.line == line))
-    if moments := [moment for wait in table.live for moment in _moments(table, wait).values()]:
-        outbox.queue("news", {"waits": True}, campaign_id=table.campaign.id, line=line, due_at=min(moments))
+    times = [time for wait in waits.live for time in _schedule(waits, wait).values()]
+    if times:
+        outbox.queue("news", {"waits": True}, campaign_id=waits.campaign.id, line=line, due_at=min(times))

@@ -1,4 +1,4 @@
-"""Who a scene waits on, as far as one reader may know."""
+"""Reading who a scene waits on, and who has been silent longest, as far as one reader may know."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, func, or_
 
 from pbp import access
 from pbp.access import Reader, first_visible_position, in_audience, visible
-from pbp.db.session import fetch
+from pbp.db.session import AnyRow, fetch
 from pbp.effects.preferences import away_until
 from pbp.errors import Missing
 from pbp.models import Call, Character, Member, Pace, Post, Presence, Scene, Turn, Wait, db, now
@@ -20,15 +20,15 @@ USUAL_HOURS = 48
 # The least that is allowed from somebody's arrival or return, or from the end of a pause.
 GRACE = timedelta(hours=24)
 
-_since = first_visible_position(Wait.scene_id)
+_first_visible = first_visible_position(Wait.scene_id)
 WAIT_VISIBLE = and_(
     in_audience(Wait.audience),
-    or_(Wait.clock >= _since, and_(Wait.kind == WaitKind.TURN, _since.is_not(None))),
+    or_(Wait.clock >= _first_visible, and_(Wait.kind == WaitKind.TURN, _first_visible.is_not(None))),
     or_(Wait.post_id.is_(None), exists().where(Post.id == Wait.post_id, visible(Post)).correlate(Wait)),
 )
-_LINES = (
-    select(Wait, Presence, Scene.title, Member.name, Member.unclaimed)
-    .add_columns(Character.name, Character.portrait_id, Call.token)
+_WAITS = (
+    select(Wait, Presence, Scene.title, Member.name.label("member_name"), Member.unclaimed)
+    .add_columns(Character.name.label("character_name"), Character.portrait_id, Call.token)
     .join(Scene, Scene.id == Wait.scene_id)
     .outerjoin(Member, Member.id == Wait.member_id)
     .outerjoin(Presence, Presence.member_id == Wait.member_id)
@@ -37,13 +37,15 @@ _LINES = (
     .where(Wait.campaign_id == bindparam("campaign"), WAIT_VISIBLE)
     .order_by(Wait.clock, Member.joined_at, Character.created_at, Wait.created_at)
 )
-_LIVE = _LINES.where(~Wait.over)
-_IN_SCENE = _LIVE.where(Wait.scene_id == bindparam("scene"))
-_SOME = _LINES.where(Wait.id.in_(bindparam("ids", expanding=True)))
+_IN_CAMPAIGN = _WAITS.where(~Wait.over)
+_IN_SCENE = _IN_CAMPAIGN.where(Wait.scene_id == bindparam("scene"))
+_BY_ID = _WAITS.where(Wait.id.in_(bindparam("ids", expanding=True)))
 
 
 @dataclass(slots=True)
 class WaitView:
+    """One wait, as one reader may see it."""
+
     id: str
     kind: str
     scene_id: str
@@ -63,106 +65,139 @@ class WaitView:
     due_at: datetime | None
     done_at: datetime | None
     away_until: datetime | None
-    # It is asked of an imported place that nobody has taken yet.
+    # It is asked of a placeholder member whom nobody has claimed yet.
     unclaimed: bool
     # Done in a way that the table cannot see.
     unseen: bool
-    # For the GMs.
+    # The member's standing orders, which only GMs get.
     orders: str | None
 
     @property
     def is_open(self) -> bool:
+        """Whether the move is still awaited, as far as the reader knows."""
         return self.state == "open"
 
     @property
     def overdue(self) -> bool:
+        """Whether it is open and its deadline has passed."""
         return self.is_open and self.due_at is not None and self.due_at <= now()
 
     @property
     def path(self) -> str:
+        """The address of the post that asks for the move, or else of the scene."""
         return f"/p/{self.post_id}" if self.post_id else f"/s/{self.scene_id}"
 
 
 def campaign_pace(campaign_id: str) -> Pace:
+    """Returns a campaign's pace, or the default one if none has been set."""
     return db.session.get(Pace, campaign_id) or Pace(campaign_id=campaign_id, hours=USUAL_HOURS, auto_skip=False)
 
 
-def wait_deadline(wait: Wait, of: Presence | None) -> datetime | None:
+def wait_deadline(wait: Wait, presence: Presence | None) -> datetime | None:
+    """Returns when a wait falls due, put off by any absence of its member. A halted wait has no deadline."""
     if wait.halted or wait.due_at is None:
         return None
-    if of and of.away_from and of.away_until and of.away_from < wait.due_at and of.away_until > wait.created_at:
-        return max(wait.due_at, of.away_until + GRACE)
+    if not presence or not presence.away_from or not presence.away_until:
+        return wait.due_at
+    if presence.away_from < wait.due_at and presence.away_until > wait.created_at:
+        return max(wait.due_at, presence.away_until + GRACE)
     return wait.due_at
 
 
 def is_settled(wait: Wait) -> bool:
     """Whether all who know of a wait can see that it has ended."""
-    return bool(wait.waived) or (wait.done_for is not None and both(wait.done_for, wait.audience) == wait.audience)
+    if wait.waived:
+        return True
+    return wait.done_for is not None and both(wait.done_for, wait.audience) == wait.audience
 
 
-def _lines(reader: Reader, statement: Select[*tuple[Any, ...]], **values: Any) -> list[WaitView]:
-    return [_line(reader, *row) for row in db.session.execute(statement, reader.bound(**values))]
+def _load_waits(reader: Reader, statement: Select[*tuple[Any, ...]], **values: Any) -> list[WaitView]:
+    return [_wait_view(reader, row) for row in db.session.execute(statement, reader.bound(**values))]
 
 
-def _line(
-    reader: Reader,
-    wait: Wait,
-    of: Presence | None,
-    scene: str,
-    player: str | None,
-    unclaimed: bool | None,
-    character: str | None,
-    portrait_id: str | None,
-    token: str | None,
-) -> WaitView:
+def _asks(wait: Wait, token: str | None) -> str:
+    match wait.kind:
+        case WaitKind.NAMED:
+            return "A post"
+        case WaitKind.TURN:
+            return "A turn"
+        case WaitKind.CALL:
+            return f"A roll: {token}"
+        case WaitKind.DEFENCE:
+            return "A defence"
+        case _:
+            return "What happens next"
+
+
+def _state(wait: Wait, done: bool) -> str:
+    if done:
+        return "done"
+    if wait.waived:
+        return wait.waived
+    return "over" if wait.over else "open"
+
+
+def _wait_view(reader: Reader, row: AnyRow) -> WaitView:
+    wait: Wait = row.Wait
+    presence: Presence | None = row.Presence
     done = reader.in_audience(wait.done_for)
-    due_at = wait_deadline(wait, of)
-    if due_at and unclaimed and not wait.lapsed:
+    due_at = wait_deadline(wait, presence)
+    if due_at and row.unclaimed and not wait.lapsed:
         # They will have at least this long from when they arrive.
         due_at = max(due_at, now() + GRACE)
-    asks = {"named": "A post", "turn": "A turn", "call": f"A roll: {token}", "defence": "A defence"}
     return WaitView(
         id=wait.id,
         kind=wait.kind,
         scene_id=wait.scene_id,
-        scene=scene,
+        scene=row.title,
         post_id=wait.post_id,
         member_id=wait.member_id,
         character_id=wait.character_id,
-        portrait_id=portrait_id,
-        name=character or player or "The GM",
-        asks=asks.get(wait.kind, "What happens next"),
+        portrait_id=row.portrait_id,
+        name=row.character_name or row.member_name or "The GM",
+        asks=_asks(wait, row.token),
         note=wait.note,
-        state="done" if done else wait.waived or ("over" if wait.over else "open"),
+        state=_state(wait, done),
         mine=wait.member_id == reader.member.id if wait.member_id else reader.is_gm,
         since=wait.created_at,
         due_at=due_at,
         done_at=wait.done_at if done else None,
-        away_until=away_until(of),
-        unclaimed=bool(unclaimed),
+        away_until=away_until(presence),
+        unclaimed=bool(row.unclaimed),
         unseen=done and not is_settled(wait),
-        orders=of.orders if of and reader.is_gm else None,
+        orders=presence.orders if presence and reader.is_gm else None,
     )
 
 
 def waits_in_scene(reader: Reader, scene: Scene) -> list[WaitView]:
-    return _lines(reader, _IN_SCENE, scene=scene.id) if scene.has_waits and not reader.campaign.archived else []
+    """Returns a scene's waits that are not over, oldest first."""
+    if not scene.has_waits or reader.campaign.archived:
+        return []
+    return _load_waits(reader, _IN_SCENE, scene=scene.id)
 
 
 def waits_in_campaign(reader: Reader) -> list[WaitView]:
-    return _lines(reader, _LIVE) if reader.campaign.has_waits and not reader.campaign.archived else []
+    """Returns the waits that are not over in all of the reader's scenes, oldest first."""
+    if not reader.campaign.has_waits or reader.campaign.archived:
+        return []
+    return _load_waits(reader, _IN_CAMPAIGN)
 
 
 def waits_by_id(reader: Reader, ids: Sequence[str]) -> dict[str, WaitView]:
-    return {line.id: line for line in _lines(reader, _SOME, ids=list(ids))} if ids else {}
+    """Returns those of some waits that the reader can see, even if they are over."""
+    if not ids:
+        return {}
+    return {view.id: view for view in _load_waits(reader, _BY_ID, ids=list(ids))}
 
 
 def find_wait(user_id: str, wait_id: str) -> tuple[Reader, WaitView]:
-    found = db.session.get(Wait, wait_id)
-    reader = access.campaign(user_id, found.campaign_id if found else "")
-    for line in waits_by_id(reader, [wait_id]).values():
-        return reader, line
-    raise Missing
+    """Returns a wait with the user as a reader of its campaign, or raises `Missing` if they cannot see it."""
+    wait = db.session.get(Wait, wait_id)
+    reader = access.campaign(user_id, wait.campaign_id if wait else "")
+    view = waits_by_id(reader, [wait_id]).get(wait_id)
+    if view is None:
+        raise Missing
+    return reader, view
 
 
 @dataclass(frozen=True)
@@ -175,7 +210,7 @@ class WaitProgress:
 
     @property
     def version(self) -> str:
-        """Empty while nothing has happened."""
+        """A value for a form to send back, to show what its sender saw. It is empty while nothing has happened."""
         return f"{self.post_id or ''} {'ended' if self.ended else ''}".strip()
 
 
@@ -210,6 +245,8 @@ def _turn_has_ended(wait: Wait) -> bool:
 
 @dataclass(slots=True)
 class SpotlightRow:
+    """A player, when they last posted in character, and when they are away."""
+
     member_id: str
     name: str
     spoke_at: datetime | None
@@ -219,6 +256,7 @@ class SpotlightRow:
 
 
 def _last_spoke() -> ColumnElement[Any]:
+    """Selects the time of a member's latest post in character that the reader can see."""
     latest = (
         select(Post.created_at)
         .where(Post.scene_id == Scene.id, Post.member_id == Member.id, ~Post.ooc, visible(Post, Scene.id))
@@ -232,7 +270,8 @@ def _last_spoke() -> ColumnElement[Any]:
 
 
 _SPOTLIGHT = (
-    select(Member.id, Member.name, _last_spoke(), Presence.away_from, Presence.away_until, Presence.orders)
+    select(Member.id.label("member_id"), Member.name, _last_spoke().label("spoke_at"))
+    .add_columns(Presence.away_from, Presence.away_until, Presence.orders)
     .outerjoin(Presence, Presence.member_id == Member.id)
     .where(Member.campaign_id == bindparam("campaign"), Member.role == Role.PLAYER, Member.left_at.is_(None))
     .order_by(Member.joined_at)
@@ -240,11 +279,12 @@ _SPOTLIGHT = (
 
 
 def load_spotlight(reader: Reader) -> list[SpotlightRow]:
-    """The players, from the longest silent on, by the posts in character that the reader can see."""
-    voices = [SpotlightRow(*row) for row in fetch(_SPOTLIGHT, reader.bound())]
-    for voice in voices:
-        if not reader.is_gm and voice.member_id != reader.member.id:
-            voice.orders = None
-        if voice.away_until and voice.away_until <= now():
-            voice.away_from = voice.away_until = None
-    return sorted(voices, key=lambda voice: voice.spoke_at.timestamp() if voice.spoke_at else 0)
+    """Returns the players, from the longest silent on, by the posts in character that the reader can see."""
+    players = [SpotlightRow(**row._asdict()) for row in fetch(_SPOTLIGHT, reader.bound())]
+    for player in players:
+        if not reader.is_gm and player.member_id != reader.member.id:
+            player.orders = None
+        if player.away_until and player.away_until <= now():
+            player.away_from = None
+            player.away_until = None
+    return sorted(players, key=lambda player: player.spoke_at.timestamp() if player.spoke_at else 0)

@@ -18,87 +18,119 @@ from pbp.models.posts import is_taken_down
 from pbp.turns import order
 from pbp.turns.queries import campaign_pace, is_settled
 
-Key = tuple[str, str | None, str | None]
+# What a wait is for: its source, its character and its member.
+WaitKey = tuple[str, str | None, str | None]
 
 
-def _key(wait: Wait) -> Key:
+def _key(wait: Wait) -> WaitKey:
     return wait.source, wait.character_id, wait.member_id
 
 
+def _by_scene(waits: list[Wait]) -> dict[str, list[Wait]]:
+    grouped = defaultdict(list)
+    for wait in waits:
+        grouped[wait.scene_id].append(wait)
+    return grouped
+
+
 class CampaignWaits:
-    """One campaign's waits. `by` is the member whose deed is being followed up, who needs no telling."""
+    """One campaign's waits. `by` is the member whose action is being followed up, who needs no telling."""
 
     def __init__(self, campaign: Campaign, by: str | None = None) -> None:
         db.session.flush()
-        self.campaign, self.by = campaign, by
+        self.campaign = campaign
+        self.by = by
         self.pace = campaign_pace(campaign.id)
-        # An imported place keeps its moves for the person who will take it.
-        self.members = {
-            each.id: each for each in placeholders.members_and_placeholders(campaign.id) if each.role != Role.SPECTATOR
-        }
+        # A placeholder member keeps its moves for the person who will claim it.
+        members = placeholders.members_and_placeholders(campaign.id)
+        self.members = {member.id: member for member in members if member.role != Role.SPECTATOR}
         self.gms = [each for each in self.members.values() if each.role == Role.GM and not each.unclaimed]
-        self.waits = list(db.session.scalars(select(Wait).where(Wait.campaign_id == campaign.id, ~Wait.over)))
-        self.seated = cache(access.scene_audience)
+        # Those that end from here on stay in the list, so that their end can be announced.
+        self.all = list(db.session.scalars(select(Wait).where(Wait.campaign_id == campaign.id, ~Wait.over)))
+        self._scene_audience = cache(access.scene_audience)
 
     @property
     def live(self) -> list[Wait]:
-        return [wait for wait in self.waits if not wait.over]
+        """The waits that are not over."""
+        return [wait for wait in self.all if not wait.over]
 
     def awaited(self, wait: Wait) -> list[Member]:
+        """Returns who must make a wait's move: its member, or else the GMs."""
         return [self.members[wait.member_id]] if wait.member_id else self.gms
 
     def is_unclaimed(self, wait: Wait) -> bool:
+        """Whether a wait is on a placeholder member whom nobody has claimed."""
         return any(each.unclaimed for each in self.awaited(wait))
 
-    def begin(self, fresh: list[Wait]) -> None:
-        for wait in fresh:
-            wait.campaign_id, wait.clock = self.campaign.id, self.campaign.clock
-            self.waits.append(add(wait))
+    def begin(self, new_waits: list[Wait]) -> None:
+        """Stores new waits, and tells those who are awaited."""
+        for wait in new_waits:
+            wait.campaign_id = self.campaign.id
+            wait.clock = self.campaign.clock
+            self.all.append(add(wait))
             notices.tell((each for each in self.awaited(wait) if each.id != self.by), "awaited", wait)
             if self.is_unclaimed(wait):
                 # No deadline will bring it to their notice.
                 notices.tell((each for each in self.gms if each.id != self.by), "away", wait)
-        for scene_id in {wait.scene_id for wait in fresh}:
-            if told := [each.id for each in fresh if each.scene_id == scene_id and each.audience == EVERYONE]:
-                outbox.queue_for_discord(self.campaign, {"waits": told})
+        for in_scene in _by_scene(new_waits).values():
+            public_ids = [wait.id for wait in in_scene if wait.audience == EVERYONE]
+            if public_ids:
+                outbox.queue_for_discord(self.campaign, {"waits": public_ids})
 
     def catch_up(self) -> None:
+        """Updates each wait from what has happened, and begins those that rounds and calls now ask for."""
         db.session.flush()
-        wanted = {_key(wait): wait for wait in (*self._turns(), *self._calls())}
+        wanted = {_key(wait): wait for wait in (*self._turn_waits(), *self._call_waits())}
         for wait in self.live:
-            self._follow(wait, wanted.pop(_key(wait), None))
+            self._update(wait, wanted.pop(_key(wait), None))
         if wanted:
-            sources = {source for source, _, _ in wanted}
-            skipped = select(Wait).where(Wait.source.in_(sources), Wait.waived.is_not(None), Wait.kind != WaitKind.TURN)
-            dealt_with = set(map(_key, db.session.scalars(skipped)))
-            self.begin([self._timed(wait) for key, wait in wanted.items() if key not in dealt_with])
-        scenes = defaultdict(list)
-        for wait in self.live:
-            scenes[wait.scene_id].append(wait)
-        for scene_id, each in scenes.items():
-            self._move_on(scene_id, each)
+            self._begin_unless_waived(list(wanted.values()))
+        for scene_id, in_scene in _by_scene(self.live).items():
+            self._end_answered(in_scene)
+            self._update_gm_wait(scene_id, in_scene)
+
+    def _begin_unless_waived(self, wanted: list[Wait]) -> None:
+        """Begins waits, but not for a roll that has been skipped or passed already."""
+        sources = {wait.source for wait in wanted}
+        waived = select(Wait).where(Wait.source.in_(sources), Wait.waived.is_not(None), Wait.kind != WaitKind.TURN)
+        waived_keys = {_key(wait) for wait in db.session.scalars(waived)}
+        self.begin([self._with_deadline(wait) for wait in wanted if _key(wait) not in waived_keys])
 
     def can_act(self, member_id: str | None, scene_id: str, position: int, audience: Audience = EVERYONE) -> bool:
+        """Whether a member plays, and can see what stands at a position in a scene for an audience."""
         member = self.members.get(member_id or "")
         if member is None:
             return False
-        return member.role == Role.GM or includes(both(audience, self.seated(scene_id, position)), member.id)
+        return member.role == Role.GM or includes(both(audience, self._scene_audience(scene_id, position)), member.id)
 
-    def _timed(self, wait: Wait) -> Wait:
-        wait.due_at = now() + timedelta(hours=self.pace.hours) if self.pace.hours and wait.member_id else None
+    def _with_deadline(self, wait: Wait) -> Wait:
+        """Gives a new wait on a player the campaign's usual deadline, if it has one."""
+        if self.pace.hours and wait.member_id:
+            wait.due_at = now() + timedelta(hours=self.pace.hours)
         return wait
 
-    def _turns(self) -> Iterator[Wait]:
+    def _turn_waits(self) -> Iterator[Wait]:
+        """Yields an unstored wait for each character whose turn it is."""
         playing = select(Scene).where(Scene.campaign_id == self.campaign.id, Scene.round_id.is_not(None), ~Scene.closed)
         for scene in db.session.scalars(playing).all():
-            standing = order.turn_order(scene)
-            for place in standing.up if standing else ():
-                player = place.character.member_id
-                player = player if self.can_act(player, scene.id, self.campaign.clock) else None
-                who = {"member_id": player, "character_id": place.character.id}
-                yield Wait(scene_id=scene.id, kind="turn", source=scene.round_id, audience=EVERYONE, **who)
+            turn_order = order.turn_order(scene)
+            if turn_order is None:
+                continue
+            for participant in turn_order.up:
+                member_id = participant.character.member_id
+                if not self.can_act(member_id, scene.id, self.campaign.clock):
+                    member_id = None
+                yield Wait(
+                    scene_id=scene.id,
+                    kind=WaitKind.TURN,
+                    source=scene.round_id,
+                    member_id=member_id,
+                    character_id=participant.character.id,
+                    audience=EVERYONE,
+                )
 
-    def _calls(self) -> Iterator[Wait]:
+    def _call_waits(self) -> Iterator[Wait]:
+        """Yields an unstored wait for each character who has yet to answer a call or an opposed roll."""
         unanswered = (
             select(Call, Character, Post)
             .select_from(Character)
@@ -112,36 +144,51 @@ class CampaignWaits:
         )
         for call, character, post in db.session.execute(unanswered).all():
             if not is_taken_down(post):
-                yield self._asked(call, character, post)
+                yield self._call_wait(call, character, post)
 
-    def _asked(self, call: Call, character: Character, post: Post) -> Wait:
-        audience, player = both(post.audience, call.audience or EVERYONE), character.member_id
+    def _call_wait(self, call: Call, character: Character, post: Post) -> Wait:
+        """Returns the wait for one character's roll. It falls to the GMs if the player cannot see the call."""
+        audience = both(post.audience, call.audience or EVERYONE)
         if call.roll and db.session.get_one(Roll, (post.campaign_id, call.roll)).held_for is not None:
             audience = GMS
-        if not player or not self.can_act(player, post.scene_id, post.position, audience):
-            audience, player = GMS, None
+        member_id = character.member_id
+        if not member_id or not self.can_act(member_id, post.scene_id, post.position, audience):
+            audience = GMS
+            member_id = None
         elif call.secrecy:
             # Who has answered a secret call is not for the others to know.
-            audience = only([player])
-        kind, who = "defence" if call.roll else "call", {"member_id": player, "character_id": character.id}
-        return Wait(scene_id=post.scene_id, kind=kind, source=call.id, post_id=post.id, audience=audience, **who)
+            audience = only([member_id])
+        return Wait(
+            scene_id=post.scene_id,
+            kind=WaitKind.DEFENCE if call.roll else WaitKind.CALL,
+            source=call.id,
+            post_id=post.id,
+            member_id=member_id,
+            character_id=character.id,
+            audience=audience,
+        )
 
-    def _follow(self, wait: Wait, wanted: Wait | None) -> None:
-        gone = wait.member_id and not self.can_act(wait.member_id, wait.scene_id, self.campaign.clock)
-        if gone or db.session.get_one(Scene, wait.scene_id).closed:
+    def _update(self, wait: Wait, wanted: Wait | None) -> None:
+        """Updates a stored wait. `wanted` is the same wait as a round or a call now asks for it, if one does."""
+        has_left = wait.member_id is not None and not self.can_act(wait.member_id, wait.scene_id, self.campaign.clock)
+        if has_left or db.session.get_one(Scene, wait.scene_id).closed:
             wait.over = True
         elif wait.kind == WaitKind.NAMED:
             self._look_for_post(wait)
         elif wanted:
-            wait.scene_id, wait.audience = wanted.scene_id, wanted.audience
-            self._mark(wait, None)
+            wait.scene_id = wanted.scene_id
+            wait.audience = wanted.audience
+            self._set_move(wait, None)
         elif wait.kind == WaitKind.TURN:
             wait.over = True
         elif wait.kind != WaitKind.GM:
             self._look_for_roll(wait)
 
     def _look_for_post(self, wait: Wait) -> None:
-        """A whisper or an aside may be a mere question, so only a post for the whole scene is a move."""
+        """Marks a named wait as done if its member has posted since.
+
+        A whisper or an aside may be a mere question, so only a post for the whole scene is a move.
+        """
         theirs = select(Character.id).where(Character.campaign_id == wait.campaign_id)
         theirs = theirs.where(Character.member_id == wait.member_id)
         moves = select(Post).where(Post.scene_id == wait.scene_id, Post.position > wait.clock, ~Post.withdrawn)
@@ -150,44 +197,58 @@ class CampaignWaits:
         if not db.session.get_one(Scene, wait.scene_id).ooc:
             moves = moves.where(~Post.ooc)
         post = db.session.scalar(moves.order_by(Post.audience != EVERYONE, Post.position).limit(1))
-        self._mark(wait, post)
+        self._set_move(wait, post)
 
     def _look_for_roll(self, wait: Wait) -> None:
-        answer, call = db.session.get(Answer, (wait.source, wait.character_id)), db.session.get_one(Call, wait.source)
+        """Marks the wait for a call or a defence as done if it has its roll, and otherwise ends it."""
+        answer = db.session.get(Answer, (wait.source, wait.character_id))
+        call = db.session.get_one(Call, wait.source)
         if not answer or not answer.roll or call.closed or is_taken_down(db.session.get_one(Post, call.post_id)):
             wait.over = True
             return
-        self._mark(wait, db.session.get_one(Roll, (wait.campaign_id, answer.roll)))
+        self._set_move(wait, db.session.get_one(Roll, (wait.campaign_id, answer.roll)))
         # What comes of a defence is on the desk, if it needs a GM at all.
         wait.over = wait.kind == WaitKind.DEFENCE and is_settled(wait)
 
-    def _mark(self, wait: Wait, move: Post | Roll | None) -> None:
-        wait.done_for = either(move.audience, only(filter(None, [wait.member_id]))) if move else None
-        wait.done_at = move.created_at if move else None
+    def _set_move(self, wait: Wait, move: Post | Roll | None) -> None:
+        """Records the post or roll that a wait was for or, with None, that there is none."""
+        if move:
+            mover = only([wait.member_id]) if wait.member_id else GMS
+            wait.done_for = either(move.audience, mover)
+            wait.done_at = move.created_at
+        else:
+            wait.done_for = None
+            wait.done_at = None
         if not wait.waived:
             wait.ended = move.position if move else None
 
-    def _move_on(self, scene_id: str, live: list[Wait]) -> None:
-        """Clears what a GM has since answered, and makes it the GMs' move when nobody else has one."""
+    def _end_answered(self, in_scene: list[Wait]) -> None:
+        """Ends each group of waits that were asked for together, once all are settled and a GM has answered."""
         groups = defaultdict(list)
-        for wait in live:
-            if wait.kind not in ("gm", "turn"):
+        for wait in in_scene:
+            if wait.kind not in (WaitKind.GM, WaitKind.TURN):
                 groups[wait.source, wait.audience].append(wait)
         for group in groups.values():
-            if all(map(is_settled, group)) and self._answered(group, openly=True):
+            if all(map(is_settled, group)) and self._gm_has_answered(group, openly=True):
                 for wait in group:
                     wait.over = True
-        rest = [wait for wait in live if not wait.over and wait.kind != WaitKind.GM]
-        theirs = bool(rest) and all(wait.ended for wait in rest) and not self._answered(rest, openly=False)
-        current = next((wait for wait in live if wait.kind == WaitKind.GM), None)
-        if current:
-            current.over = not theirs
-        elif theirs:
-            self.begin([Wait(scene_id=scene_id, kind="gm", source="gm", audience=GMS)])
 
-    def _answered(self, group: list[Wait], openly: bool) -> bool:
+    def _update_gm_wait(self, scene_id: str, in_scene: list[Wait]) -> None:
+        """Makes it the GMs' move when nobody else has one, and ends that wait otherwise."""
+        others = [wait for wait in in_scene if not wait.over and wait.kind != WaitKind.GM]
+        all_have_moved = bool(others) and all(wait.ended for wait in others)
+        is_gms_move = all_have_moved and not self._gm_has_answered(others, openly=False)
+        gm_wait = next((wait for wait in in_scene if wait.kind == WaitKind.GM), None)
+        if gm_wait:
+            gm_wait.over = not is_gms_move
+        elif is_gms_move:
+            self.begin([Wait(scene_id=scene_id, kind=WaitKind.GM, source=WaitKind.GM, audience=GMS)])
+
+    def _gm_has_answered(self, group: list[Wait], openly: bool) -> bool:
+        """Whether a GM has posted since the last of some waits ended: if `openly`, for all of their audience."""
         scene = db.session.get_one(Scene, group[0].scene_id)
-        later = select(Post.id).where(Post.scene_id == scene.id, Post.position > max(each.ended or 0 for each in group))
+        last_ended = max(wait.ended or 0 for wait in group)
+        later = select(Post.id).where(Post.scene_id == scene.id, Post.position > last_ended)
         gms = [each.id for each in self.members.values() if each.role == Role.GM]
         later = later.where(Post.member_id.in_(gms), or_(~Post.ooc, Post.ooc == scene.ooc))
         if openly:

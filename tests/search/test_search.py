@@ -5,8 +5,7 @@ from sqlalchemy import select
 
 from pbp.models import SearchEntry, db
 from pbp.posts import search_index
-from pbp.search import queries
-from pbp.search.queries import _statement
+from pbp.search import candidates, queries
 from tests.support.cast import words
 
 
@@ -139,16 +138,17 @@ def test_a_snippet_is_escaped_marks_its_matches_and_keeps_spoilers_shut(table):
 
 
 def test_pages_of_hits_leave_none_out_however_far_they_lie_apart(table, monkeypatch):
-    for name, value in (("PAGE", 2), ("MAX_READ", 3), ("NEWEST", 4)):
-        monkeypatch.setattr(queries, name, value)
-    _statement.cache_clear()
+    monkeypatch.setattr(queries, "PAGE", 2)
+    monkeypatch.setattr(queries, "MAX_READ", 3)
+    monkeypatch.setattr(candidates, "MAX_SCANNED", 4)
+    candidates._postgresql_scan.cache_clear()
     posts = [table.player.post(table.scene, "red fox" if n < 5 or n == 12 else "fox, red") for n in range(13)]
     seen, before = [], ""
     while before is not None:
         answer = ask(table, table.second, '"red fox"', before=before)
         seen, before = seen + answer["posts"], answer["before"]
         assert len(answer["posts"]) <= 2
-    _statement.cache_clear()
+    candidates._postgresql_scan.cache_clear()
     assert [post["id"] for post in seen] == [post["id"] for post in reversed(posts) if post["text"] == "red fox"]
 
 
