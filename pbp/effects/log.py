@@ -13,7 +13,7 @@ def record(
     about: Post | Roll | Scene | None = None,
     audience: Audience = EVERYONE,
 ) -> LogLine:
-    """Writes a line in the moderation log."""
+    """Writes a line in the moderation log, at the campaign's current clock. It does not advance the clock."""
     if isinstance(about, Post) and about.approved_id is None:
         # The reason may speak of words that never get approved.
         audience = both(audience, only([about.member_id]))

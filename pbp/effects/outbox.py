@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from pbp.access import Reader
 from pbp.models import Campaign, Outgoing, Post, Webhook, db, now
 from pbp.models.base import Json
+from pbp.models.outbox import Channel
 
 # Set when this process has committed work, so that its worker begins without waiting for the next poll.
 work_queued = threading.Event()
@@ -37,14 +38,14 @@ def _wake_worker(_session: Session) -> None:
 
 
 def queue_news(reader: Reader, post: Post | None = None, *, is_new: bool = False, waits: bool = False) -> None:
-    """Has the background work out who should hear of a post and, with `waits`, whose move it is."""
+    """Has the background work out whom to notify of a post and, with `waits`, whose move it is."""
     news: Json = {"by": reader.member.id}
     if post:
         news["posts"] = {post.id: is_new}
     if waits:
         news["waits"] = True
     if post or waits:
-        queue("news", news, campaign_id=reader.campaign.id)
+        queue(Channel.NEWS, news, campaign_id=reader.campaign.id)
 
 
 def mark_waits_stale(reader: Reader) -> None:
@@ -53,6 +54,12 @@ def mark_waits_stale(reader: Reader) -> None:
 
 
 def queue_for_discord(campaign: Campaign, subject: Json) -> None:
-    """To the campaign's Discord channel, if it has one."""
-    if (webhook := db.session.get(Webhook, campaign.id)) and not webhook.stopped:
-        queue("discord", subject, campaign_id=campaign.id, line=f"discord {campaign.id}")
+    """Queues a message for the campaign's Discord channel, if it has one that works."""
+    webhook = db.session.get(Webhook, campaign.id)
+    if webhook and not webhook.stopped:
+        queue(Channel.DISCORD, subject, campaign_id=campaign.id, line=discord_line(campaign.id))
+
+
+def discord_line(campaign_id: str) -> str:
+    """The `line` that keeps a campaign's Discord messages in order."""
+    return f"discord {campaign_id}"

@@ -1,4 +1,4 @@
-"""Where each person can be reached, what they want to hear, and when they are away."""
+"""Where each person can be reached, what they want to be told, and when they are away."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -7,38 +7,47 @@ from flask import current_app
 from sqlalchemy import select
 
 from pbp.models import Choices, Device, Mailbox, Presence, db, now
-from pbp.models.notices import TOPICS
+from pbp.models.notices import TOPICS, MailTime
+from pbp.models.waits import NoticeLevel
 
 DIGEST_HOUR = 7
 
 
 def has_mail() -> bool:
+    """Whether this server is set up to send e-mail."""
     return current_app.config["PBP"].mail is not None
 
 
 def choices(user_id: str) -> Choices:
-    usual = {"email": list(TOPICS), "push": list(TOPICS), "mail_time": "at-once", "digest_hour": DIGEST_HOUR}
-    return db.session.get(Choices, user_id) or Choices(user_id=user_id, **usual)
+    """A person's notification settings, or the defaults as an unsaved row."""
+    return db.session.get(Choices, user_id) or Choices(
+        user_id=user_id, email=list(TOPICS), push=list(TOPICS), mail_time=MailTime.AT_ONCE, digest_hour=DIGEST_HOUR
+    )
 
 
 def mailbox(user_id: str) -> Mailbox:
+    """A person's mailbox, or an empty one as an unsaved row."""
     return db.session.get(Mailbox, user_id) or Mailbox(user_id=user_id, asked_at=[])
 
 
 def devices(user_id: str) -> Sequence[Device]:
+    """The browsers that a person has subscribed to push, oldest first."""
     return db.session.scalars(select(Device).where(Device.user_id == user_id).order_by(Device.created_at)).all()
 
 
 def presence(member_id: str) -> Presence:
-    return db.session.get(Presence, member_id) or Presence(member_id=member_id, orders="", level="mine")
+    """A member's presence, or the default as an unsaved row."""
+    return db.session.get(Presence, member_id) or Presence(member_id=member_id, orders="", level=NoticeLevel.MINE)
 
 
 def away_until(of: Presence | None) -> datetime | None:
-    """When they will be back, if they are away now."""
-    return of.away_until if of and of.away_from and of.away_until and of.away_from <= now() < of.away_until else None
+    """When a member will be back, if they are away now."""
+    if of is None or of.away_from is None or of.away_until is None:
+        return None
+    return of.away_until if of.away_from <= now() < of.away_until else None
 
 
 def absence(member_id: str) -> Presence | None:
-    """Their away dates, unless those have passed."""
+    """A member's presence if it has away dates that have not passed, and otherwise None."""
     found = presence(member_id)
     return found if found.away_until and found.away_until > now() else None

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import nullcontext
 from datetime import timedelta
 from itertools import takewhile
 
@@ -15,17 +14,24 @@ from pbp.effects import preferences
 from pbp.locking import advance_clock
 from pbp.models import Campaign, Outgoing, Post, db, now
 from pbp.models.base import Json
+from pbp.models.outbox import Channel
 from pbp.notifications import news
 from pbp.notifications.channels import discord, mail, push
 from pbp.notifications.channels.errors import RetryLater, Undeliverable
 from pbp.turns import deadlines
 
-SENDERS: dict[str, Callable[[Outgoing], None]] = {"email": mail.send, "push": push.send, "discord": discord.send}
-LONGEST_TRY = 60
+SENDERS: dict[str, Callable[[Outgoing], None]] = {
+    Channel.EMAIL: mail.send,
+    Channel.PUSH: push.send,
+    Channel.DISCORD: discord.send,
+}
+MAX_SEND_SECONDS = 60
 # Longer than any try, so that a row comes back only when the process that took it has died.
 LEASE = timedelta(minutes=2)
-FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=30), timedelta(hours=1)
-PATIENCE = timedelta(days=3)
+FIRST_PAUSE = timedelta(seconds=30)
+MAX_PAUSE = timedelta(hours=1)
+# A message that has failed for this long is dropped.
+MAX_AGE = timedelta(days=3)
 MAX_NEWS_AT_ONCE = 50
 
 _ahead = aliased(Outgoing)
@@ -41,20 +47,24 @@ log = logging.getLogger(__name__)
 
 def ready() -> list[str]:
     """The channels that have work. This one read is all that an idle server does."""
-    return [row.channel for row in fetch(_CHANNELS, {"now": now()}) if row.channel != "email" or preferences.has_mail()]
+    channels = [row.channel for row in fetch(_CHANNELS, {"now": now()})]
+    return [channel for channel in channels if channel != Channel.EMAIL or preferences.has_mail()]
 
 
 def take_one(channel: str) -> bool:
-    """Returns whether there was anything to do."""
+    """Handles a channel's oldest row that is due. Returns whether there was one."""
     db.session.close()
     row = db.session.scalar(_NEXT, {"now": now(), "channel": channel})
     if row is None:
         return False
     db.session.expunge(row)
-    if channel != "news" and not _lease(row):
+    if channel != Channel.NEWS and not _lease(row):
         return True
     try:
-        (_follow_up if channel == "news" else _send)(row)
+        if channel == Channel.NEWS:
+            _handle_news(row)
+        else:
+            _send(row)
     except Exception as error:
         db.session.rollback()
         _failed(row, error)
@@ -62,7 +72,7 @@ def take_one(channel: str) -> bool:
 
 
 def _same(row: Outgoing) -> dict[str, object]:
-    """Matches nothing once another process has taken the row."""
+    """The filter for a row as it was read. It matches nothing once another process has taken the row."""
     return {"id": row.id, "due_at": row.due_at, "channel": row.channel}
 
 
@@ -71,6 +81,7 @@ def _remove(row: Outgoing) -> bool:
 
 
 def _lease(row: Outgoing) -> bool:
+    """Takes a row for this process, by putting it off. Returns False if another process was quicker."""
     until = now() + LEASE
     with transaction():
         taken = fetch(update(Outgoing).filter_by(**_same(row)).values(due_at=until).returning(Outgoing.id))
@@ -79,15 +90,22 @@ def _lease(row: Outgoing) -> bool:
 
 
 def _send(row: Outgoing) -> None:
-    # A socket's own timeout starts again with every byte that trickles in.
-    with Timeout(LONGEST_TRY, RetryLater("no answer in time")) if monkey.is_module_patched("socket") else nullcontext():
-        SENDERS[row.channel](row)
+    send = SENDERS[row.channel]
+    # A socket's own timeout starts again with every byte that trickles in. Only gevent can interrupt that.
+    if monkey.is_module_patched("socket"):
+        with Timeout(MAX_SEND_SECONDS, RetryLater("no answer in time")):
+            send(row)
+    else:
+        send(row)
     with transaction():
         _remove(row)
 
 
-def _follow_up(row: Outgoing) -> None:
-    """The row goes in the transaction that does its work, so that happens exactly once."""
+def _handle_news(row: Outgoing) -> None:
+    """Notifies members of posts and reviews the campaign's waits, which is where deadlines fire.
+
+    The row is removed in the transaction that does its work, so that happens exactly once.
+    """
     with transaction():
         # The campaign's lock comes before the row's, as it does for every writer.
         campaign = db.session.get(Campaign, row.campaign_id, with_for_update={"key_share": True})
@@ -110,7 +128,7 @@ def _follow_up(row: Outgoing) -> None:
 def _take_following(row: Outgoing) -> list[Json]:
     """Removes the news that the same member left right after a row, and returns it. So waits are reviewed once."""
     later = select(Outgoing.id, Outgoing.subject).where(
-        *_READY, Outgoing.campaign_id == row.campaign_id, Outgoing.channel == "news", Outgoing.id > row.id
+        *_READY, Outgoing.campaign_id == row.campaign_id, Outgoing.channel == Channel.NEWS, Outgoing.id > row.id
     )
     rows = fetch(later.order_by(Outgoing.id).limit(MAX_NEWS_AT_ONCE), {"now": now()})
     taken = list(takewhile(lambda other: other.subject.get("by") == row.subject.get("by"), rows))
@@ -120,18 +138,23 @@ def _take_following(row: Outgoing) -> list[Json]:
 
 
 def _failed(row: Outgoing, error: Exception) -> None:
-    asked = error.seconds if isinstance(error, RetryLater) else None
-    hopeless = isinstance(error, Undeliverable) or (row.channel != "news" and now() - row.created_at > PATIENCE)
-    if asked is None or hopeless:
-        fate = "is dropped" if hopeless else "will be tried again"
-        expected = isinstance(error, RetryLater | Undeliverable)
-        log.warning("Outgoing %s %s: %s", row.channel, fate, error, exc_info=None if expected else error)
-    pause = min(FIRST_PAUSE * 2 ** min(row.attempts, 10), LONGEST_PAUSE)
-    due_at = now() + (pause if asked is None else timedelta(seconds=max(asked, 1)))
-    with transaction():
-        if hopeless:
+    """Drops a row that has no hope, or else puts it off: for as long as the other side asked, or ever longer."""
+    too_old = row.channel != Channel.NEWS and now() - row.created_at > MAX_AGE
+    if isinstance(error, Undeliverable) or too_old:
+        _log_failure(row, error, "is dropped")
+        with transaction():
             _remove(row)
-        else:
-            db.session.execute(
-                update(Outgoing).filter_by(**_same(row)).values(attempts=row.attempts + 1, due_at=due_at)
-            )
+        return
+    if isinstance(error, RetryLater) and error.seconds is not None:
+        pause = timedelta(seconds=max(error.seconds, 1))
+    else:
+        _log_failure(row, error, "will be tried again")
+        pause = min(FIRST_PAUSE * 2 ** min(row.attempts, 10), MAX_PAUSE)
+    put_off = update(Outgoing).filter_by(**_same(row)).values(attempts=row.attempts + 1, due_at=now() + pause)
+    with transaction():
+        db.session.execute(put_off)
+
+
+def _log_failure(row: Outgoing, error: Exception, fate: str) -> None:
+    expected = isinstance(error, RetryLater | Undeliverable)
+    log.warning("Outgoing %s %s: %s", row.channel, fate, error, exc_info=None if expected else error)

@@ -12,19 +12,19 @@ from pbp.access import Reader, onlooker, visible
 from pbp.campaigns import cast
 from pbp.markup.mentions import mentioned
 from pbp.models import Campaign, Member, Notice, Post, ReadMark, Revision, Scene, db
-from pbp.models.kinds import Review, Role
-from pbp.models.notices import MAY_WAIT
+from pbp.models.kinds import Review, Role, WaitKind
+from pbp.models.notices import MAY_WAIT, NoticeKind
 from pbp.models.posts import is_taken_down
 from pbp.posts.redaction import PostRolls, RedactedPost, current_document, redact_for, rolls_of_posts
 from pbp.turns.queries import WaitView, waits_by_id, waits_in_campaign
 
 MAX_SHOWN = 50
-EXCERPT = 240
+MAX_EXCERPT = 240
 
 _unread = or_(Notice.late, func.coalesce(ReadMark.position, 0) < Post.position)
 _NOTICES = (
     # With the revision at hand, `current_document` needs no query for each post.
-    select(Notice, Post, Scene.title, _unread, Revision)
+    select(Notice, Post, Scene.title.label("scene_title"), _unread.label("unread"), Revision)
     .select_from(Notice)
     .outerjoin(Post, Post.id == Notice.post_id)
     .outerjoin(Revision, Revision.id == Post.latest_id)
@@ -35,29 +35,34 @@ _NOTICES = (
 )
 _UNANSWERED = and_(
     MAY_WAIT,
-    case((Notice.kind == "returned", Post.review == Review.RETURNED), else_=or_(Notice.kind == "paused", _unread)),
+    case(
+        (Notice.kind == NoticeKind.RETURNED, Post.review == Review.RETURNED),
+        else_=or_(Notice.kind == NoticeKind.PAUSED, _unread),
+    ),
 )
-_OF_POSTS = {
-    "mention": "{} mentioned you",
-    "whisper": "{} whispered to you",
-    "reply": "{} replied to you",
-    "answer": "{} answered your question",
-    "helped": "{} named you as a helper",
-    "held": "{}’s post waits for approval",
-    "returned": "A GM returned your post",
-    "post": "{} posted",
+_POST_HEADLINES: dict[str, str] = {
+    NoticeKind.MENTION: "{} mentioned you",
+    NoticeKind.WHISPER: "{} whispered to you",
+    NoticeKind.REPLY: "{} replied to you",
+    NoticeKind.ANSWER: "{} answered your question",
+    NoticeKind.HELPED: "{} named you as a helper",
+    NoticeKind.HELD: "{}’s post waits for approval",
+    NoticeKind.RETURNED: "A GM returned your post",
+    NoticeKind.POST: "{} posted",
 }
-_MOVES = {
-    "named": "The GM is waiting on {}",
-    "turn": "It is {}’s turn",
-    "call": "{} is asked to roll",
-    "defence": "{} must defend",
-    "gm": "Everyone is waiting on you",
+_MOVE_HEADLINES: dict[str, str] = {
+    WaitKind.NAMED: "The GM is waiting on {}",
+    WaitKind.TURN: "It is {}’s turn",
+    WaitKind.CALL: "{} is asked to roll",
+    WaitKind.DEFENCE: "{} must defend",
+    WaitKind.GM: "Everyone is waiting on you",
 }
 
 
 @dataclass(slots=True)
 class NoticeView:
+    """A notice or an awaited move, in words that its member may read."""
+
     # The notice's, or the wait's when it is a move.
     id: str
     kind: str
@@ -74,44 +79,52 @@ class NoticeView:
 
 
 def redacted_for(reader: Reader, post: Post, dice: PostRolls | None = None) -> RedactedPost:
-    """For a post that the reader can see."""
-    dice = rolls_of_posts(reader, [post.id])[post.id] if dice is None else dice
+    """A post as the reader may read it. The caller has checked that they can see the post."""
+    if dice is None:
+        dice = rolls_of_posts(reader, [post.id])[post.id]
     return redact_for(reader, current_document(reader, post), dice)
 
 
 def names(campaign: Campaign) -> list[markup.Name]:
+    """The names that a mention can use, as every member knows them."""
     return cast.load_cast(onlooker(campaign)).names()
 
 
 def is_mentioned(member: Member, document: markup.Document, cast: Sequence[markup.Name]) -> bool:
+    """Whether a document mentions a member, their character or, for a GM, the GMs."""
+    # None stands for the GMs.
     called = mentioned(document, cast)
     return member.id in called or (member.role == Role.GM and None in called)
 
 
 def read(reader: Reader, *conditions: ColumnElement[bool], limit: int = MAX_SHOWN) -> list[NoticeView]:
-    """Newest first. A notice about something that the reader cannot see now is left out."""
+    """The reader's notices that meet the conditions, newest first. One about what they cannot see now is left out."""
     rows = db.session.execute(_NOTICES.where(*conditions).limit(limit), reader.bound()).all()
-    lines = waits_by_id(reader, [notice.wait_id for notice, *_ in rows if notice.wait_id])
-    dice = rolls_of_posts(reader, {post.id for _, post, *_ in rows if post}) if rows else {}
+    if not rows:
+        return []
+    waits = waits_by_id(reader, [row.Notice.wait_id for row in rows if row.Notice.wait_id])
+    dice = rolls_of_posts(reader, {row.Post.id for row in rows if row.Post})
     cast = cache(lambda: names(reader.campaign))
     messages = []
-    for notice, post, scene, unread, _ in rows:
-        if notice.wait_id in lines:
-            messages.append(_of_wait(reader, notice, lines[notice.wait_id or ""]))
-        elif notice.kind == "paused" and reader.is_gm:
-            said = (reader.campaign.name, scene, "Somebody paused the scene", "", f"/s/{notice.scene_id}")
-            messages.append(NoticeView(notice.id, notice.kind, *said, notice.created_at, notice.seen))
+    for row in rows:
+        notice = row.Notice
+        post = row.Post
+        if notice.wait_id in waits:
+            messages.append(_of_wait(reader, notice, waits[notice.wait_id]))
+        elif notice.kind == NoticeKind.PAUSED and reader.is_gm:
+            messages.append(_of_pause(reader, notice, row.scene_title))
         elif post and not is_taken_down(post):
             redacted = redacted_for(reader, post, dice[post.id])
-            if notice.kind == "mention" and not is_mentioned(reader.member, redacted.document, cast()):
+            if notice.kind == NoticeKind.MENTION and not is_mentioned(reader.member, redacted.document, cast()):
                 continue
             if _applies(reader, notice, post, redacted):
-                messages.append(_of_post(reader, notice, post, scene, redacted, bool(unread)))
+                messages.append(_of_post(reader, notice, post, row.scene_title, redacted, bool(row.unread)))
     return messages
 
 
 def _applies(reader: Reader, notice: Notice, post: Post, redacted: RedactedPost) -> bool:
-    if notice.kind != "helped":
+    """Whether what the reader may read of a post still bears the notice out."""
+    if notice.kind != NoticeKind.HELPED:
         return not redacted.document.empty
     if post.member_id == reader.member.id:
         return False
@@ -124,59 +137,91 @@ def _applies(reader: Reader, notice: Notice, post: Post, redacted: RedactedPost)
 def _of_post(
     reader: Reader, notice: Notice, post: Post, scene: str, redacted: RedactedPost, unread: bool
 ) -> NoticeView:
-    in_review = notice.kind in ("held", "returned")
+    # These two kinds are named after the state of review that they report.
+    in_review = notice.kind in (NoticeKind.HELD, NoticeKind.RETURNED)
+    settled = post.review != notice.kind if in_review else not unread
     return NoticeView(
         id=notice.id,
         kind=notice.kind,
         campaign=reader.campaign.name,
         scene=scene,
-        headline=_OF_POSTS[notice.kind].format(post.speaker),
-        text=post.review_note if notice.kind == "returned" else markup.excerpt(redacted.document, EXCERPT),
+        headline=_POST_HEADLINES[notice.kind].format(post.speaker),
+        text=post.review_note if notice.kind == NoticeKind.RETURNED else markup.excerpt(redacted.document, MAX_EXCERPT),
         path="/desk" if notice.kind == post.review == Review.HELD else f"/p/{post.id}",
         created_at=notice.created_at,
-        seen=notice.seen or (post.review != notice.kind if in_review else not unread),
+        seen=notice.seen or settled,
         post_id=post.id,
     )
 
 
-def _move(reader: Reader, line: WaitView) -> NoticeView:
-    headline = _MOVES[line.kind].format(line.name)
-    text = line.asks if line.kind == "call" else line.note
-    where = (reader.campaign.name, line.scene)
-    return NoticeView(line.id, line.kind, *where, headline, text, line.path, line.since, due_at=line.due_at)
+def _of_pause(reader: Reader, notice: Notice, scene: str) -> NoticeView:
+    return NoticeView(
+        id=notice.id,
+        kind=notice.kind,
+        campaign=reader.campaign.name,
+        scene=scene,
+        headline="Somebody paused the scene",
+        text="",
+        path=f"/s/{notice.scene_id}",
+        created_at=notice.created_at,
+        seen=notice.seen,
+    )
 
 
-def _of_wait(reader: Reader, notice: Notice, line: WaitView) -> NoticeView:
-    message = _move(reader, line)
-    message.id, message.kind, message.created_at = notice.id, notice.kind, notice.created_at
-    message.seen = notice.seen or not (line.is_open or notice.kind == "skipped")
-    if not line.is_open or notice.kind in ("overdue", "away"):
+def _move(reader: Reader, wait: WaitView) -> NoticeView:
+    return NoticeView(
+        id=wait.id,
+        kind=wait.kind,
+        campaign=reader.campaign.name,
+        scene=wait.scene,
+        headline=_MOVE_HEADLINES[wait.kind].format(wait.name),
+        text=wait.asks if wait.kind == WaitKind.CALL else wait.note,
+        path=wait.path,
+        created_at=wait.since,
+        due_at=wait.due_at,
+    )
+
+
+def _of_wait(reader: Reader, notice: Notice, wait: WaitView) -> NoticeView:
+    message = _move(reader, wait)
+    message.id = notice.id
+    message.kind = notice.kind
+    message.created_at = notice.created_at
+    message.seen = notice.seen or not (wait.is_open or notice.kind == NoticeKind.SKIPPED)
+    if not wait.is_open or notice.kind in (NoticeKind.OVERDUE, NoticeKind.AWAY):
         message.due_at = None
-    if notice.kind == "reminder":
+    if notice.kind == NoticeKind.REMINDER:
         message.headline = f"Reminder: {message.headline}"
-    elif notice.kind == "skipped":
-        message.headline = f"The scene went on without {line.name}"
-    elif notice.kind in ("overdue", "away"):
-        message.headline = f"{line.name} {'missed the deadline' if notice.kind == 'overdue' else 'is away'}"
-        message.text = f"Standing orders: {line.orders}" if line.orders else ""
-        message.path = f"/waits/{line.id}"
+    elif notice.kind == NoticeKind.SKIPPED:
+        message.headline = f"The scene went on without {wait.name}"
+    elif notice.kind in (NoticeKind.OVERDUE, NoticeKind.AWAY):
+        what = "missed the deadline" if notice.kind == NoticeKind.OVERDUE else "is away"
+        message.headline = f"{wait.name} {what}"
+        message.text = f"Standing orders: {wait.orders}" if wait.orders else ""
+        message.path = f"/waits/{wait.id}"
     return message
 
 
 def inbox(user_id: str) -> list[NoticeView]:
-    """Across campaigns. Posts that are merely new have their unread counts instead."""
-    found = [each for reader in access.readers(user_id) for each in read(reader, Notice.kind != "post")]
+    """A person's latest notices, from all their campaigns. Posts that are merely new have unread counts instead."""
+    found = [each for reader in access.readers(user_id) for each in read(reader, Notice.kind != NoticeKind.POST)]
     return sorted(found, key=lambda message: message.created_at, reverse=True)[:MAX_SHOWN]
 
 
 def moves(readers: Sequence[Reader]) -> list[NoticeView]:
     """All that waits on somebody: the nearest deadline first, then the oldest."""
     found: list[NoticeView] = []
-    for reader in (reader for reader in readers if not reader.campaign.archived):
-        for line in waits_in_campaign(reader):
-            if line.is_open and line.mine:
-                found.append(_move(reader, line))
-            elif reader.is_gm and line.overdue:
-                found.append(_of_wait(reader, Notice(id=line.id, kind="overdue", created_at=line.due_at), line))
-        found += {(each.kind, each.post_id or each.path): each for each in read(reader, _UNANSWERED)}.values()
+    for reader in readers:
+        if reader.campaign.archived:
+            continue
+        for wait in waits_in_campaign(reader):
+            if wait.is_open and wait.mine:
+                found.append(_move(reader, wait))
+            elif reader.is_gm and wait.overdue:
+                found.append(
+                    _of_wait(reader, Notice(id=wait.id, kind=NoticeKind.OVERDUE, created_at=wait.due_at), wait)
+                )
+        # One for each kind and subject: the oldest.
+        unanswered = {(each.kind, each.post_id or each.path): each for each in read(reader, _UNANSWERED)}
+        found.extend(unanswered.values())
     return sorted(found, key=lambda each: (each.due_at is None, each.due_at or each.created_at))

@@ -1,4 +1,4 @@
-"""Works out who should hear of a post. This runs in the background, under the campaign's lock."""
+"""Works out whom to notify of a post. This runs in the background, under the campaign's lock."""
 
 from datetime import timedelta
 
@@ -13,27 +13,28 @@ from pbp.errors import Missing
 from pbp.markup.mentions import mentioned
 from pbp.models import Campaign, DeskItem, Member, Notice, Post, Presence, db, now
 from pbp.models.audience import EVERYONE, both, named, only
-from pbp.models.kinds import Review, Role
+from pbp.models.kinds import DeskKind, Review, Role
+from pbp.models.notices import NoticeKind
 from pbp.models.posts import is_taken_down
+from pbp.models.waits import NoticeLevel
 from pbp.notifications import inbox
 from pbp.posts.redaction import document_of
 
 # A notice of a post that is merely new serves only to send it, and the outbox gives up sooner than this.
-KEPT = timedelta(days=7)
+MAX_POST_NOTICE_AGE = timedelta(days=7)
 
 
 def notify_of_post(campaign: Campaign, post: Post, is_new: bool) -> None:
+    """Notifies those whom a new or changed post concerns, and queues a public one for Discord."""
     if is_taken_down(post):
         return
-    onlooker = access.onlooker(campaign)
-    others = {
-        member.id: member
-        for member in placeholders.members_and_placeholders(campaign.id)
-        if member.id != post.member_id
-    }
+    members = placeholders.members_and_placeholders(campaign.id)
+    others = {member.id: member for member in members if member.id != post.member_id}
     earlier = db.session.scalars(select(Notice).where(Notice.post_id == post.id)).all()
-    told = _mention(campaign, post, others, {each.member_id for each in earlier if each.kind == "mention"}, is_new)
+    mentioned_before = {notice.member_id for notice in earlier if notice.kind == NoticeKind.MENTION}
+    told = _notify_mentioned(campaign, post, others, mentioned_before, is_new)
 
+    # A helper's notice is stored with the post, and routed only once its member can read it.
     for notice in earlier:
         member = others.get(notice.member_id)
         if member and not notice.routed and inbox.read(Reader(member, campaign), Notice.id == notice.id):
@@ -42,17 +43,18 @@ def notify_of_post(campaign: Campaign, post: Post, is_new: bool) -> None:
             told.add(member.id)
 
     if post.review == Review.HELD:
-        waiting = select(DeskItem.created_at).filter_by(post_id=post.id, kind="approval", outcome=None)
+        waiting = select(DeskItem.created_at).filter_by(post_id=post.id, kind=DeskKind.APPROVAL, outcome=None)
         since = db.session.scalar(waiting) or now()
         told |= {each.member_id for each in earlier if each.created_at >= since}
         gms = [each for each in others.values() if each.role == Role.GM and not each.unclaimed]
-        notices.tell((gm for gm in gms if gm.id not in told), "held", post)
+        notices.tell((gm for gm in gms if gm.id not in told), NoticeKind.HELD, post)
     elif is_new:
         told |= {each.member_id for each in earlier}
-        for member_id, kind in _concerned(campaign, post, others).items():
-            if member_id in others and member_id not in told and _sees(Reader(others[member_id], campaign), post):
-                notices.tell([others[member_id]], kind, post)
-        if campaign.followed and _sees(onlooker, post):
+        for member_id, kind in _notice_kinds(campaign, post, others).items():
+            member = others.get(member_id)
+            if member and member_id not in told and _sees(Reader(member, campaign), post):
+                notices.tell([member], kind, post)
+        if campaign.followed and _sees(access.onlooker(campaign), post):
             queue_for_discord(campaign, {"post": post.id})
 
 
@@ -64,36 +66,47 @@ def _sees(reader: Reader, post: Post) -> bool:
     return True
 
 
-def _mention(campaign: Campaign, post: Post, others: dict[str, Member], done: set[str], is_new: bool) -> set[str]:
+def _notify_mentioned(
+    campaign: Campaign, post: Post, others: dict[str, Member], done: set[str], is_new: bool
+) -> set[str]:
+    """Notifies those who are mentioned in a part that they can read, but for `done`. Returns their ids."""
     documents = [document_of(each) for each in {post.latest_id, post.approved_id} if each]
     if not any("@" in document.source for document in documents):
         return set()
     cast = inbox.names(campaign)
-    anywhere = set().union(*(mentioned(document, cast) for document in documents))
+    # None stands for the GMs.
+    anywhere = {name for document in documents for name in mentioned(document, cast)}
     found = []
     for member in others.values():
         reader = Reader(member, campaign)
         named_somewhere = member.id in anywhere or (reader.is_gm and None in anywhere)
-        may_be = named_somewhere and member.id not in done and _sees(reader, post)
-        if may_be and inbox.is_mentioned(member, inbox.redacted_for(reader, post).document, cast):
+        if not named_somewhere or member.id in done or not _sees(reader, post):
+            continue
+        if inbox.is_mentioned(member, inbox.redacted_for(reader, post).document, cast):
             found.append(member)
-    notices.tell(found, "mention", post, late=not is_new)
+    notices.tell(found, NoticeKind.MENTION, post, late=not is_new)
     return {member.id for member in found}
 
 
-def _concerned(campaign: Campaign, post: Post, others: dict[str, Member]) -> dict[str, str]:
-    """The one kind of notice that each would get. A later reason outranks an earlier one."""
+def _notice_kinds(campaign: Campaign, post: Post, others: dict[str, Member]) -> dict[str, str]:
+    """The one kind of notice that each member would get of a new post. A later reason outranks an earlier one."""
     kinds: dict[str, str] = {}
     if campaign.followed:
-        followers = select(Presence.member_id).where(Presence.member_id.in_(others), Presence.level == "all")
-        kinds = dict.fromkeys(db.session.scalars(followers), "post")
-        stale = (Notice.member_id.in_(kinds), Notice.kind == "post", Notice.created_at < now() - KEPT)
+        followers = select(Presence.member_id).where(Presence.member_id.in_(others), Presence.level == NoticeLevel.ALL)
+        kinds = dict.fromkeys(db.session.scalars(followers), NoticeKind.POST)
+        stale = (
+            Notice.member_id.in_(kinds),
+            Notice.kind == NoticeKind.POST,
+            Notice.created_at < now() - MAX_POST_NOTICE_AGE,
+        )
         db.session.execute(delete(Notice).where(*stale))
     if post.reply_to and (not post.attached or post.narration):
-        kinds[db.session.get_one(Post, post.reply_to).member_id] = "reply"
+        kinds[db.session.get_one(Post, post.reply_to).member_id] = NoticeKind.REPLY
     whisper = both(post.audience_limit, only(document_of(post.latest_id).whisper))
     if whisper != EVERYONE and not post.has_cards and not post.attached:
         # The GMs can read every whisper, and are told only of those that are meant for them.
-        meant = named(whisper) & others.keys() or {each.id for each in others.values() if each.role == Role.GM}
-        kinds |= dict.fromkeys(meant, "whisper")
+        meant = named(whisper) & others.keys()
+        if not meant:
+            meant = {each.id for each in others.values() if each.role == Role.GM}
+        kinds |= dict.fromkeys(meant, NoticeKind.WHISPER)
     return kinds

@@ -19,14 +19,19 @@ from pbp.notifications.channels import network
 from pbp.notifications.channels.errors import RetryLater, Undeliverable
 from pbp.turns.queries import waits_by_id
 
-LONGEST_TITLE, LONGEST_DESCRIPTION = 256, 4096
-EXCERPT, MAX_ROLLS = 1000, 10
+# Discord's limits for an embed.
+MAX_TITLE = 256
+MAX_DESCRIPTION = 4096
+
+MAX_EXCERPT = 1000
+MAX_ROLLS = 10
 _HOST = re.compile(r"https://((ptb|canary)\.)?discord(app)?\.com/")
 _PATH = re.compile(r"/api(/v\d+)?/webhooks/\d+/[\w-]+/?", re.ASCII)
 _MARKUP = re.compile(r"[\\*_~`|<>\[\]#@:-]")
 
 
 def address(typed: str) -> str:
+    """Checks a pasted webhook address, and returns the URL to send to."""
     url = typed.strip()
     known = _HOST.match(url) or network.is_stand_in(url)
     if not known or len(url) > 400 or not _PATH.fullmatch(urlsplit(url).path):
@@ -34,28 +39,34 @@ def address(typed: str) -> str:
     parts = urlsplit(url)
     thread = parse_qs(parts.query).get("thread_id", [""])[0]
     # Without `wait`, Discord answers "no content" even for a message that it does not keep.
-    query = "wait=true" + (f"&thread_id={thread}" if re.fullmatch(r"[0-9]+", thread) else "")
+    query = "wait=true"
+    if re.fullmatch(r"[0-9]+", thread):
+        query += f"&thread_id={thread}"
     return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}?{query}"
 
 
-def _plain(words: str) -> str:
+def _escape(words: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", words)
 
 
 def _cut(words: str, limit: int) -> str:
-    """By UTF-16 units, which is the stricter way to count."""
+    """Shortens text to a limit in UTF-16 units, which is the stricter way to count."""
     units = words.encode("utf-16-le")
-    return words if len(units) <= 2 * limit else units[: 2 * limit - 2].decode("utf-16-le", "ignore") + "…"
+    if len(units) <= 2 * limit:
+        return words
+    return units[: 2 * limit - 2].decode("utf-16-le", "ignore") + "…"
 
 
 def _embed(title: str, lines: list[str], url: str) -> Json:
-    description = _cut("\n".join(filter(None, lines)), LONGEST_DESCRIPTION)
-    return {"title": _cut(_plain(title), LONGEST_TITLE), "url": url} | ({"description": description} if lines else {})
+    embed = {"title": _cut(_escape(title), MAX_TITLE), "url": url}
+    if lines:
+        embed["description"] = _cut("\n".join(lines), MAX_DESCRIPTION)
+    return embed
 
 
 def _roll(roll: Roll) -> str:
     outcome = f" ({roll.result['outcome']})" if roll.result["outcome"] else ""
-    return f"🎲 {_plain(_cut(roll.label or roll.expression, 80))}: **{roll.total}**{_plain(outcome)}"
+    return f"🎲 {_escape(_cut(roll.label or roll.expression, 80))}: **{roll.total}**{_escape(outcome)}"
 
 
 def _of_post(reader: Reader, post_id: str, origin: str) -> Json | None:
@@ -65,30 +76,41 @@ def _of_post(reader: Reader, post_id: str, origin: str) -> Json | None:
         return None
     if is_taken_down(post):
         return None
-    redacted, scene = inbox.redacted_for(reader, post), access.scene_in(reader, post.scene_id)
+    redacted = inbox.redacted_for(reader, post)
+    scene = access.scene_in(reader, post.scene_id)
     # The excerpt leaves spoilers out, and a roll may stand inside one.
     spoils = 'class="spoiler' in markup.render(redacted.document, lambda _: "")
-    rolls = [f"||{_roll(roll)}||" if spoils else _roll(roll) for roll in redacted.rolls[:MAX_ROLLS] if not roll.voided]
-    lines = list(filter(None, [_plain(markup.excerpt(redacted.document, EXCERPT)), *rolls]))
+    excerpt = markup.excerpt(redacted.document, MAX_EXCERPT)
+    lines = [_escape(excerpt)] if excerpt else []
+    for roll in redacted.rolls[:MAX_ROLLS]:
+        if not roll.voided:
+            lines.append(f"||{_roll(roll)}||" if spoils else _roll(roll))
     return _embed(f"{post.speaker} in {scene.title}", lines, f"{origin}/p/{post.id}")
 
 
 def _of_waits(reader: Reader, ids: list[str], origin: str) -> Json | None:
-    lines = [line for line in waits_by_id(reader, ids).values() if line.is_open]
-    if not lines:
+    waits = [wait for wait in waits_by_id(reader, ids).values() if wait.is_open]
+    if not waits:
         return None
-    due = {line.id: f", due <t:{int(line.due_at.timestamp())}:R>" for line in lines if line.due_at}
-    said = [f"**{_plain(line.name)}** {_plain(line.note or line.asks)}{due.get(line.id, '')}" for line in lines]
-    return _embed(f"{lines[0].scene} is waiting on", said, origin + lines[0].path)
+    lines = []
+    for wait in waits:
+        line = f"**{_escape(wait.name)}** {_escape(wait.note or wait.asks)}"
+        if wait.due_at:
+            line += f", due <t:{int(wait.due_at.timestamp())}:R>"
+        lines.append(line)
+    return _embed(f"{waits[0].scene} is waiting on", lines, origin + waits[0].path)
 
 
 def send(row: Outgoing) -> None:
-    webhook, campaign = db.session.get(Webhook, row.campaign_id), db.session.get(Campaign, row.campaign_id)
+    """Posts a row's message to the campaign's channel: a post, whose move it is, or the first greeting."""
+    webhook = db.session.get(Webhook, row.campaign_id)
+    campaign = db.session.get(Campaign, row.campaign_id)
     if not webhook or not campaign or webhook.stopped:
         return
     if webhook.rate_limited_until and webhook.rate_limited_until > now():
         raise RetryLater("the rate limit", (webhook.rate_limited_until - now()).total_seconds())
-    reader, origin = access.onlooker(campaign), current_app.config["PBP"].public_url or webhook.origin
+    reader = access.onlooker(campaign)
+    origin = current_app.config["PBP"].public_url or webhook.origin
     if "post" in row.subject:
         embed = _of_post(reader, row.subject["post"], origin)
     elif "waits" in row.subject:
@@ -96,13 +118,16 @@ def send(row: Outgoing) -> None:
     else:
         embed = _embed(campaign.name, ["Posts that the whole table can read will appear here."], f"{origin}/")
     if embed:
-        _heed(webhook, network.post(webhook.url, json={"embeds": [embed], "allowed_mentions": {"parse": []}}))
+        answer = network.post(webhook.url, json={"embeds": [embed], "allowed_mentions": {"parse": []}})
+        _handle_reply(webhook, answer)
 
 
-def _heed(webhook: Webhook, answer: network.HttpReply) -> None:
+def _handle_reply(webhook: Webhook, answer: network.HttpReply) -> None:
     if answer.status in (401, 403, 404):
         # Discord restricts a server that goes on calling a dead webhook.
-        _note(webhook, stopped=f"Discord answered {answer.status}: the webhook was deleted, or its address is wrong.")
+        _update_webhook(
+            webhook, stopped=f"Discord answered {answer.status}: the webhook was deleted, or its address is wrong."
+        )
     elif answer.status == 429:
         raise RetryLater("the rate limit", answer.seconds("Retry-After", "retry_after"))
     elif answer.status >= 500:
@@ -110,9 +135,11 @@ def _heed(webhook: Webhook, answer: network.HttpReply) -> None:
     elif answer.status >= 300:
         raise Undeliverable(f"status {answer.status}")
     elif answer.headers.get("X-RateLimit-Remaining") == "0":
-        _note(webhook, rate_limited_until=now() + timedelta(seconds=answer.seconds("X-RateLimit-Reset-After") or 0))
+        _update_webhook(
+            webhook, rate_limited_until=now() + timedelta(seconds=answer.seconds("X-RateLimit-Reset-After") or 0)
+        )
 
 
-def _note(webhook: Webhook, **values: object) -> None:
+def _update_webhook(webhook: Webhook, **values: object) -> None:
     with transaction():
         db.session.execute(update(Webhook).filter_by(campaign_id=webhook.campaign_id, url=webhook.url).values(values))

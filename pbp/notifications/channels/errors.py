@@ -2,7 +2,7 @@
 
 
 class RetryLater(Exception):
-    """Worth another try: after `seconds`, if the other side has said when."""
+    """The message did not go, but is worth another try: after `seconds`, if the other side has said when."""
 
     def __init__(self, why: str, seconds: float | None = None) -> None:
         super().__init__(why)
@@ -10,4 +10,4 @@ class RetryLater(Exception):
 
 
 class Undeliverable(Exception):
-    """Another try would end the same way."""
+    """The message did not go, and another try would end the same way."""

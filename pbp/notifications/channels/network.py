@@ -20,14 +20,16 @@ from pbp.errors import Refusal
 from pbp.models import now
 from pbp.notifications.channels.errors import RetryLater, Undeliverable
 
-SECONDS = 10
-LONGEST_ANSWER = 4096
-LONGEST_PAUSE = 86_400
+TIMEOUT_SECONDS = 10
+MAX_REPLY_BYTES = 4096
+MAX_PAUSE_SECONDS = 86_400
 _URL = re.compile(r"https?://([a-z0-9.-]{1,253}|\[[0-9a-f:.]+\])(:\d{1,5})?/[!-\[\]-~]{0,2000}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class HttpReply:
+    """What another server answered, with only the start of its body."""
+
     status: int
     headers: requests.structures.CaseInsensitiveDict[str]
     body: bytes
@@ -41,8 +43,9 @@ class HttpReply:
         )
         for read in readings:
             with suppress(ValueError, TypeError, LookupError, RecursionError, OverflowError):
-                if math.isfinite(seconds := read()):
-                    return min(max(seconds, 0), LONGEST_PAUSE)
+                seconds = read()
+                if math.isfinite(seconds):
+                    return min(max(seconds, 0), MAX_PAUSE_SECONDS)
         return None
 
 
@@ -53,11 +56,15 @@ def is_stand_in(url: str) -> bool:
 
 
 def check(url: str, field: str) -> str:
-    """Refuses early, for a clear message. A name can change, so `post` looks again at the address that it uses."""
+    """Returns a URL if it is HTTPS and on the public network, and otherwise refuses it.
+
+    This is for a clear message. A name can change, so `post` looks again at the address that it uses.
+    """
     url = url.strip()
     try:
         parts = urlsplit(url)
-        host, port = parts.hostname or "", parts.port or 443
+        host = parts.hostname or ""
+        port = parts.port or 443
         if not _URL.fullmatch(url) or not (parts.scheme == "https" or is_stand_in(url)):
             raise ValueError(url)
         release()
@@ -72,11 +79,12 @@ def check(url: str, field: str) -> str:
 
 
 def post(url: str, **content: Any) -> HttpReply:
+    """Sends a POST, with the `content` that `requests` takes. Raises `RetryLater` or `Undeliverable` with no reply."""
     guard = Config(
         ip_filter_enable=True,
         ip_filter_allow_loopback_ips=is_stand_in(url),
         never_redirect=True,
-        default_timeout=(SECONDS, SECONDS),
+        default_timeout=(TIMEOUT_SECONDS, TIMEOUT_SECONDS),
         user_agent_override="pbp",
     )
     release()
@@ -87,9 +95,8 @@ def post(url: str, **content: Any) -> HttpReply:
             # Even when it follows no redirect, requests would read the whole body of one.
             session.get_redirect_target = lambda resp: None
             with session.post(url, stream=True, **content) as response:
-                return HttpReply(
-                    response.status_code, response.headers, next(response.iter_content(LONGEST_ANSWER), b"")
-                )
+                body = next(response.iter_content(MAX_REPLY_BYTES), b"")
+                return HttpReply(response.status_code, response.headers, body)
     except InvalidIPAddress:
         raise Undeliverable("the address is on a private network") from None
     except requests.RequestException as error:

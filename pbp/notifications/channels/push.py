@@ -23,29 +23,32 @@ from pbp.notifications.channels.errors import RetryLater, Undeliverable
 from pbp.notifications.channels.recipients import message_for
 
 CURVE = ec.SECP256R1()
-KEEP_SECONDS = 2 * 86_400
+TTL_SECONDS = 2 * 86_400
 # With the names that a title holds, this stays under the 3,993 bytes that every push service must take.
-LONGEST_BODY = 300
+MAX_BODY = 300
 
 
 @lru_cache(maxsize=8)
 def _key(secret: str) -> ec.EllipticCurvePrivateKey:
-    """Made from the server's secret, so that every process and every restored backup has the same one."""
+    """The server's signing key. It is made from its secret, so every process and restored backup has the same one."""
     seed = HKDF(hashes.SHA256(), 31, None, b"web push").derive(secret.encode())
     return ec.derive_private_key(int.from_bytes(seed) + 1, CURVE)
 
 
 def public_key() -> str:
+    """The server's public key, as a browser's `applicationServerKey`."""
     point = _key(current_app.config["SECRET_KEY"]).public_key()
-    return base64.urlsafe_b64encode(point.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)).decode()[:-1]
+    raw = point.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
+    return base64.urlsafe_b64encode(raw).decode().rstrip("=")
 
 
 def subscription(endpoint: str, p256dh: str, auth: str, label: str, origin: str) -> Device:
-    """Checks what a browser's `PushSubscription` gives."""
+    """Checks what a browser's `PushSubscription` gives, and returns it as an unsaved device."""
     try:
-        point, secret = (base64.urlsafe_b64decode(each + "==") for each in (p256dh, auth))
+        point = base64.urlsafe_b64decode(p256dh + "==")
+        secret = base64.urlsafe_b64decode(auth + "==")
         ec.EllipticCurvePublicKey.from_encoded_point(CURVE, point)
-        if (len(point), len(secret)) != (65, 16):
+        if len(point) != 65 or len(secret) != 16:
             raise ValueError
     except ValueError:
         raise Refusal("Those are not the keys of a push subscription.", field="keys") from None
@@ -55,7 +58,7 @@ def subscription(endpoint: str, p256dh: str, auth: str, label: str, origin: str)
 
 @lru_cache(maxsize=64)
 def _authorization(secret: str, service: str, contact: str, hour: int) -> str:
-    """Apple asks for no more than one new token an hour, and none may last over a day."""
+    """The signed VAPID header. Apple asks for no more than one new token an hour, and none may last over a day."""
     claims = {"aud": service, "sub": contact, "exp": (hour + 12) * 3600}
     return str(Vapid02(_key(secret), conf={"no-strict": True}).sign(claims)["Authorization"])
 
@@ -67,29 +70,34 @@ def _content(row: Outgoing) -> dict[str, str] | None:
     if message is None:
         return None
     body = "\n".join(filter(None, (f"{message.scene} · {message.campaign}", message.text)))
-    return {"title": message.headline, "body": body[:LONGEST_BODY], "url": message.path, "tag": message.id}
+    return {"title": message.headline, "body": body[:MAX_BODY], "url": message.path, "tag": message.id}
 
 
 def send(row: Outgoing) -> None:
+    """Pushes a row's message to its device, and forgets a device that the push service no longer knows."""
     device = db.session.get(Device, row.subject["device"])
-    content = device and _content(row)
-    if not device or not content:
+    if device is None:
         return
-    sealed = http_ece.encrypt(
+    content = _content(row)
+    if content is None:
+        return
+    encrypted = http_ece.encrypt(
         json.dumps(content, ensure_ascii=False).encode(),
         private_key=ec.generate_private_key(CURVE),
         dh=device.public_key,
         auth_secret=device.secret,
     )
-    service, contact = urlsplit(device.endpoint), f"https://{urlsplit(device.origin).hostname}"
-    hour, secret = int(now().timestamp()) // 3600, current_app.config["SECRET_KEY"]
+    service = urlsplit(device.endpoint)
+    contact = f"https://{urlsplit(device.origin).hostname}"
+    hour = int(now().timestamp()) // 3600
+    secret = current_app.config["SECRET_KEY"]
     headers = {
         "Authorization": _authorization(secret, f"{service.scheme}://{service.netloc}", contact, hour),
         "Content-Encoding": "aes128gcm",
         "Content-Type": "application/octet-stream",
-        "TTL": str(KEEP_SECONDS),
+        "TTL": str(TTL_SECONDS),
     }
-    answer = network.post(device.endpoint, data=sealed, headers=headers)
+    answer = network.post(device.endpoint, data=encrypted, headers=headers)
     if answer.status in (404, 410):
         with transaction():
             db.session.execute(delete(Device).filter_by(id=device.id))
