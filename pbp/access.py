@@ -1,4 +1,11 @@
-"""Who may see and do what. The only way to get a campaign, scene, post, character or roll.
+"""Who may see and do what.
+
+An id that comes from a request is turned into a campaign, scene, post, character or roll here, by a function that
+fetches and authorises in one step. Views have no other way: `web` and `api` may not use the database session. A list is
+filtered in its query, with `visible`, `ROLL_VISIBLE` or `in_audience`.
+
+Code below the views loads a row directly only when its id comes from another row (a roll's post, a post's scene), or in
+background work. Having a row that way is no permission to show it.
 
 What a person may not see is `Missing`, exactly as if it did not exist. What they see but may not do is `Forbidden`.
 """
@@ -61,19 +68,23 @@ class Reader:
 
     @property
     def is_gm(self) -> bool:
+        """Whether the member is one of the campaign's GMs."""
         return self.member.role == Role.GM
 
     def in_audience(self, audience: Audience | None) -> bool:
+        """Whether the member belongs to an audience. A GM belongs to every one, and nobody to None."""
         return audience is not None and (self.is_gm or includes(audience, self.member.id))
 
     def bound(self, **more: Any) -> dict[str, Any]:
-        """The parameters of any statement that is built with `hears`, `horizon` or `visible`."""
-        member, gm = self.member.id, self.is_gm
+        """The parameters for a statement that is built with `in_audience`, `first_visible_position` or `visible`."""
+        member = self.member.id
+        gm = self.is_gm
         pattern = "%" if gm else f"% {member} %"
         return {"campaign": self.campaign.id, "member": member, "gm": gm, "pattern": pattern, **more}
 
 
 def in_audience(audience: SQLColumnExpression[Any]) -> ColumnElement[bool]:
+    """The SQL condition that the reader belongs to the audience in a column."""
     # Given a bare parameter after LIKE, SQLite compiles the whole statement again each time that it runs.
     return or_(audience == literal_column(f"'{EVERYONE}'"), audience.like(cast(bindparam("pattern"), Text)))
 
@@ -88,71 +99,89 @@ def first_visible_position(scene_id: SQLColumnExpression[Any]) -> ColumnElement[
 
 
 def visible(post: type[Post], scene_id: SQLColumnExpression[Any] | None = None) -> ColumnElement[bool]:
-    """Naming the scene lets the database work out the horizon once, and not for each post."""
-    # With the bare column, SQLite starts reading at the horizon and not at the position that a page asks for.
+    """The SQL condition that the reader can see a post.
+
+    Naming the scene lets the database work out the first visible position once, and not for each post.
+    """
+    # With the bare column, SQLite starts at the first visible position, not at the one that a page asks for.
     position = post.position + literal_column("0")
-    return and_(
-        in_audience(post.audience), position >= first_visible_position(post.scene_id if scene_id is None else scene_id)
-    )
+    if scene_id is None:
+        scene_id = post.scene_id
+    return and_(in_audience(post.audience), position >= first_visible_position(scene_id))
 
 
+# The SQL condition that the reader can see a roll.
 ROLL_VISIBLE = and_(in_audience(Roll.audience), Roll.position >= first_visible_position(Roll.scene_id))
-_FIRST_VISIBLE = select(first_visible_position(bindparam("scene")))
+_FIRST_VISIBLE = select(first_visible_position(bindparam("scene")).label("since"))
 _ROLL = select(Roll).where(Roll.campaign_id == bindparam("campaign"), Roll.seq == bindparam("seq"), ROLL_VISIBLE)
 
 
 def _find(statement: Select[*tuple[Any, ...]], user_id: str, wanted: str) -> Any:
-    row = db.session.execute(statement, {"user": user_id, "id": wanted}).first() if ID.fullmatch(wanted) else None
+    if not ID.fullmatch(wanted):
+        raise Missing
+    row = db.session.execute(statement, {"user": user_id, "id": wanted}).first()
     if row is None:
         raise Missing
     return row
 
 
 def _within(model: Any, user_id: str, wanted: str) -> tuple[Reader, Any]:
+    """A row of a campaign that the user belongs to, and the user as its reader, in one query."""
     member, found_campaign, found = _find(_READER_OF[model], user_id, wanted)
     return Reader(member, found_campaign), found
 
 
 def campaign(user_id: str, campaign_id: str) -> Reader:
-    return Reader(*_find(_CAMPAIGN, user_id, campaign_id))
+    """The user as a reader of a campaign that they belong to."""
+    row = _find(_CAMPAIGN, user_id, campaign_id)
+    return Reader(row.Member, row.Campaign)
 
 
 def readers(user_id: str) -> list[Reader]:
-    return [Reader(*row) for row in db.session.execute(_READER.order_by(Campaign.name), {"user": user_id})]
+    """The user as a reader of each of their campaigns, by its name."""
+    rows = db.session.execute(_READER.order_by(Campaign.name), {"user": user_id})
+    return [Reader(row.Member, row.Campaign) for row in rows]
 
 
 def scene(user_id: str, scene_id: str) -> tuple[Reader, Scene]:
+    """A scene that the user can see, and the user as a reader of its campaign."""
     reader, found = _within(Scene, user_id, scene_id)
     ensure_sees_scene(reader, found)
     return reader, found
 
 
 def post(user_id: str, post_id: str) -> tuple[Reader, Post]:
+    """A post that the user can see, and the user as a reader of its campaign."""
     reader, found = _within(Post, user_id, post_id)
     ensure_sees_post(reader, found)
     return reader, found
 
 
 def character(user_id: str, character_id: str) -> tuple[Reader, Character]:
+    """A character that the user may know of, and the user as a reader of its campaign."""
     reader, found = _within(Character, user_id, character_id)
     return reader, character_in(reader, found.id)
 
 
 def call(user_id: str, call_id: str) -> tuple[Reader, Call]:
-    """For a GM. A player meets a call only on its post, and answers it by posting."""
+    """A call, for a GM of its campaign. A player meets a call only on its post, and answers it by posting."""
     found = db.session.get(Call, call_id)
-    reader, _ = post(user_id, found.post_id if found else "")
-    if not found or not reader.is_gm:
+    if found is None:
+        raise Missing
+    reader, _ = post(user_id, found.post_id)
+    if not reader.is_gm:
         raise Missing
     return reader, found
 
 
 def image(user_id: str, image_id: str) -> Image:
+    """A portrait from one of the user's campaigns."""
     found: Image = _within(Image, user_id, image_id)[1]
     return found
 
 
 def desk_item(user_id: str, item_id: str) -> tuple[Reader, DeskItem]:
+    """An item on the desk, for a GM of its campaign."""
     reader, found = _within(DeskItem, user_id, item_id)
     if not reader.is_gm:
         raise Missing
@@ -160,6 +189,7 @@ def desk_item(user_id: str, item_id: str) -> tuple[Reader, DeskItem]:
 
 
 def roll(reader: Reader, seq: int) -> Roll:
+    """A roll that the reader can see, by its number in the ledger."""
     found = db.session.scalar(_ROLL, reader.bound(seq=seq))
     if found is None:
         raise Missing
@@ -174,6 +204,7 @@ def _in_campaign(model: Any, reader: Reader, wanted: str) -> Any:
 
 
 def member_in(reader: Reader, member_id: str) -> Member:
+    """A current member of the reader's campaign."""
     found: Member = _in_campaign(Member, reader, member_id)
     if found.left_at:
         raise Missing
@@ -181,31 +212,34 @@ def member_in(reader: Reader, member_id: str) -> Member:
 
 
 def scene_in(reader: Reader, scene_id: str) -> Scene:
+    """A scene of the reader's campaign that they can see."""
     found: Scene = _in_campaign(Scene, reader, scene_id)
     ensure_sees_scene(reader, found)
     return found
 
 
 def post_in(reader: Reader, post_id: str) -> Post:
+    """A post of the reader's campaign that they can see."""
     found: Post = _in_campaign(Post, reader, post_id)
     ensure_sees_post(reader, found)
     return found
 
 
 def character_in(reader: Reader, character_id: str) -> Character:
+    """A character of the reader's campaign that they may know of."""
     found: Character = _in_campaign(Character, reader, character_id)
     # The list of non-player characters would give the plot away.
     if found.member_id is None and not reader.is_gm:
         raise Missing
     if found.unlisted and not reader.is_gm and found.member_id != reader.member.id:
-        heard = select(Post.id).where(Post.character_id == found.id, visible(Post)).limit(1)
-        if not fetch(heard, reader.bound()):
+        visible_post = select(Post.id).where(Post.character_id == found.id, visible(Post)).limit(1)
+        if not fetch(visible_post, reader.bound()):
             raise Missing
     return found
 
 
 def as_member(reader: Reader, member_id: str) -> Reader:
-    """Lets a GM look through a player's eyes."""
+    """Another member as the reader, so that a GM can see what they see."""
     ensure_gm(reader)
     return Reader(member_in(reader, member_id), reader.campaign)
 
@@ -218,18 +252,21 @@ def scene_audience(scene_id: str, position: int) -> Audience:
 
 
 def _since(reader: Reader, scene_id: str) -> int:
-    since: int | None = fetch(_FIRST_VISIBLE, reader.bound(scene=scene_id))[0][0]
+    """The first position that the reader may see in a scene. Raises `Missing` if they may see none."""
+    since: int | None = fetch(_FIRST_VISIBLE, reader.bound(scene=scene_id))[0].since
     if since is None:
         raise Missing
     return since
 
 
 def ensure_sees_scene(reader: Reader, found: Scene) -> None:
+    """Raises `Missing` for a private scene in which a player has no seat."""
     if found.private:
         _since(reader, found.id)
 
 
 def ensure_sees_post(reader: Reader, found: Post) -> None:
+    """Raises `Missing` unless the reader is in the post's audience and can see that part of its scene."""
     if not reader.in_audience(found.audience):
         raise Missing
     if db.session.get_one(Scene, found.scene_id).private and found.position < _since(reader, found.scene_id):
@@ -237,27 +274,32 @@ def ensure_sees_post(reader: Reader, found: Post) -> None:
 
 
 def ensure_in_play(found: Campaign) -> None:
+    """Refuses a change to an archived campaign."""
     if found.archived:
         raise Conflict("This campaign is archived, so it can be read but not changed. Its owner can bring it back.")
 
 
 def ensure_gm(reader: Reader) -> None:
+    """Refuses anybody but a GM."""
     if not reader.is_gm:
         raise Forbidden("Only a GM can do that.")
 
 
 def ensure_player(reader: Reader) -> None:
+    """Refuses a spectator."""
     if reader.member.role == Role.SPECTATOR:
         raise Forbidden("Spectators can read, but not play. Ask a GM to make you a player.")
 
 
 def ensure_plays(reader: Reader, found: Character) -> None:
+    """Refuses anybody but the character's player or a GM."""
     ensure_player(reader)
     if found.member_id != reader.member.id and not reader.is_gm:
         raise Forbidden(f"{found.name} is somebody else's character.")
 
 
 def ensure_may_write(reader: Reader, where: Scene, thread: Post | None = None) -> None:
+    """Refuses a reader who may not post in a scene, or in a thread of it, at this moment."""
     ensure_sees_scene(reader, where)
     ensure_in_play(reader.campaign)
     ensure_player(reader)
@@ -283,10 +325,11 @@ def ensure_unlocked(reader: Reader, where: Scene, thread: Post | None) -> None:
 
 
 def ensure_author(reader: Reader, found: Post) -> None:
+    """Refuses anybody but the post's author."""
     if found.member_id != reader.member.id:
         raise Forbidden("Only its author can do that to a post.")
 
 
 def onlooker(campaign: Campaign) -> Reader:
-    """Reads what every member may, and nothing else."""
+    """A reader who is nobody in particular: it sees what every member may, and nothing else."""
     return Reader(Member(id="nobody", campaign_id=campaign.id, name="", role=Role.SPECTATOR), campaign)
