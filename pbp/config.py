@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from email.utils import parseaddr
-from ipaddress import ip_address
+from ipaddress import IPv6Address, ip_address
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
@@ -15,6 +15,7 @@ from sqlalchemy import make_url
 PACKAGE = Path(__file__).parent
 # A checkout keeps templates/, migrations/ and docs/ beside the package; a wheel carries them inside it.
 SHIPPED = PACKAGE if (PACKAGE / "migrations").is_dir() else PACKAGE.parent
+SMTP_PORTS = {"tls": 465, "starttls": 587, "none": 25}
 
 
 class Misconfigured(SystemExit):
@@ -23,6 +24,8 @@ class Misconfigured(SystemExit):
 
 @dataclass(frozen=True)
 class Mail:
+    """The SMTP server through which e-mail is sent."""
+
     host: str
     port: int
     # "tls", "starttls" or "none".
@@ -34,16 +37,21 @@ class Mail:
 
 @dataclass(frozen=True)
 class Settings:
+    """All that a host can set. docs/hosting.md describes each variable."""
+
     database_url: str
     public_url: str | None = None
+    # How many reverse proxies are in front. None believes only one on this machine.
     proxies: int | None = None
     rate_limits: bool = True
     demo: bool = False
     mail: Mail | None = None
+    # A local address that may take the place of Discord or a push service, for trying things out.
     stand_in: str | None = None
 
 
 def load(environ: Mapping[str, str] = os.environ) -> Settings:
+    """Reads the settings from environment variables, and raises `Misconfigured` for one that cannot work."""
     return Settings(
         database_url=_database_url(environ),
         public_url=_public_url(environ.get("PBP_URL", "").strip()),
@@ -55,15 +63,21 @@ def load(environ: Mapping[str, str] = os.environ) -> Settings:
 
 
 def is_loopback(host: str) -> bool:
+    """Whether a host name or address means this machine."""
     try:
         address = ip_address(host.strip("[]"))
     except ValueError:
         return host == "localhost"
-    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+    if isinstance(address, IPv6Address) and address.ipv4_mapped:
+        return address.ipv4_mapped.is_loopback
+    return address.is_loopback
 
 
 def sqlite_url(folder: Path, name: str = "pbp.sqlite3") -> str:
-    """Creates the file for its owner alone: it holds every secret and every signing key."""
+    """The URL of a SQLite database in a folder, which is created if need be.
+
+    Only its owner may read the file: it holds every secret and every signing key.
+    """
     path = folder.expanduser().resolve() / name
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -118,12 +132,14 @@ def _proxies(environ: Mapping[str, str]) -> int | None:
 
 
 def _mail(environ: Mapping[str, str]) -> Mail | None:
-    url, sender = environ.get("PBP_SMTP_URL", "").strip(), environ.get("PBP_MAIL_FROM", "").strip()
+    url = environ.get("PBP_SMTP_URL", "").strip()
+    sender = environ.get("PBP_MAIL_FROM", "").strip()
     if not url:
         return None
     try:
         parts = urlsplit(url)
-        host, port = parts.hostname, parts.port
+        host = parts.hostname
+        port = parts.port
         if parts.scheme not in ("smtp", "smtps") or not host or parts.path.strip("/") or parts.query or parts.fragment:
             raise ValueError
     except ValueError:
@@ -136,11 +152,20 @@ def _mail(environ: Mapping[str, str]) -> Mail | None:
     if not environ.get("PBP_URL", "").strip():
         # A link made from a request's Host header would let a stranger choose where a reset link leads.
         raise Misconfigured("With PBP_SMTP_URL, set PBP_URL to this server's address, for the links in e-mails.")
-    user, password = unquote(parts.username or ""), unquote(parts.password or "")
+    user = unquote(parts.username or "")
+    password = unquote(parts.password or "")
     if not (user + password).isascii():
         raise Misconfigured("The name and password in PBP_SMTP_URL must be ASCII.")
-    security = "tls" if parts.scheme == "smtps" else "none" if host in ("localhost", "127.0.0.1", "::1") else "starttls"
-    return Mail(host, port or {"tls": 465, "starttls": 587, "none": 25}[security], security, sender, user, password)
+    security = _mail_security(parts.scheme, host)
+    return Mail(host, port or SMTP_PORTS[security], security, sender, user, password)
+
+
+def _mail_security(scheme: str, host: str) -> str:
+    if scheme == "smtps":
+        return "tls"
+    if host in ("localhost", "127.0.0.1", "::1"):
+        return "none"
+    return "starttls"
 
 
 def _stand_in(url: str) -> str | None:

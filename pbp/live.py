@@ -27,7 +27,8 @@ LIFETIME_SECONDS = 600
 # PostgreSQL refuses a notification of 8,000 bytes; a campaign's members fit in far less.
 CHANNEL = "pbp"
 # In each process. The first leaves a quarter of a worker's connections for pages.
-MAX_STREAMS, MAX_FOR_ACCOUNT = 3000, 100
+MAX_STREAMS = 3000
+MAX_FOR_ACCOUNT = 100
 # In place of a stream that cannot be spared: the browser then polls, by reconnecting.
 POLL = "retry: 5000\n\ndata: changed\n\n"
 
@@ -45,7 +46,10 @@ log = logging.getLogger(__name__)
 
 
 def announce(reader: Reader, scene_id: str | None, post_id: str | None = None, audience: Audience = EVERYONE) -> None:
-    """Records a change in the open transaction. Listeners hear of it only once that commits."""
+    """Records a change, in the open transaction, so that open pages wake once it commits.
+
+    It concerns a post; with no post, the scene; with no scene, the audience's access to the campaign.
+    """
     campaign = reader.campaign
     change = {"campaign_id": campaign.id, "scene_id": scene_id, "audience": audience}
     connection = db.session.connection()
@@ -56,6 +60,8 @@ def announce(reader: Reader, scene_id: str | None, post_id: str | None = None, a
 
 @dataclass(eq=False)
 class Listener:
+    """One open event stream: who is watching which scene."""
+
     scene_id: str
     member_id: str
     is_gm: bool
@@ -63,21 +69,25 @@ class Listener:
     clock: int
     user_id: str | None = None
     # True wakes the browser. False ends the stream, so that access is checked again.
-    bell: queue.SimpleQueue[bool] = field(default_factory=queue.SimpleQueue)
+    signals: queue.SimpleQueue[bool] = field(default_factory=queue.SimpleQueue)
 
 
 class Switchboard:
-    """One for each process: follows the database's changes, and rings the streams that may know of them."""
+    """Follows the database's changes, and wakes the streams that may know of them. Each process has one."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
+        # By campaign id.
         self.campaigns: dict[str, set[Listener]] = defaultdict(set)
+        # How many streams each user has open.
         self.accounts: Counter[str | None] = Counter()
         self.streams = 0
         self.lock = threading.Lock()
-        self.following = self.closed = False
+        self.following = False
+        self.closed = False
 
     def stream(self, campaign_id: str, listener: Listener) -> Iterator[str]:
+        """Yields a listener's server-sent events, until its time is up or its access may have changed."""
         if not self._join(campaign_id, listener):
             yield POLL
             return
@@ -88,12 +98,14 @@ class Switchboard:
             checked = False
             while time.monotonic() < deadline and not self.closed:
                 try:
-                    rings = [listener.bell.get(timeout=HEARTBEAT_SECONDS)]
+                    signals = [listener.signals.get(timeout=HEARTBEAT_SECONDS)]
                 except queue.Empty:
                     yield ": still here\n\n"
                     continue
-                rings += [listener.bell.get() for _ in range(listener.bell.qsize())]
-                if not all(rings) or (not checked and self._lost_access(listener)):
+                signals += [listener.signals.get() for _ in range(listener.signals.qsize())]
+                if not all(signals):
+                    return
+                if not checked and self._lost_access(listener):
                     return
                 checked = True
                 yield "data: changed\n\n"
@@ -113,7 +125,7 @@ class Switchboard:
                 self.following = True
                 threading.Thread(target=self._follow, daemon=True).start()
             else:
-                listener.bell.put(True)
+                listener.signals.put(True)
             return True
 
     def _leave(self, campaign_id: str, listener: Listener) -> None:
@@ -127,55 +139,62 @@ class Switchboard:
                 del self.campaigns[campaign_id]
 
     def close(self) -> None:
+        """Ends every stream, for a server that is stopping."""
         self.closed = True
-        self._ring_all(False)
+        self._signal_all(False)
 
     def _lost_access(self, listener: Listener) -> bool:
-        """A removal between the request's check and the start of listening rings no bell."""
+        """Whether the member's access changed after the request checked it. Nothing would have signalled that."""
         since = {"member": listener.member_id, "clock": listener.clock, "pattern": f"% {listener.member_id} %"}
         with self.engine.connect() as connection:
             return connection.scalar(_LOST_ACCESS, since) is not None
 
-    def _ring_all(self, signal: bool) -> None:
+    def _signal_all(self, signal: bool) -> None:
         with self.lock:
             for listeners in self.campaigns.values():
                 for listener in listeners:
-                    listener.bell.put(signal)
+                    listener.signals.put(signal)
 
-    def _ring(self, campaign_id: str, scene_id: str | None, audience: Audience) -> None:
+    def _dispatch(self, campaign_id: str, scene_id: str | None, audience: Audience) -> None:
+        """Passes one change on to the listeners whom it concerns."""
         with self.lock:
             for listener in self.campaigns.get(campaign_id, ()):
                 named = includes(audience, listener.member_id)
                 if scene_id is None and named:
-                    listener.bell.put(False)
+                    listener.signals.put(False)
                 elif scene_id == listener.scene_id and (named or listener.is_gm):
-                    listener.bell.put(True)
+                    listener.signals.put(True)
 
-    def _wanted(self) -> bool:
+    def _keep_following(self) -> bool:
         with self.lock:
             self.following = bool(self.campaigns)
             return self.following
 
     def _follow(self) -> None:
         try:
-            (self._poll if self.engine.dialect.name == "sqlite" else self._listen)()
+            if self.engine.dialect.name == "sqlite":
+                self._poll()
+            else:
+                self._listen()
         except Exception as error:
             log.error("Lost the database; open pages will reconnect: %r", error)
             self.following = False
-            self._ring_all(False)
+            self._signal_all(False)
 
     def _poll(self) -> None:
+        """Follows SQLite, by reading the new changes many times a second."""
         with self.engine.connect() as connection:
             last = connection.scalar(select(func.max(Change.id))) or 0
             # Whatever happened between a page's loading and this moment is caught up with now.
-            self._ring_all(True)
-            while self._wanted():
+            self._signal_all(True)
+            while self._keep_following():
                 time.sleep(POLL_SECONDS)
                 for change in connection.execute(_RECENT.order_by(Change.id), {"last": last}).all():
                     last = change.id
-                    self._ring(change.campaign_id, change.scene_id, change.audience)
+                    self._dispatch(change.campaign_id, change.scene_id, change.audience)
 
     def _listen(self) -> None:
+        """Follows PostgreSQL, with LISTEN on a connection of its own."""
         pooled = self.engine.raw_connection()
         driver = pooled.driver_connection
         assert driver is not None
@@ -183,20 +202,16 @@ class Switchboard:
         with closing(driver):
             driver.autocommit = True
             driver.execute(f"LISTEN {CHANNEL}")
-            self._ring_all(True)
-            while self._wanted():
+            self._signal_all(True)
+            while self._keep_following():
                 for notice in driver.notifies(timeout=5):
-                    self._ring(**json.loads(notice.payload))
-                # A database that has gone without a word looks like a quiet one, until it is spoken to.
+                    self._dispatch(**json.loads(notice.payload))
+                # A database that has gone without a word looks like an idle one, until it is spoken to.
                 driver.execute("SELECT 1")
 
 
-def switchboard() -> Switchboard:
-    board: Switchboard = current_app.extensions["switchboard"]
-    return board
-
-
 def listen(reader: Reader, scene_id: str) -> Iterator[str]:
-    """Server-sent events. The stream holds no database session and no request."""
+    """The server-sent events for a reader's open scene. The stream holds no database session and no request."""
     listener = Listener(scene_id, reader.member.id, reader.is_gm, reader.campaign.clock, reader.member.user_id)
-    return switchboard().stream(reader.campaign.id, listener)
+    broadcaster: Switchboard = current_app.extensions["switchboard"]
+    return broadcaster.stream(reader.campaign.id, listener)

@@ -23,9 +23,11 @@ class LazyGroup(click.Group):
     """Imports a command only when it is called, so that `roll` and `verify` never load the web application."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """The commands' names, in the order that the help shows them."""
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Imports the command of that name, if there is one."""
         return resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
 
 

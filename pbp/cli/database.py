@@ -22,7 +22,7 @@ def refusals() -> Iterator[None]:
 
 @contextmanager
 def opened(settings: Settings | None = None) -> Iterator[None]:
-    """Creates or migrates the database first."""
+    """Opens an application context on the database, which is created or migrated first."""
     with create_app(settings).app_context(), refusals():
         try:
             yield

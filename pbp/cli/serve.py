@@ -1,3 +1,5 @@
+"""`pbp serve`: opens the port, and starts gunicorn on it."""
+
 import os
 import socket
 import subprocess
@@ -43,8 +45,7 @@ def serve(host: str, port: int, workers: int, is_demo: bool) -> None:
     if is_demo and not config.is_loopback(host):
         raise click.UsageError("The demo signs anybody in, so it listens only on this machine. Leave out --host.")
     listener = _listen(host, port)
-    shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    origin = f"http://{shown}:{port}"
+    origin = f"http://{_host_for_links(host)}:{port}"
     gunicorn = [sys.executable, "-m", "gunicorn", "--config=python:pbp.cli.gunicorn", "--preload"]
     gunicorn += [f"--bind=fd://{listener.fileno()}", f"--workers={workers}"]
     if is_demo:
@@ -55,8 +56,14 @@ def serve(host: str, port: int, workers: int, is_demo: bool) -> None:
     os.execve(sys.executable, [*gunicorn, f"pbp.cli.loading:application({origin!r})"], environ)
 
 
+def _host_for_links(host: str) -> str:
+    if host in ("0.0.0.0", "::"):
+        return "127.0.0.1"
+    return f"[{host}]" if ":" in host else host
+
+
 def _listen(host: str, port: int) -> socket.socket:
-    """Opened before any link is printed, so that whoever follows one at once waits instead of being refused."""
+    """Opens the port before any link is printed, so that whoever follows one at once waits and is not refused."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048, dualstack_ipv6=host == "::")
@@ -67,6 +74,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _serve_demo(gunicorn: list[str], listener: socket.socket, origin: str) -> int:
+    """Runs gunicorn as a child, so that the demo's folder can be removed when it ends."""
     _on_stop(lambda: sys.exit(1))
     with tempfile.TemporaryDirectory(prefix="pbp-demo-") as folder:
         command = [*gunicorn, f"pbp.cli.loading:application({origin!r}, {folder!r})"]

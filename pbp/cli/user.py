@@ -1,3 +1,5 @@
+"""`pbp user`: accounts, tokens and reset links from the command line."""
+
 import os
 import sys
 

@@ -9,7 +9,10 @@ from pathlib import Path
 
 @contextmanager
 def private_file(target: Path) -> Iterator[Path]:
-    """Gives a file to fill, which becomes `target` if all goes well. So that is its owner's alone, and never short."""
+    """Gives a temporary file to fill, which becomes `target` if all goes well.
+
+    So only its owner can read `target`, and nobody sees it half written.
+    """
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".pbp-") as folder:
         part = Path(folder) / "part"
         part.touch(mode=0o600)
@@ -18,7 +21,7 @@ def private_file(target: Path) -> Iterator[Path]:
 
 
 def copy_sqlite(source: Path, target: Path) -> None:
-    """A consistent copy, in one file, of a database that may be in use."""
+    """Makes a consistent copy, in one file, of a database that may be in use."""
     with (
         private_file(target) as part,
         closing(sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", uri=True, timeout=20)) as reading,

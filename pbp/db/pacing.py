@@ -41,7 +41,7 @@ def give_way() -> None:
 
 
 def pause() -> None:
-    """Lets this process answer requests and, between transactions, other processes take SQLite's lock."""
+    """Sleeps briefly, so that other requests run and, between transactions, other processes take SQLite's lock."""
     time.sleep(PAUSE_SECONDS)
 
 

@@ -20,35 +20,47 @@ AnyRow = Row[*tuple[Any, ...]]
 # SQLite waits for its write lock without yielding, so a process must never wait there for one of its own requests.
 _sqlite_writer = threading.Lock()
 LOCK_TIMEOUT_SECONDS = 10
-# Seconds. A wait this short may hold up the whole process, as making a page or two does.
+RETRY_SECONDS = 0.0002
+# A wait this short may hold up the whole process, as making a page or two does.
 BLOCKING_WAIT_SECONDS = 0.01
 _blocking_sleep = get_original("time", "sleep")
 _SERVER_LOCK = text("SELECT pg_advisory_xact_lock(7365232)")
 
 
 def lock_server() -> None:
-    """Makes this transaction the only one of its sort, for the few writes that no campaign's lock covers."""
+    """Takes the server-wide lock until the transaction ends, for the few writes that no campaign's lock covers."""
     db.session.execute(text("BEGIN IMMEDIATE") if on_sqlite() else _SERVER_LOCK)
 
 
 @contextmanager
 def _sqlite_write_lock() -> Iterator[None]:
-    """SQLite's own wait for another process sleeps for ever longer and serves nobody meanwhile. This one yields.
+    """Waits for other writers, in this process and in others, while letting this process serve requests.
 
-    It is only good manners: SQLite's lock still decides, so the wait may give up.
+    SQLite's own wait sleeps for ever longer and serves nobody meanwhile. Its lock still decides, so this wait may give
+    up.
     """
     with _sqlite_writer:
         folder = os.open(sqlite_path().parent, os.O_RDONLY)
         try:
-            began = time.monotonic()
-            while not _lock_folder(folder) and (waited := time.monotonic() - began) < LOCK_TIMEOUT_SECONDS:
-                # gevent sleeps for a millisecond at least, which would leave the lock idle for half of a post's time.
-                (_blocking_sleep if waited < BLOCKING_WAIT_SECONDS else time.sleep)(0.0002)
+            _wait_for_folder(folder)
             yield
         finally:
             # gevent puts off closing until this request ends, and the lock would be held all that while.
             fcntl.flock(folder, fcntl.LOCK_UN)
             os.close(folder)
+
+
+def _wait_for_folder(descriptor: int) -> None:
+    began = time.monotonic()
+    while not _lock_folder(descriptor):
+        waited = time.monotonic() - began
+        if waited >= LOCK_TIMEOUT_SECONDS:
+            return
+        if waited < BLOCKING_WAIT_SECONDS:
+            # gevent sleeps for a millisecond at least, which would leave the lock idle for half of a post's time.
+            _blocking_sleep(RETRY_SECONDS)
+        else:
+            time.sleep(RETRY_SECONDS)
 
 
 def _lock_folder(descriptor: int) -> bool:
@@ -61,6 +73,7 @@ def _lock_folder(descriptor: int) -> bool:
 
 @contextmanager
 def transaction() -> Iterator[None]:
+    """Commits when the block ends, or rolls back if it raises. Transactions do not nest."""
     with _sqlite_write_lock() if on_sqlite() else nullcontext():
         try:
             yield
@@ -72,7 +85,7 @@ def transaction() -> Iterator[None]:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Reads inside it all see one moment, and hold up no writer."""
+    """Opens a transaction for reading, in which every query sees the same moment and no writer is held up."""
     db.session.commit()
     db.session.execute(text("BEGIN" if on_sqlite() else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
     db.session.expire_all()
@@ -83,14 +96,20 @@ def snapshot() -> Iterator[None]:
 
 
 def add(row: Model) -> Model:
+    """Inserts a new object now, so that it has its id and queries find it, and returns it."""
     db.session.add(row)
     db.session.flush()
     return row
 
 
 def fetch(statement: Executable, parameters: dict[str, Any] | None = None) -> Sequence[AnyRow]:
-    """Plain rows, for reads that need no objects."""
+    """Runs a statement with SQLAlchemy Core, in the session's transaction, and gives plain rows in place of objects."""
     return db.session.connection().execute(statement, parameters).all()
+
+
+def rollback() -> None:
+    """Discards whatever a refused request has changed and not committed."""
+    db.session.rollback()
 
 
 def release() -> None:

@@ -16,6 +16,7 @@ from pbp.models import db, now
 
 
 def migrate() -> None:
+    """Creates the tables or upgrades them, in one transaction. A SQLite database is backed up before an upgrade."""
     config = Config()
     config.set_main_option("script_location", str(SHIPPED / "migrations").replace("%", "%%"))
     try:
@@ -26,8 +27,9 @@ def migrate() -> None:
             known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
             if current and current not in known:
                 raise Misconfigured(f"This database is from a newer pbp (schema {current}). Upgrade pbp to open it.")
-            if current and current != known[0] and on_sqlite():
-                _back_up_before(known[0])
+            newest = known[0]
+            if current and current != newest and on_sqlite():
+                _back_up_before(newest)
             command.upgrade(config, "head")
     except DatabaseError as error:
         raise Misconfigured(f"Cannot open the database: {error.orig}") from error

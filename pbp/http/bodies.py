@@ -15,17 +15,20 @@ from werkzeug.exceptions import ClientDisconnected, RequestEntityTooLarge, TooMa
 from pbp.http.problems import HttpProblem
 
 GRACE_SECONDS = 30
-# Slower than a phone with one bar.
-BYTES_A_SECOND = 5_000
+# Slower than a phone with the weakest signal.
+MIN_BYTES_A_SECOND = 5_000
 MAX_FROM_ADDRESS = 50
-LARGE = 2**20
+LARGE_BYTES = 2**20
 
 _arriving: Counter[str] = Counter()
 
 
 @dataclass
-class _Paced:
-    """gevent turns to other requests only when a read must wait, and with a fast sender none ever does."""
+class _YieldingStream:
+    """Pauses before each read.
+
+    gevent turns to other requests only when a read must wait, and with a fast sender none ever does.
+    """
 
     stream: IO[bytes]
 
@@ -35,15 +38,19 @@ class _Paced:
 
 
 def receive(address: str | None) -> None:
-    """With no address, any number may arrive at once."""
+    """Reads the whole body, within a time limit that grows with its size.
+
+    Only so many bodies may be arriving from one client `address`. With None, any number may.
+    """
     size = request.content_length
     if size is not None:
         # gunicorn ends a body that was cut short as if it were whole. Without its word, Werkzeug counts the bytes.
         request.environ.pop("wsgi.input_terminated", None)
-    if (size or 0) > LARGE or "Transfer-Encoding" in request.headers:
-        request.environ["wsgi.input"] = _Paced(request.environ["wsgi.input"])
+    if (size or 0) > LARGE_BYTES or "Transfer-Encoding" in request.headers:
+        request.environ["wsgi.input"] = _YieldingStream(request.environ["wsgi.input"])
+    seconds = GRACE_SECONDS + min(size or 0, 10**9) / MIN_BYTES_A_SECOND
     try:
-        with _counted(address), Timeout(GRACE_SECONDS + min(size or 0, 10**9) / BYTES_A_SECOND, ClientDisconnected()):
+        with _counted(address), Timeout(seconds, ClientDisconnected()):
             body = request.get_data(parse_form_data=request.mimetype == "multipart/form-data")
         # Werkzeug reads a body of unknown size as far as the limit, and says nothing of the rest.
         if size is None and len(body) == request.max_content_length:

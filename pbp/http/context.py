@@ -1,3 +1,5 @@
+"""What any view may ask about the current request, and helpers for declaring routes."""
+
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from ipaddress import ip_address
@@ -14,31 +16,34 @@ View = TypeVar("View", bound=Callable[..., Any])
 
 
 def settings() -> Settings:
+    """The server's settings."""
     found: Settings = current_app.config["PBP"]
     return found
 
 
 def visitor() -> Visitor:
-    """Set by a door's gate before any view that needs sign-in runs."""
+    """Who is signed in. `web` or `api` sets this before any view that needs sign-in runs."""
     found: Visitor = g.visitor
     return found
 
 
 def is_api() -> bool:
+    """Whether the request is for the JSON API."""
     return request.path.startswith("/api/")
 
 
 def wants_json() -> bool:
+    """Whether to answer in JSON: to the API, or to a page's script."""
     return is_api() or request.headers.get("Accept") == "application/json"
 
 
 def link(path: str) -> str:
-    """An address to give to somebody else."""
+    """The full URL of a path, to give to somebody else."""
     return (settings().public_url or request.host_url.rstrip("/")) + path
 
 
 def is_local(url: str) -> bool:
-    """Whether a friend somewhere else would be unable to open it."""
+    """Whether a URL works only on this machine or network, so that a friend elsewhere could not open it."""
     host = urlsplit(url).hostname or ""
     try:
         return not ip_address(host).is_global
@@ -59,6 +64,9 @@ def one_of(name: str, choices: Iterable[str]) -> str:
 
 
 def costly(view: View) -> View:
-    """For a view that hashes a password, makes a key or decodes a picture: it counts as 20 writes."""
+    """Makes a view count as 20 writes against the rate limit.
+
+    It is for one that hashes a password, makes a key or decodes a picture.
+    """
     view.cost = 20  # type: ignore[attr-defined]
     return view

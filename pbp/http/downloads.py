@@ -13,7 +13,7 @@ from pbp.http.context import link
 
 
 def ledger(reader: Reader) -> Response:
-    """The campaign's ledger, sealed where the reader may not look."""
+    """The campaign's ledger, as a download. Entries that the reader may not see are sealed."""
     name = f"ledger-{reader.campaign.id}.jsonl"
     return _download(ledger_file(reader), name, "application/jsonl; charset=utf-8")
 

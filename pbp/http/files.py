@@ -1,11 +1,11 @@
-"""Whole campaigns, coming in and going out."""
+"""Whole campaigns over HTTP: archives and books as downloads, and uploads for an import."""
 
 import re
 import tempfile
 import threading
 from collections.abc import Callable
 from functools import partial
-from io import BytesIO
+from io import SEEK_END, BytesIO
 from typing import IO
 
 from flask import Response, current_app, request, send_file
@@ -27,15 +27,17 @@ from pbp.transfer.importing.plan import MAX_BYTES, Source
 MAX_UPLOADS = 900
 MAX_PATH = 1000
 
-# Each holds a database connection while it is written, and the rest are for the pages.
-_presses = threading.BoundedSemaphore(2)
+# Each export holds a database connection while it is written, and the rest are for the pages.
+_export_slots = threading.BoundedSemaphore(2)
 
 
 def archive(reader: Reader) -> Response:
+    """The campaign's archive, as a download."""
     return _download(partial(export.write_archive, reader), _name(reader, "zip"), "application/zip")
 
 
 def book(reader: Reader, edition: Edition) -> Response:
+    """The campaign's book, as a download."""
     return _download(partial(write_book, reader, edition), _name(reader, "html"), "text/html")
 
 
@@ -45,16 +47,17 @@ def _name(reader: Reader, ending: str) -> str:
 
 
 def _download(write: Callable[[IO[bytes]], None], name: str, mimetype: str) -> Response:
-    """Written whole before it is sent, so that a slow download holds no snapshot and a fault is not a short file."""
+    """Writes a file whole, then sends it. So a slow download holds no snapshot, and a fault is not a short file."""
     release()
     file = tempfile.TemporaryFile()  # noqa: SIM115
-    with _presses:
+    with _export_slots:
         write(file)
     return attachment(file, name, mimetype)
 
 
 def attachment(file: IO[bytes], name: str, mimetype: str) -> Response:
-    size = file.seek(0, 2)
+    """Sends an open file as a download that is not cached."""
+    size = file.seek(0, SEEK_END)
     file.seek(0)
     response = send_file(file, mimetype, as_attachment=True, download_name=name, conditional=False, max_age=0)
     response.content_length = size
@@ -63,21 +66,29 @@ def attachment(file: IO[bytes], name: str, mimetype: str) -> Response:
 
 
 def takes_imports(view: View) -> View:
-    view.largest_upload = _allowance  # type: ignore[attr-defined]
+    """Lets a view take an upload as large as an import may be."""
+    view.max_upload_bytes = _max_import_bytes  # type: ignore[attr-defined]
     return view
 
 
-def _allowance() -> int:
-    """Asked before the body is read, so that only somebody who is signed in can fill the disk with one."""
-    bearer = request.authorization
-    known = credential_holder("api", (bearer and bearer.token) or "") if is_api() else current_user.is_authenticated
+def _max_import_bytes() -> int:
+    """The size allowed to this request, asked before its body is read. So no stranger can fill the disk."""
+    if is_api():
+        token = request.authorization.token if request.authorization else None
+        known = bool(credential_holder("api", token or ""))
+    else:
+        known = current_user.is_authenticated
     release()
     return MAX_BYTES if known else 0
 
 
 def start_import() -> str:
-    """A browser sends each file of a folder under its path."""
-    uploads = [each for name in ("files", "folder") for each in request.files.getlist(name) if each.filename]
+    """Starts reading the uploaded files in the background, and returns the import's id.
+
+    A browser sends each file of a folder under its path.
+    """
+    sent = request.files.getlist("files") + request.files.getlist("folder")
+    uploads = [upload for upload in sent if upload.filename]
     if not uploads:
         raise Refusal("Choose a file or a folder to import.", field="files")
     if len(uploads) > MAX_UPLOADS:

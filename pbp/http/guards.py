@@ -18,10 +18,10 @@ from pbp.http import assets, bodies, fair_queue, problems
 from pbp.http.context import settings
 
 # The longest post, in a script that takes 12 bytes a character once it is percent-encoded, fits twice over.
-LARGEST_BODY = 1_500_000
-LARGEST_UPLOAD = 20_000_000
+MAX_BODY_BYTES = 1_500_000
+MAX_UPLOAD_BYTES = 20_000_000
 WRITES_A_MINUTE = "600/minute"
-HEADERS = {
+SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "font-src 'self'; connect-src 'self'; manifest-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -33,70 +33,89 @@ HEADERS = {
 
 
 def address() -> str:
-    """The client, for counting. One IPv6 customer has a whole /64."""
+    """The client's network address, for counting its requests. One IPv6 customer has a whole /64."""
     host = request.remote_addr or "unknown"
+    if ":" not in host or "." in host:
+        return host
     try:
-        return str(ip_network(f"{host}/64", strict=False)) if ":" in host and "." not in host else host
+        return str(ip_network(f"{host}/64", strict=False))
     except ValueError:
         return host[:64]
 
 
 def throttled_address() -> str | None:
+    """The client's address, or None if rate limits are off."""
     return address() if settings().rate_limits else None
 
 
 class IdConverter(BaseConverter):
+    """`<id:name>` in a route: the id of a row."""
+
     regex = ID.pattern
 
 
 class SeqConverter(IntegerConverter):
+    """`<seq:name>` in a route: a whole number that fits the database, such as a ledger entry's."""
+
     regex = r"[0-9]{1,9}"
 
 
-class Sessions(SecureCookieSessionInterface):
+class CookieSessions(SecureCookieSessionInterface):
+    """Flask's cookie sessions, with no setting needed for HTTPS."""
+
     def get_cookie_secure(self, app: Flask) -> bool:
+        """Whether the cookie is for HTTPS only: when the request or the public address uses that."""
         return request.is_secure or (settings().public_url or "").startswith("https:")
 
 
 def behind_proxies(app: WSGIApplication, proxies: int | None) -> WSGIApplication:
-    """Unless told how many proxies there are, believes forwarding headers only from this machine."""
+    """Wraps a WSGI application so that it reads the client's address and scheme from forwarding headers.
+
+    Unless told how many proxies there are, it believes those headers only from this machine.
+    """
     hops = 1 if proxies is None else proxies
     forwarded = ProxyFix(app, x_for=hops, x_proto=min(hops, 1), x_host=min(hops, 1))
 
     def handle(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         proxied = "HTTP_X_FORWARDED_FOR" in environ or "HTTP_X_FORWARDED_PROTO" in environ
         trusted = proxied and (proxies is not None or is_loopback(environ.get("REMOTE_ADDR") or "localhost"))
-        return (forwarded if trusted else app)(environ, start_response)
+        if trusted:
+            return forwarded(environ, start_response)
+        return app(environ, start_response)
 
     return handle
 
 
 def install(app: Flask, config: Settings) -> None:
+    """Sets up proxies, cookies, route converters, size limits, compression and security headers."""
     app.wsgi_app = behind_proxies(app.wsgi_app, config.proxies)  # type: ignore[assignment]
-    app.session_interface = Sessions()
+    app.session_interface = CookieSessions()
     app.url_map.converters.update(id=IdConverter, seq=SeqConverter)
     app.config.update(
-        MAX_CONTENT_LENGTH=LARGEST_BODY,
-        MAX_FORM_MEMORY_SIZE=LARGEST_BODY,
+        MAX_CONTENT_LENGTH=MAX_BODY_BYTES,
+        MAX_FORM_MEMORY_SIZE=MAX_BODY_BYTES,
         SESSION_COOKIE_NAME="pbp_demo" if config.demo else "pbp",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_REFRESH_EACH_REQUEST=False,
     )
     Compress(app)
-    app.before_request(_admit)
-    app.after_request(_harden)
-    app.teardown_appcontext(problems.let_go)
+    app.before_request(_check_request)
+    app.after_request(_add_headers)
+    app.teardown_appcontext(problems.close_session)
 
 
 def limit_rates(app: Flask) -> None:
-    """Call after the doors are installed, so that a visitor is known and counted apart from their neighbours."""
+    """Turns on the fair queue and the limit on writes.
+
+    Call it after `web` and `api` are installed, so that a visitor is known and counted apart from their neighbours.
+    """
     fair_queue.install(app, _person)
     limiter = Limiter(
         _person,
         app=app,
         application_limits=[WRITES_A_MINUTE],
         application_limits_exempt_when=lambda: request.method in ("GET", "HEAD"),
-        application_limits_cost=lambda: getattr(app.view_functions.get(request.endpoint or ""), "cost", 1),
+        application_limits_cost=lambda: getattr(_view(), "cost", 1),
         storage_uri="memory://",
     )
     app.extensions["pbp.limiter"] = limiter
@@ -106,24 +125,38 @@ def _person() -> str:
     return str(g.visitor.id) if g.get("visitor") else address()
 
 
-def _admit() -> None:
-    if settings().demo and not (
-        is_loopback(request.remote_addr or "") and is_loopback(request.host.rpartition(":")[0] or request.host)
-    ):
+def _view() -> object:
+    return current_app.view_functions.get(request.endpoint or "")
+
+
+def _is_from_this_machine() -> bool:
+    host = request.host.rpartition(":")[0] or request.host
+    return is_loopback(request.remote_addr or "") and is_loopback(host)
+
+
+def _max_upload_bytes() -> int:
+    """The usual limit, unless the view has a higher one: see `files.takes_imports`."""
+    view_limit = getattr(_view(), "max_upload_bytes", None)
+    if view_limit is None:
+        return MAX_UPLOAD_BYTES
+    return max(MAX_UPLOAD_BYTES, int(view_limit()))
+
+
+def _check_request() -> None:
+    if settings().demo and not _is_from_this_machine():
         raise Forbidden("The demo signs anybody in, so it answers only on this machine.")
     if b"%00" in request.query_string:
         raise Missing
     if request.mimetype == "multipart/form-data":
-        allowance = getattr(current_app.view_functions.get(request.endpoint or ""), "largest_upload", int)
-        request.max_content_length = max(LARGEST_UPLOAD, allowance())
+        request.max_content_length = _max_upload_bytes()
     if request.method not in ("GET", "HEAD"):
         bodies.receive(throttled_address())
 
 
-def _harden(response: Response) -> Response:
-    if assets.is_one(response):
-        return assets.slim(response)
-    response.headers.extend(HEADERS)
+def _add_headers(response: Response) -> Response:
+    if assets.is_asset(response):
+        return assets.optimise(response)
+    response.headers.extend(SECURITY_HEADERS)
     response.headers.setdefault("Cache-Control", "no-store")
     if request.is_secure:
         response.headers["Strict-Transport-Security"] = "max-age=31536000"

@@ -27,19 +27,22 @@ log = logging.getLogger(__name__)
 
 
 class HttpProblem(Problem):
+    """A problem that is about the request itself, with any status."""
+
     def __init__(self, status: int, message: str, code: str | None = None) -> None:
         super().__init__(message)
         self.status = status
         self.code = code
 
 
-def let_go(_error: BaseException | None) -> None:
-    """A connection that has died since it was last used must not spoil an answer that is ready."""
+def close_session(_error: BaseException | None) -> None:
+    """Closes the session after a request. A connection that has died must not spoil an answer that is ready."""
     with suppress(OperationalError):
         db.session.close()
 
 
 def explain(error: Exception) -> Problem:
+    """Turns any exception into a `Problem`, and logs those that are the server's fault."""
     if isinstance(error, Problem):
         return error
     if isinstance(error, ObjectDeletedError):
@@ -62,11 +65,12 @@ def explain(error: Exception) -> Problem:
         return HttpProblem(500, MESSAGES[500])
     status = error.code or 500
     if status == 413:
-        return HttpProblem(
-            413, f"That is more than the {(request.max_content_length or 0) / 1e6:g} MB that can be sent."
-        )
-    if fields := getattr(error, "data", {}).get("messages"):
-        return HttpProblem(status, " ".join(_sentences(next(iter(fields.values())))))
+        megabytes = (request.max_content_length or 0) / 1e6
+        return HttpProblem(413, f"That is more than the {megabytes:g} MB that can be sent.")
+    # webargs files marshmallow's errors under the part of the request that they are about, such as "json".
+    if by_location := getattr(error, "data", {}).get("messages"):
+        messages = next(iter(by_location.values()))
+        return HttpProblem(status, " ".join(_sentences(messages)))
     return HttpProblem(status, MESSAGES.get(status) or error.description or error.name)
 
 
@@ -86,6 +90,7 @@ def _sentences(messages: Any, prefix: str = "") -> list[str]:
 
 
 def as_json(problem: Problem) -> dict[str, Any]:
+    """The body of an error response: the message, and whichever details the problem has."""
     details: dict[str, Any] = {}
     if isinstance(problem, Refusal):
         details = {"field": problem.field, "span": problem.span, "fixes": [asdict(fix) for fix in problem.fixes]}

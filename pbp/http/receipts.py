@@ -46,5 +46,6 @@ def store_answer(digest: str, answer: bytes | None) -> None:
 
 
 def discard(digest: str) -> None:
+    """Deletes a receipt, so that the same form can be sent afresh."""
     with transaction():
         db.session.execute(delete(Receipt).where(Receipt.digest == digest))

@@ -8,6 +8,7 @@ from pbp.models import Scene
 
 
 def events(reader: Reader, scene: Scene) -> Response:
+    """The response that streams a scene's wake-ups, or tells the browser to poll."""
     # A server with one request to a process cannot spare it for a stream.
     body = live.listen(reader, scene.id) if request.environ["wsgi.multithread"] else live.POLL
     return Response(body, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})

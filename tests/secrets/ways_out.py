@@ -76,15 +76,15 @@ class Watcher:
         }
 
     def wake_ups(self):
-        """How often a page that is open on each scene has been woken, by the switchboard's own rule."""
+        """How often a page that is open on each scene has been woken, by the server's own rule."""
         with self.app.app_context():
             board = Switchboard(db.engine)
             listeners = [Listener(scene, self.person.member, False, 0) for scene in self.play.scenes[:2]]
             board.campaigns[self.play.table.id].update(listeners)
             for change in db.session.scalars(select(Change).where(Change.id > self.last_change).order_by(Change.id)):
-                board._ring(change.campaign_id, change.scene_id, change.audience)
+                board._dispatch(change.campaign_id, change.scene_id, change.audience)
                 self.last_change = change.id
-        return [listener.bell.qsize() for listener in listeners]
+        return [listener.signals.qsize() for listener in listeners]
 
     def keep_up(self, step):
         with self.app.app_context():
