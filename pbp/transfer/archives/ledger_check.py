@@ -1,112 +1,133 @@
-"""Holds an archive's rolls to its ledger, so that no page shows a die that was not thrown."""
+"""Verifies an archive's ledger and compares its rolls with it, so that no page shows a die that was not thrown."""
 
 import json
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from pbp import dice, proof
 from pbp.errors import Invalid, require
+from pbp.ledger.results import signed_part, stored_term
 from pbp.models.base import Json
+from pbp.models.ledger import EntryKind, RollResult
+from pbp.transfer.archives.schemas import check_result
 from pbp.transfer.importing.plan import ImportPlan
 
-SIGNED = ("expression", "draws", "total", "outcome")
-_TEXTS = ("tone", "summary", "by", "at")
-_PART_TEXTS = ("name", "value", "source", "reason")
+# What a line may have around its JSON: a byte order mark and white space.
+_PADDING = b"\xef\xbb\xbf \t\r\n"
 
 
-class Proven(NamedTuple):
+class ProvenRoll(NamedTuple):
+    """What the ledger says of one roll."""
+
     member: str
+    # The hash of the words that it was rolled under.
     words: bytes
-    # A running hash of the rest, so that a long ledger takes little memory.
-    story: bytes
-
-
-def _after(story: bytes, *facts: object) -> bytes:
-    return sha256(story + json.dumps(facts).encode()).digest()
-
-
-def _threw(story: bytes, result: Json) -> bytes:
-    return _after(story, *(result[name] for name in SIGNED), result.get("reason"))
+    # A running hash of its post, speaker, results and void, so that a long ledger takes little memory.
+    history: bytes
 
 
 class LedgerCheck:
+    """Reads the ledger into the plan, and then checks each row of `rolls` against it."""
+
     def __init__(self, plan: ImportPlan, campaign_id: str) -> None:
-        self.plan, self.campaign_id = plan, campaign_id
-        self.rolls: dict[int, Proven] = {}
+        self.plan = plan
+        self.campaign_id = campaign_id
+        # By number, the ledger's rolls whose rows have not come yet.
+        self.unmatched: dict[int, ProvenRoll] = {}
         self.head = proof.EMPTY_HEAD
 
     def read_ledger(self, lines: Iterable[bytes]) -> None:
-        report = proof.verify(self._kept(lines))
+        """Verifies the ledger file, and adds its entries to the plan."""
+        report = proof.verify(self._recorded(lines))
         require(report.campaign == self.campaign_id, "it is another campaign’s")
         require(not report.sealed, "it has sealed entries, and a complete archive has none")
 
-    def _kept(self, lines: Iterable[bytes]) -> Iterator[bytes]:
-        """Takes each line in only when the verifier, having passed it, asks for the next."""
+    def _recorded(self, lines: Iterable[bytes]) -> Iterator[bytes]:
+        """Yields the lines, and records each only when the verifier, having passed it, asks for the next."""
         for line in lines:
             yield line
-            fields = json.loads(line) if line.strip(b"\xef\xbb\xbf \t\r\n") else {}
+            if not line.strip(_PADDING):
+                continue
+            fields = json.loads(line)
             if fields.get("body"):
-                self._enter(fields["body"])
+                self._add_entry(fields["body"])
             elif "head" in fields:
                 self.plan.checkpoint = fields["signature"]
 
-    def _enter(self, text: str) -> None:
-        body, digest = json.loads(text), proof.digest(text)
-        seq, kind = body["seq"], body["kind"]
-        roll = {"key": None, "roll": seq}.get(kind, body.get("roll"))
+    def _add_entry(self, text: str) -> None:
+        body = json.loads(text)
+        digest = proof.digest(text)
         self.head = proof.link(self.head, digest)
-        entry = {"seq": seq, "kind": kind, "roll": roll, "body": text, "digest": digest, "head": self.head}
-        self.plan.add("entries", entry | {"campaign_id": self.campaign_id})
-        if kind == "roll":
-            story = _threw(_after(b"", body["post"], body["speaker"]), body)
-            self.rolls[seq] = Proven(body["member"], bytes.fromhex(body["words"]), story)
-        elif roll in self.rolls:
-            story = self.rolls[roll].story
-            story = _threw(story, body) if kind == "amend" else _after(story, body["reason"])
-            self.rolls[roll] = self.rolls[roll]._replace(story=story)
+        roll = _roll_number(body)
+        entry = {
+            "campaign_id": self.campaign_id,
+            "seq": body["seq"],
+            "kind": body["kind"],
+            "roll": roll,
+            "body": text,
+            "digest": digest,
+            "head": self.head,
+        }
+        self.plan.add("entries", entry)
 
-    def check(self, row: Json) -> Proven:
-        """Also works out again what is shown of each die."""
-        if (proven := self.rolls.pop(row["seq"], None)) is None:
+        if body["kind"] == EntryKind.ROLL:
+            history = _with_result(_with_facts(b"", body["post"], body["speaker"]), body)
+            self.unmatched[body["seq"]] = ProvenRoll(body["member"], bytes.fromhex(body["words"]), history)
+        elif roll in self.unmatched:
+            proven = self.unmatched[roll]
+            if body["kind"] == EntryKind.AMEND:
+                history = _with_result(proven.history, body)
+            else:
+                history = _with_facts(proven.history, body["reason"])
+            self.unmatched[roll] = proven._replace(history=history)
+
+    def check_roll(self, row: Json) -> ProvenRoll:
+        """Checks a row of `rolls` against the ledger, and works out again what is shown of each die."""
+        proven = self.unmatched.pop(row["seq"], None)
+        if proven is None:
             raise Invalid("the ledger has no such roll")
-        story = _after(b"", row["post_id"], row["speaker"])
+        history = _with_facts(b"", row["post_id"], row["speaker"])
         for result in row["results"]:
-            story = _threw(story, result)
+            history = _with_result(history, result)
         if row["void_reason"] is not None:
-            story = _after(story, row["void_reason"])
-        last = row["results"][-1]
-        same = (story, row["expression"], row["total"]) == (proven.story, last["expression"], last["total"])
-        require(same, f"roll {row['seq']} is not as the ledger has it")
+            history = _with_facts(history, row["void_reason"])
+
+        differs = f"roll {row['seq']} is not as the ledger has it"
+        latest = row["results"][-1]
+        require(history == proven.history, differs)
+        require(row["expression"] == latest["expression"] and row["total"] == latest["total"], differs)
         for result in row["results"]:
-            _show(result)
+            _recompute(result)
         return proven
 
 
-def _show(stored: Json) -> None:
-    faces = iter(stored["draws"])
+def _roll_number(body: Json) -> int | None:
+    """The roll that an entry is, amends or voids."""
+    if body["kind"] == EntryKind.KEY:
+        return None
+    number: int | None = body["seq"] if body["kind"] == EntryKind.ROLL else body.get("roll")
+    return number
+
+
+def _with_facts(history: bytes, *facts: object) -> bytes:
+    return sha256(history + json.dumps(facts).encode()).digest()
+
+
+def _with_result(history: bytes, result: Json) -> bytes:
+    """`result` is a stored result or an entry's body, which have the signed fields and the reason in common."""
+    return _with_facts(history, signed_part(cast(RollResult, result)), result.get("reason"))
+
+
+def _recompute(stored: Json) -> None:
+    """Replaces all that follows from a result's signed dice, and checks the rest."""
+    draws = iter(stored["draws"])
     roll = dice.parse_canonical(stored["expression"])
-    result = dice.evaluate(roll, lambda _: next(faces)[1])
-    stored.update(counts=roll.counts, natural=result.natural, working=result.working)
-    for shown, term in zip(stored["terms"], result.terms, strict=True):
-        shown.update(text=term.text, value=term.value, fate=term.fate, dice=term.dice)
-        require(isinstance(shown["label"], str | None), "a term’s label is not text")
-    texts = [
-        stored["reading"],
-        stored["token"],
-        *stored["notes"],
-        *stored.get("helpers", ()),
-        *(stored.get(name) or "" for name in _TEXTS),
-    ]
-    require(all(type(text) is str for text in texts), "a result holds something else where text belongs")
-    require(stored["success"] in (True, False, None), "a result’s success is not true, false or null")
+    rolled = dice.evaluate(roll, lambda _: next(draws)[1])
+    stored.update(counts=roll.counts, natural=rolled.natural, working=rolled.working)
+    for shown, term in zip(stored["terms"], rolled.terms, strict=True):
+        shown.update(stored_term(term, shown["label"]))
+    check_result(stored)
     if stored["target"] is not None:
-        target = dice.Target(**stored["target"])
-        require(type(target.number) is int and type(target.text) is str, "a result’s target is malformed")
-        target.met_by(result.total)
-    for low, high, *words in stored.get("bands", ()):
-        sound = all(isinstance(end, int | None) for end in (low, high)) and len(words) == 4
-        require(sound and all(isinstance(word, str | None) for word in words), "a result’s bands are malformed")
-    for part in stored.get("parts", ()):
-        require(all(type(part[name]) is str for name in _PART_TEXTS), "a result’s parts are malformed")
-    require(all(type(cost) is int for cost in stored.get("spends", {}).values()), "a result’s costs are malformed")
+        # Raises for a comparison that the notation does not have.
+        dice.Target(**stored["target"]).met_by(rolled.total)

@@ -15,45 +15,62 @@ from pbp.models.base import Json
 from pbp.proof.lines import LONGEST_LINE
 from pbp.transfer import tables
 from pbp.transfer.archives.ledger_check import LedgerCheck
-from pbp.transfer.archives.row_checks import RowChecks
-from pbp.transfer.archives.rows import ID, References, RowShape
+from pbp.transfer.archives.references import References, TableReferences
+from pbp.transfer.archives.row_checks import CLOCK_COLUMNS, RowChecks
+from pbp.transfer.archives.schemas import ID, RowSchema
 from pbp.transfer.importing import zips
-from pbp.transfer.importing.plan import MAX_PLACEHOLDERS, MAX_POSTS, MAX_SCENES, ImportPlan, Progress, Source
+from pbp.transfer.importing.plan import (
+    FROM_ARCHIVE,
+    MAX_PICTURE_BYTES,
+    MAX_PICTURES,
+    MAX_PLACEHOLDERS,
+    MAX_POSTS,
+    MAX_SCENES,
+    ImportPlan,
+    Progress,
+    Source,
+)
 from pbp.transfer.progress import paced
 
-LARGEST_PICTURE, MAX_PIXELS = 20_000_000, 25_000_000
+MAX_MANIFEST_BYTES = 1_000_000
+MAX_PIXELS = 25_000_000
 MAX_ROWS = {
     "members": MAX_PLACEHOLDERS,
     "scenes": MAX_SCENES,
     "posts": MAX_POSTS,
     "campaigns": 1,
     "images": 20_000,
-    "pictures": 50_000,
+    "pictures": MAX_PICTURES,
 }
 MAX_OTHER_ROWS = 2 * MAX_POSTS
+# The JSON escapes of a null and of half a surrogate pair.
 _UNSTORABLE = re.compile(rb"\\u(?:0000|[dD][89a-fA-F])")
 
 
 def read(source: Source, plan: ImportPlan, progress: Progress, ensure_new: Callable[[str], None]) -> None:
+    """Checks an archive and fills the plan from it. `ensure_new` refuses a campaign that is here already."""
     try:
         with zips.opened(source) as archive:
-            _Reader(archive, plan, progress).read(ensure_new)
+            _ArchiveReader(archive, plan, progress).read(ensure_new)
     except Invalid as fault:
         raise Refusal(f"{source.name} cannot be imported: {fault}.") from None
 
 
-def _no_number(name: str) -> None:
+def _refuse_nan_and_infinity(name: str) -> None:
     raise ValueError(name)
 
 
-_decode = json.JSONDecoder(parse_constant=_no_number).decode
+_decode = json.JSONDecoder(parse_constant=_refuse_nan_and_infinity).decode
 
 
-class _Reader:
+class _ArchiveReader:
     def __init__(self, archive: ZipFile, plan: ImportPlan, progress: Progress) -> None:
-        self.archive, self.plan, self.progress = archive, plan, progress
+        self.archive = archive
+        self.plan = plan
+        self.progress = progress
         self.references = References()
-        self.unpacked, self.size = 0, sum(each.file_size for each in archive.infolist())
+        self.bytes_read = 0
+        self.total_bytes = sum(each.file_size for each in archive.infolist())
         self.names = set(archive.namelist())
         # Unpacking and packing again often puts everything in a folder.
         manifests = sorted((name for name in self.names if name.rpartition("/")[2] == tables.MANIFEST), key=len)
@@ -63,72 +80,88 @@ class _Reader:
     def read(self, ensure_new: Callable[[str], None]) -> None:
         campaign_id, counts = self._manifest()
         ensure_new(campaign_id)
-        voucher = LedgerCheck(self.plan, campaign_id)
+        ledger = LedgerCheck(self.plan, campaign_id)
         try:
-            voucher.read_ledger(self._lines(tables.LEDGER, "Verifying the ledger"))
+            ledger.read_ledger(self._lines(tables.LEDGER, "Verifying the ledger"))
         except (proof.Broken, proof.Unreadable, Invalid) as fault:
             raise Invalid(f"its ledger does not verify: {fault}") from None
 
-        meanings = RowChecks(self.plan, self.references, voucher)
+        checks = RowChecks(self.plan, self.references, ledger)
         for table in tables.exported():
             if table.name in counts:
-                self._table(table, counts[table.name], campaign_id, meanings)
+                self._read_table(table, counts[table.name], campaign_id, checks)
             whole = self.plan.counts[table.name] == counts.get(table.name, 0)
             require(whole, f"{tables.path(table.name)} does not have as many rows as its manifest says")
         require(self.plan.campaign.get("id") == campaign_id, "it does not hold the campaign that its manifest names")
-        self.references.close()
-        meanings.close()
-        self.plan.source = "pbp"
+        self.references.finish()
+        checks.finish()
+        self.plan.source = FROM_ARCHIVE
 
-    def _bytes(self, name: str, most: int) -> bytes:
+    def _bytes(self, name: str, limit: int) -> bytes:
         require(self.folder + name in self.names, f"{name} is missing")
-        require(self.archive.getinfo(self.folder + name).file_size <= most, f"{name} is over {most / 1e6:g} MB")
+        require(self.archive.getinfo(self.folder + name).file_size <= limit, f"{name} is over {limit / 1e6:g} MB")
         with self.archive.open(self.folder + name) as file:
             return b"".join(iter(lambda: file.read(2**20), b""))
 
     def _manifest(self) -> tuple[str, dict[str, int]]:
+        """The campaign's id, and how many rows each table has."""
         try:
-            manifest = json.loads(self._bytes(tables.MANIFEST, 1_000_000))
+            manifest = json.loads(self._bytes(tables.MANIFEST, MAX_MANIFEST_BYTES))
         except (ValueError, RecursionError):
             manifest = None
         if not isinstance(manifest, dict) or manifest.get("format") != tables.FORMAT:
             raise Invalid("it is a ZIP file, but its manifest is not pbp’s")
-        malformed, newer = "its manifest is malformed", "a newer pbp made it. Upgrade this server first"
+        malformed = "its manifest is malformed"
+        newer = "a newer pbp made it. Upgrade this server first"
         require(type(manifest.get("version")) is int, malformed)
         require(manifest["version"] == tables.VERSION, newer)
         advice = "it is a player’s archive, which holds only what they could see. Ask a GM for the complete one"
         require(manifest.get("complete") is True, advice)
-        campaign_id, counts = manifest.get("campaign"), manifest.get("rows")
+        campaign_id = manifest.get("campaign")
+        counts = manifest.get("rows")
         if not (isinstance(campaign_id, str) and ID.fullmatch(campaign_id) and isinstance(counts, dict)):
             raise Invalid(malformed)
         require(counts.keys() <= tables.EXPORTED.keys(), newer)
         for name, count in counts.items():
-            most = MAX_ROWS.get(name, MAX_OTHER_ROWS)
+            limit = MAX_ROWS.get(name, MAX_OTHER_ROWS)
             require(type(count) is int, malformed)
-            require(count <= most, f"it has more {name} than the limit of {most:,}")
+            require(count <= limit, f"it has more {name} than the limit of {limit:,}")
         return campaign_id, counts
 
     def _lines(self, name: str, step: str) -> Iterator[bytes]:
+        """A file's lines. Meanwhile the import's progress is reported as `step`."""
         require(self.folder + name in self.names, f"{name} is missing")
+
+        def report(_count: int) -> None:
+            self.progress(step, self.bytes_read / self.total_bytes)
+
         with self.archive.open(self.folder + name) as file:
-            for line in paced(proof.read_lines(file), lambda _: self.progress(step, self.unpacked / self.size)):
-                self.unpacked += len(line)
+            for line in paced(proof.read_lines(file), report):
+                self.bytes_read += len(line)
                 yield line
 
-    def _table(self, table: Table, count: int, campaign_id: str, meanings: RowChecks) -> None:
-        shape, name = RowShape(table, self.references, campaign_id), tables.path(table.name)
+    def _read_table(self, table: Table, count: int, campaign_id: str, checks: RowChecks) -> None:
+        schema = RowSchema(table)
+        references = TableReferences(table, self.references)
+        clocks = schema.names & CLOCK_COLUMNS
         pictures = [column.name for column in table.c if isinstance(column.type, LargeBinary)]
-        for number, line in enumerate(self._lines(name, f"Checking the {table.name.replace('_', ' ')}"), 1):
+        campaign = {"campaign_id": campaign_id} if "campaign_id" in table.c else {}
+        path = tables.path(table.name)
+        lines = self._lines(path, f"Checking the {table.name.replace('_', ' ')}")
+        for number, line in enumerate(lines, 1):
             if line.isspace():
                 continue
             try:
                 require(self.plan.counts[table.name] < count, "the manifest does not count it")
-                row = shape.read(_parsed(line))
+                row = schema.load(_parsed(line)) | campaign
+                references.add(row)
                 for column in pictures:
-                    row[column] = _picture(self._bytes(tables.picture_path(table.name, row["id"]), LARGEST_PICTURE))
-                meanings.check(table.name, row, shape.clocks)
+                    webp = self._bytes(tables.picture_path(table.name, row["id"]), MAX_PICTURE_BYTES)
+                    _check_picture(webp)
+                    row[column] = webp
+                checks.check(table.name, row, clocks)
             except Invalid as fault:
-                raise Invalid(f"{name}, line {number}: {fault}") from None
+                raise Invalid(f"{path}, line {number}: {fault}") from None
             self.plan.add(table.name, row)
 
 
@@ -146,16 +179,17 @@ def _parsed(line: bytes) -> Json:
 def _ensure_storable(value: object) -> None:
     if isinstance(value, str):
         require(not text.UNSTORABLE.search(value), "it holds a character that cannot be stored")
-    elif isinstance(value, dict | list):
-        for each in [*value, *value.values()] if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        _ensure_storable([*value.keys(), *value.values()])
+    elif isinstance(value, list):
+        for each in value:
             _ensure_storable(each)
 
 
-def _picture(webp: bytes) -> bytes:
-    """Its bytes are kept as they are: encoding it again would blur it at every move."""
+def _check_picture(webp: bytes) -> None:
+    """Checks a picture without encoding it again, which would blur it at every move."""
     try:
         with Image.open(BytesIO(webp), formats=["WEBP"]) as picture:
             require(picture.width * picture.height <= MAX_PIXELS, "its picture has too many pixels")
     except (OSError, ValueError, Image.DecompressionBombError):
         raise Invalid("its picture is not a WebP file") from None
-    return webp

@@ -17,8 +17,14 @@ MAX_POSTS = 1_000_000
 MAX_PLACEHOLDERS = 2_000
 MAX_SCENES = 5_000
 MAX_FILES = 500
+MAX_PICTURES = 50_000
+MAX_PICTURE_BYTES = 20_000_000
 # What one transaction writes, at most.
-BATCH_ROWS, BATCH_BYTES = 1000, 2_000_000
+BATCH_ROWS = 1000
+BATCH_BYTES = 2_000_000
+
+# A plan's `source` when it is pbp's own archive. A chat's is the name of its service.
+FROM_ARCHIVE = "pbp"
 
 # Told what is being done, and how much of it is done, from 0 to 1.
 Progress = Callable[[str, float], None]
