@@ -1,3 +1,5 @@
+"""The commands `pbp backup`, `pbp restore` and `pbp rekey`."""
+
 import tempfile
 from pathlib import Path
 
@@ -8,7 +10,7 @@ from pbp import config
 from pbp.accounts.queries import list_users
 from pbp.cli.database import opened, refusals
 from pbp.ledger import keys
-from pbp.transfer import backup as whole
+from pbp.transfer import backup as backups
 
 
 @click.command()
@@ -17,8 +19,8 @@ from pbp.transfer import backup as whole
 def backup(file: Path, force: bool) -> None:
     """Copy the whole server to one file, while it runs."""
     with opened():
-        live = whole.live_file()
-        if str(file.resolve()) in (f"{live}{ending}" for ending in ("", "-wal", "-shm")):
+        live = backups.live_file()
+        if str(file.resolve()) in (f"{live}{ending}" for ending in backups.FILE_ENDINGS):
             raise click.ClickException(f"{file} is the database itself. Name another file.")
         if file.exists() and file.stat().st_size:
             if not force:
@@ -26,7 +28,7 @@ def backup(file: Path, force: bool) -> None:
             # After a lost disk or with the wrong PBP_DATA, a nightly job would wipe out the good backups in turn.
             if not list_users():
                 raise click.ClickException(f"{live} has no accounts, so {file} was not replaced. Check PBP_DATA.")
-        whole.copy(live, file)
+        backups.copy(live, file)
         count = len(keys.campaigns_with_keys())
         click.echo(f"Backed up {live} to {file}. Campaigns: {count}. It holds every secret, so keep it safe.")
 
@@ -38,16 +40,16 @@ def restore(file: Path, force: bool) -> None:
     """Make a backup this server's data, with a fresh key for every campaign."""
     url = make_url(config.load().database_url)
     if url.drivername != "sqlite":
-        raise click.ClickException(whole.USE_PG_DUMP)
+        raise click.ClickException(backups.USE_PG_DUMP)
     live = Path(url.database or "")
     with refusals(), tempfile.TemporaryDirectory(dir=live.parent, prefix=".pbp-") as folder:
-        whole.check(file)
+        backups.check(file)
         # The keys are changed in a copy, so that no crash can leave the old ones in play.
         ready = Path(folder) / live.name
-        whole.copy(file, ready)
+        backups.copy(file, ready)
         with opened(config.Settings(config.sqlite_url(ready.parent, ready.name))):
-            campaigns = whole.renew()
-        kept = whole.install(ready, live, force)
+            campaigns = backups.prepare_restored_copy()
+        kept = backups.install(ready, live, force)
     click.echo(f"Restored {file} to {live}. Campaigns: {campaigns}, each with a fresh key.")
     if kept:
         click.echo(f"What was here before is in {kept}.")
@@ -61,5 +63,7 @@ def rekey(campaign: str | None, every: bool) -> None:
     if bool(campaign) == every:
         raise click.UsageError("Give a campaign's id, or --all.")
     with opened():
-        for each in [campaign] if campaign else keys.campaigns_with_keys():
-            click.echo(f"Campaign {each} has a fresh key, from entry {keys.rekey(each)} on.")
+        campaigns = [campaign] if campaign else keys.campaigns_with_keys()
+        for campaign_id in campaigns:
+            entry = keys.rekey(campaign_id)
+            click.echo(f"Campaign {campaign_id} has a fresh key, from entry {entry} on.")

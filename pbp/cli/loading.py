@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 def application(origin: str, demo_folder: str | None = None) -> "Flask":
+    """Makes the application for gunicorn, and says where it is served. With a folder, it is the demo."""
     # Until gunicorn takes it over, Ctrl-C would print a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # An application that is imported before this hangs on PostgreSQL. The master needs its own forks and signals,

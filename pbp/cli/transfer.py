@@ -1,15 +1,17 @@
+"""The commands `pbp import`, `pbp export` and `pbp book`."""
+
 import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
 import click
 from rich.console import Console
-from rich.progress import Progress as Bar
+from rich.progress import Progress as ProgressBar
 
 from pbp import access, text
 from pbp.accounts.queries import user_named
@@ -18,17 +20,25 @@ from pbp.db.engine import on_sqlite
 from pbp.db.files import private_file
 from pbp.models import db
 from pbp.models.base import Json
+from pbp.models.kinds import TransferState
 from pbp.rules import SYSTEMS
 from pbp.transfer.commands import begin_transfer
 from pbp.transfer.exporting.book import Edition, write_book
 from pbp.transfer.exporting.export import write_archive
 from pbp.transfer.importing.loading import ImportChoices, load
 from pbp.transfer.importing.plan import Progress, Source
-from pbp.transfer.importing.survey import survey
+from pbp.transfer.importing.reading import read_files
 from pbp.transfer.sources import discord
-from pbp.transfer.sources.folder import MEDIA_FOLDER, File, on_disk
+from pbp.transfer.sources.folder import MEDIA_FOLDER, ExportFile, on_disk
 
 MAX_SHOWN = 40
+# The summary's counts, each with its words for one and for several.
+COUNTED = {
+    "posts": ("post", "posts"),
+    "verified_rolls": ("verified roll", "verified rolls"),
+    "imported_rolls": ("imported roll, not verified", "imported rolls, not verified"),
+    "whispers": ("whisper", "whispers"),
+}
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -57,34 +67,36 @@ def import_(
         _widen_cache()
         named_files = [path for path in files if not path.is_dir()]
         sources = [Source(path.name, stack.enter_context(_seekable(path))) for path in named_files]
-        with _bar() as progress, _readable():
-            plan = stack.enter_context(survey(sources, progress, _in_folders(files)))
-        choices = ImportChoices(name, rules, [each for title in private for each in _scenes(plan.scenes, title)])
-        choices = choices.checked(plan.summary())
+        with _progress_bar() as progress, _explaining_file_errors():
+            plan = stack.enter_context(read_files(sources, progress, _in_folders(files)))
+        private_scenes = [scene for channel in private for scene in _scenes_of_channel(plan.scenes, channel)]
+        choices = ImportChoices(name, rules, private_scenes).checked(plan.summary())
         summary = plan.summary(choices.name, choices.private)
         asks = sys.stdin.isatty() and not (yes or dry_run)
         if asks or not as_json:
-            click.echo("\n".join(_lines(summary)), err=as_json)
+            click.echo("\n".join(_summary_lines(summary)), err=as_json)
         if asks:
             click.confirm("Import it?", abort=True, err=True)
         if not dry_run:
-            transfer_id = begin_transfer(user_id, "writing")
-            with _bar() as progress:
+            transfer_id = begin_transfer(user_id, TransferState.WRITING)
+            with _progress_bar() as progress:
                 load(plan, choices, user_id, transfer_id, progress)
+    if dry_run:
+        summary["campaign"] = None
     if as_json:
-        click.echo(json.dumps(summary | ({"campaign": None} if dry_run else {})))
+        click.echo(json.dumps(summary))
     elif not dry_run:
-        click.echo(f"Imported. {gm} can hand each place to a player at /c/{summary['campaign']}/members")
+        click.echo(f"Imported. {gm} can assign the imported players at /c/{summary['campaign']}/members")
 
 
 def _widen_cache() -> None:
-    """With this much memory, SQLite writes over a quarter less for a large import."""
+    """Gives SQLite more memory, with which it writes over a quarter less for a large import."""
     if on_sqlite():
         for pragma in ("cache_size=-32000", "wal_autocheckpoint=20000"):
             db.session.connection().exec_driver_sql(f"PRAGMA {pragma}")
 
 
-def _in_folders(paths: Sequence[Path]) -> list[File]:
+def _in_folders(paths: Sequence[Path]) -> list[ExportFile]:
     """The files in the folders that were named, and in the exporter's media folders beside the files that were."""
     found = [file for path in paths if path.is_dir() for file in on_disk(path, path.as_posix())]
     for parent in {path.parent for path in paths if path.suffix.lower() == ".json" and path.is_file()}:
@@ -95,7 +107,7 @@ def _in_folders(paths: Sequence[Path]) -> list[File]:
 
 
 @contextmanager
-def _readable() -> Iterator[None]:
+def _explaining_file_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -104,50 +116,66 @@ def _readable() -> Iterator[None]:
 
 @contextmanager
 def _seekable(path: Path) -> Iterator[IO[bytes]]:
-    with _readable(), path.open("rb") as file, ExitStack() as stack:
-        if not file.seekable():
-            shutil.copyfileobj(file, copy := stack.enter_context(tempfile.TemporaryFile()))
-        yield file if file.seekable() else copy
+    """Opens a file, or a temporary copy of it if it is a pipe."""
+    with _explaining_file_errors(), path.open("rb") as file:
+        if file.seekable():
+            yield file
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(file, copy)
+            yield copy
 
 
 @contextmanager
-def _bar() -> Iterator[Progress]:
-    with Bar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+def _progress_bar() -> Iterator[Progress]:
+    with ProgressBar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda step, done: bar.update(task, description=step, completed=done)
 
 
-def _scenes(scenes: list[Json], title: str) -> list[str]:
-    """A channel, with its threads."""
+def _scenes_of_channel(scenes: list[Json], title: str) -> list[str]:
+    """The ids of the scenes that were made from a channel and its threads."""
     found = [each["id"] for each in scenes if discord.is_within(each["title"], title)]
     if not found:
         raise click.UsageError(f"No channel in these files is called “{title}”. --dry-run lists them.")
     return found
 
 
-def _lines(summary: Json) -> Iterator[str]:
+def _summary_lines(summary: Json) -> Iterator[str]:
     yield f"{text.printable(summary['name'])}, from {summary['source']}"
-    for key in ("posts", "verified_rolls", "imported_rolls", "whispers"):
-        if summary[key]:
-            what = key.replace("_", " ").removesuffix("s" if summary[key] == 1 else "")
-            yield f"{summary[key]:>9,} {what}" + ", not verified" * (key == "imported_rolls")
-    for heading, key in (("Scenes", "scenes"), ("Places, all unclaimed", "speakers")):
-        yield f"{heading}:"
-        for each in summary[key][:MAX_SHOWN]:
-            private = " (private)" if each.get("private") else ""
-            plays = [name for name in each.get("characters", ()) if name != each["name"]]
-            line = (each.get("title") or each["name"]) + (f", as {', '.join(plays)}" if plays else "")
-            yield f"{each['posts']:>9,} {text.printable(line)}{private}"
-        if len(summary[key]) > MAX_SHOWN:
-            yield f"{'':>9} and {len(summary[key]) - MAX_SHOWN:,} more, which --json lists"
+    for key, (one, many) in COUNTED.items():
+        if count := summary[key]:
+            yield f"{count:>9,} {one if count == 1 else many}"
+    yield from _listing("Scenes", summary["scenes"], _scene_label)
+    yield from _listing("Imported players, to assign afterwards", summary["speakers"], _speaker_label)
     if summary["gm_only"]:
         yield f"Posts that look private, and that only GMs will see: {summary['gm_only_count']:,}"
-        yield from (f"{'':>9} {each['at'][:16]} {each['speaker']}, in {each['scene']}" for each in summary["gm_only"])
+        for post in summary["gm_only"]:
+            yield f"{'':>9} {post['at'][:16]} {post['speaker']}, in {post['scene']}"
     yield from summary["notes"]
 
 
+def _listing(heading: str, items: list[Json], label: Callable[[Json], str]) -> Iterator[str]:
+    yield f"{heading}:"
+    for item in items[:MAX_SHOWN]:
+        yield f"{item['posts']:>9,} {text.printable(label(item))}"
+    if len(items) > MAX_SHOWN:
+        yield f"{'':>9} and {len(items) - MAX_SHOWN:,} more, which --json lists"
+
+
+def _scene_label(scene: Json) -> str:
+    title: str = scene["title"]
+    return f"{title} (private)" if scene["private"] else title
+
+
+def _speaker_label(speaker: Json) -> str:
+    name: str = speaker["name"]
+    characters = [each for each in speaker.get("characters", ()) if each != name]
+    return f"{name}, as {', '.join(characters)}" if characters else name
+
+
 @contextmanager
-def _new(file: Path) -> Iterator[IO[bytes]]:
+def _new_file(file: Path) -> Iterator[IO[bytes]]:
     if file.exists():
         raise click.ClickException(f"{file} exists. Name another file.")
     try:
@@ -163,7 +191,7 @@ def _new(file: Path) -> Iterator[IO[bytes]]:
 @click.option("--as", "name", required=True, metavar="NAME", help="The member whose archive it is. A GM's is complete.")
 def export(campaign: str, file: Path, name: str) -> None:
     """Write a campaign's archive."""
-    with opened(), _new(file) as target:
+    with opened(), _new_file(file) as target:
         write_archive(access.campaign(user_named(name).id, campaign), target)
 
 
@@ -176,5 +204,5 @@ def export(campaign: str, file: Path, name: str) -> None:
 @click.option("--secrets", is_flag=True, help="Include the secrets that this member can read.")
 def book(campaign: str, file: Path, name: str, ooc: bool, dice: bool, secrets: bool) -> None:
     """Write a campaign's story as one HTML file."""
-    with opened(), _new(file) as target:
+    with opened(), _new_file(file) as target:
         write_book(access.campaign(user_named(name).id, campaign), Edition(ooc, dice, secrets), target)

@@ -1,4 +1,4 @@
-"""A whole server as one SQLite file."""
+"""Backs up a whole server as one SQLite file, and restores it."""
 
 import sqlite3
 import tempfile
@@ -15,6 +15,8 @@ from pbp.models import now
 from pbp.models.campaigns import Transfer
 from pbp.transfer.commands import sweep_transfers
 
+# An SQLite database is up to three files, whose names differ by these.
+FILE_ENDINGS = ("", "-wal", "-shm")
 USE_PG_DUMP = (
     'This server\'s data is in PostgreSQL. Back it up with: pg_dump --format=custom --file=FILE "$DATABASE_URL". '
     "Restore it with pg_restore, and then run pbp rekey --all before anybody plays."
@@ -22,20 +24,23 @@ USE_PG_DUMP = (
 
 
 def live_file() -> Path:
+    """The path of this server's SQLite database. On PostgreSQL, it says how to back up instead."""
     if not on_sqlite():
         raise Conflict(USE_PG_DUMP)
     return sqlite_path()
 
 
 def copy(source: Path, target: Path) -> None:
+    """Copies an SQLite database, even while it is in use."""
     try:
         copy_sqlite(source, target)
     except (OSError, sqlite3.Error) as error:
-        raise Refusal(f"Cannot copy {source} to {target}: {getattr(error, 'strerror', None) or error}.") from None
+        cause = getattr(error, "strerror", None) or error
+        raise Refusal(f"Cannot copy {source} to {target}: {cause}.") from None
 
 
 def unnamed() -> IO[bytes]:
-    """A backup that is gone once it is closed."""
+    """Makes a backup and opens it. The file is gone once it is closed."""
     live = live_file()
     with tempfile.TemporaryDirectory(dir=live.parent, prefix=".pbp-") as folder:
         run_in_thread(copy_sqlite, live, Path(folder) / "backup")
@@ -43,6 +48,7 @@ def unnamed() -> IO[bytes]:
 
 
 def check(file: Path) -> None:
+    """Refuses a file that is not a sound pbp backup, and says what it is instead."""
     with file.open("rb") as opened:
         start = opened.read(16)
     if start.startswith(b"PK"):
@@ -62,22 +68,27 @@ def check(file: Path) -> None:
         raise Refusal(f"{file} is not a pbp backup: it is some other program's database.")
 
 
-def renew() -> int:
-    """On a copy that is about to become the server's database. Returns how many campaigns it has."""
+def prepare_restored_copy() -> int:
+    """Clears away unfinished imports and gives every campaign a fresh key. Returns how many campaigns there are.
+
+    The database that is open must be the copy that is about to become the server's.
+    """
     sweep_transfers(Transfer.unfinished.is_not(None))
-    return len([keys.rekey(campaign_id) for campaign_id in keys.campaigns_with_keys()])
+    campaigns = keys.campaigns_with_keys()
+    for campaign_id in campaigns:
+        keys.rekey(campaign_id)
+    return len(campaigns)
 
 
 def install(ready: Path, live: Path, force: bool) -> Path | None:
-    """Puts a database in the place of another in one transaction. Returns where the other was kept, if it held data."""
+    """Replaces one database with another in one transaction. Returns where the old one was kept, if it held data."""
     kept = live.with_name(f"{live.stem}-replaced-{now():%Y%m%d-%H%M%S-%f}.sqlite3")
     try:
         with closing(sqlite3.connect(live, timeout=1, isolation_level=None)) as target:
             # This lock cannot be had while any other process has the database open, and lasts until we close it.
             target.execute("PRAGMA locking_mode=EXCLUSIVE")
             target.executescript("BEGIN EXCLUSIVE; COMMIT")
-            made = target.execute("SELECT name FROM sqlite_master WHERE name IN ('users', 'campaigns')").fetchall()
-            in_use = any(target.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchone() for (name,) in made)
+            in_use = _holds_data(target)
             if in_use:
                 _ensure_forced(live, force)
                 kept.touch(mode=0o600)
@@ -93,11 +104,16 @@ def install(ready: Path, live: Path, force: bool) -> Path | None:
             raise Refusal(f"Cannot write {live}: {error}.") from None
     # A damaged database is the usual reason for a restore.
     _ensure_forced(live, force)
-    for ending in ("", "-wal", "-shm"):
+    for ending in FILE_ENDINGS:
         if (part := Path(f"{live}{ending}")).exists():
             part.replace(f"{kept}{ending}")
     copy(ready, live)
     return kept
+
+
+def _holds_data(database: sqlite3.Connection) -> bool:
+    tables = database.execute("SELECT name FROM sqlite_master WHERE name IN ('users', 'campaigns')").fetchall()
+    return any(database.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchone() for (name,) in tables)
 
 
 def _ensure_forced(live: Path, force: bool) -> None:

@@ -1,4 +1,8 @@
-"""Going through the many items of an import or an export, without holding up the server."""
+"""Goes through the many items of an import or an export, without holding up the server.
+
+Every SQL statement gives way to other requests by itself (see `pbp.db.pacing`), and so does a background import's
+report of its progress. Only a long loop that does neither needs `paced`.
+"""
 
 import time
 from collections.abc import Callable, Iterable, Iterator

@@ -56,12 +56,12 @@ NAMES = {"latest_id": "revisions", "approved_id": "revisions", "successor_id": "
 
 
 def exported() -> list[Table]:
-    """Each after those that it refers to."""
+    """The tables that an archive holds, each after those that it refers to."""
     return [table for table in Base.metadata.sorted_tables if table.name in EXPORTED]
 
 
 def columns(table: Table) -> list[Column[Any]]:
-    """A row's campaign is the archive's, so it is not written."""
+    """The columns of a table that an archive holds. A row's campaign is the archive's, so it is not one of them."""
     return [each for each in table.c if each.name not in ("campaign_id", *EXPORTED[table.name])]
 
 
@@ -69,12 +69,18 @@ def target(column: Column[Any]) -> str | None:
     """The table that a column's values must be found in."""
     for key in column.foreign_keys:
         return key.column.table.name
-    return NAMES.get(column.name) or (f"{column.name[:-3]}s" if column.name.endswith("_id") else None)
+    if column.name in NAMES:
+        return NAMES[column.name]
+    if column.name.endswith("_id"):
+        return column.name.removesuffix("_id") + "s"
+    return None
 
 
 def path(table: str) -> str:
+    """The name of a table's file in an archive."""
     return f"tables/{table}.jsonl"
 
 
 def picture_path(table: str, row_id: str) -> str:
+    """The name of a portrait's or a picture's file in an archive."""
     return f"{table}/{row_id}.webp"

@@ -206,5 +206,5 @@ class RowChecks:
         plan.notes.append(f"The ledger verifies: {plan.counts['entries']:,} entries. It gets a fresh key here.")
         if plan.campaign["archived"]:
             plan.notes.append(
-                "The campaign was archived. Bring it back into play before you hand out its imported players."
+                "The campaign was archived. Bring it back into play before you assign its imported players."
             )

@@ -1,4 +1,4 @@
-"""A campaign as one ZIP file. docs/moving.md has the format."""
+"""Writes a campaign as one ZIP file. docs/moving.md has the format."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -24,20 +24,26 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=da
 
 
 def write_archive(reader: Reader, file: IO[bytes]) -> None:
-    """All of the campaign for a GM, and for anybody else what they can see, as it stood at one moment."""
+    """Writes the campaign as it stood at one moment: all of it for a GM, and for others what they can see."""
     with snapshot(), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive:
         if reader.member.left_at:
             raise Missing
-        manifest: Json = {"format": tables.FORMAT, "version": tables.VERSION, "complete": reader.is_gm}
-        manifest |= {"campaign": reader.campaign.id, "name": reader.campaign.name, "exported_at": now()}
+        manifest: Json = {
+            "format": tables.FORMAT,
+            "version": tables.VERSION,
+            "complete": reader.is_gm,
+            "campaign": reader.campaign.id,
+            "name": reader.campaign.name,
+            "exported_at": now(),
+        }
         _put(archive, tables.LEDGER, ledger_file(reader))
         if reader.is_gm:
             manifest["rows"] = {table.name: _put_table(archive, reader, table) for table in tables.exported()}
         else:
-            shown = Gallery(reader)
-            for name, rows in personal.files(reader, shown):
+            gallery = Gallery(reader)
+            for name, rows in personal.files(reader, gallery):
                 _put_rows(archive, name, rows)
-            for table_name, row_id, webp in paced(shown.files()):
+            for table_name, row_id, webp in gallery.files():
                 archive.writestr(tables.picture_path(table_name, row_id), webp, ZIP_STORED)
         _put(archive, tables.MANIFEST, [_encode(manifest), "\n"])
 
@@ -49,6 +55,7 @@ def _put(archive: ZipFile, name: str, pieces: Iterable[str]) -> None:
 
 
 def _put_rows(archive: ZipFile, name: str, rows: Iterable[Json]) -> int:
+    """Writes rows as JSON, one to a line, and returns how many there were."""
     count = 0
 
     def pieces() -> Iterator[str]:
@@ -62,12 +69,14 @@ def _put_rows(archive: ZipFile, name: str, rows: Iterable[Json]) -> int:
 
 
 def _put_table(archive: ZipFile, reader: Reader, table: Table) -> int:
+    """Writes the campaign's rows of a table, with their pictures, and returns how many there were."""
     within = campaign_condition(table, reader.campaign.id)
     assert within is not None
-    connection, columns = db.session.connection(), tables.columns(table)
+    connection = db.session.connection()
+    columns = tables.columns(table)
     for column in [each for each in columns if isinstance(each.type, LargeBinary)]:
         columns.remove(column)
-        for row_id in paced(connection.scalars(select(table.c.id).where(within).order_by(table.c.id)).all()):
+        for row_id in connection.scalars(select(table.c.id).where(within).order_by(table.c.id)).all():
             picture = connection.execute(select(column).where(table.c.id == row_id)).scalar_one()
             archive.writestr(tables.picture_path(table.name, row_id), picture, ZIP_STORED)
 
@@ -76,7 +85,7 @@ def _put_table(archive: ZipFile, reader: Reader, table: Table) -> int:
     names = [column.name for column in columns]
     rows = (dict(zip(names, row, strict=True)) for row in connection.execute(chosen))
     if table.name == "members":
-        # Somebody who has not yet claimed their place has not left it.
-        waiting = set(connection.scalars(select(table.c.id).where(within, table.c.unclaimed)))
-        rows = (row | {"left_at": None} if row["id"] in waiting else row for row in rows)
+        # A placeholder is stored as having left, but has not.
+        placeholders = set(connection.scalars(select(table.c.id).where(within, table.c.unclaimed)))
+        rows = (row | {"left_at": None} if row["id"] in placeholders else row for row in rows)
     return _put_rows(archive, tables.path(table.name), rows)

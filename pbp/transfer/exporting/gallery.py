@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from sqlalchemy import select
-
 from pbp.access import Reader
 from pbp.models import Image, Picture, db
 from pbp.posts import pictures
@@ -14,20 +12,29 @@ _SHOWN = re.compile(rf'<img [^>]*?src="{ADDRESS.pattern}')
 
 
 class Gallery:
+    """Collects the pictures that an export shows, and fetches those that its reader may see."""
+
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
+        # Tables and ids, as a set that keeps its order.
         self.seen: dict[tuple[str, str], None] = {}
 
     def note(self, html: str = "", portrait_id: str | None = None) -> None:
-        self.seen.update(dict.fromkeys([*_SHOWN.findall(html), *([("images", portrait_id)] if portrait_id else [])]))
+        """Remembers the pictures that some HTML shows, and a portrait."""
+        for table, row_id in _SHOWN.findall(html):
+            self.seen[table, row_id] = None
+        if portrait_id:
+            self.seen["images", portrait_id] = None
 
     def webp(self, table: str, row_id: str) -> bytes | None:
-        """Anybody can type a picture's address, so showing one is no proof of being allowed to."""
-        here = {"id": row_id, "campaign_id": self.reader.campaign.id}
-        if table == "images":
-            return db.session.scalar(select(Image.webp).filter_by(**here))
-        found = db.session.scalar(select(Picture).filter_by(**here))
-        return found.webp if found and pictures.may_see(self.reader, found) else None
+        """A picture's bytes, if the reader may see it. Anybody can type an address, so showing one proves nothing."""
+        image = db.session.get(Image, row_id) if table == "images" else db.session.get(Picture, row_id)
+        if image and pictures.may_see(self.reader, image):
+            return image.webp
+        return None
 
     def files(self) -> Iterator[tuple[str, str, bytes]]:
-        return ((table, row_id, webp) for table, row_id in self.seen if (webp := self.webp(table, row_id)))
+        """The table, id and bytes of each picture that was noted, and that the reader may see."""
+        for table, row_id in self.seen:
+            if webp := self.webp(table, row_id):
+                yield table, row_id, webp

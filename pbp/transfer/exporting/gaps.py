@@ -23,11 +23,13 @@ _CLOSES = re.compile(r"\Z|[)”）]|<br>|</")
 
 
 def close(html: str) -> str:
+    """Removes each `GAP` from some HTML, with the brackets and punctuation that it would strand."""
     # Twice, for rolls that are each in brackets or in bold.
     for _ in range(2):
         html = _ENCLOSED.sub(GAP, _NEIGHBOURS.sub(GAP, html))
     first, *rest = _NEIGHBOURS.sub(GAP, html).split(GAP)
-    done, tail = [], first
+    done = []
+    tail = first
     for piece in rest:
         done.append(tail[:-_TAIL])
         tail = _join(tail[-_TAIL:], piece)
@@ -36,11 +38,13 @@ def close(html: str) -> str:
 
 def _join(before: str, after: str) -> str:
     """Joins the two sides of a gap. Where both have a mark, only the stronger stays."""
-    left, right = before.rstrip(_SPACE), after.lstrip(_SPACE)
+    left = before.rstrip(_SPACE)
+    right = after.lstrip(_SPACE)
     space = " " if (left, right) != (before, after) else ""
     following = _MARK_AFTER.match(right)
     assert following
-    mark, rest = following[0], right[following.end() :]
+    mark = following[0]
+    rest = right[following.end() :]
     if _OPENS.search(left):
         rest = rest.lstrip(_SPACE)
         if left.endswith("<br>") and rest.startswith(("<br>", "</")):

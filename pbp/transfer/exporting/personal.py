@@ -39,6 +39,7 @@ def files(reader: Reader, gallery: Gallery) -> Iterator[tuple[str, Iterator[Json
 
 
 def _fields(thing: object, names: str) -> Json:
+    """An object's attributes as a row. `names` has spaces between them."""
     return {name: getattr(thing, name) for name in names.split()}
 
 
@@ -52,7 +53,8 @@ def _characters(reader: Reader, gallery: Gallery) -> Iterator[Json]:
 def _post(reader: Reader, view: PostView, gallery: Gallery) -> Json:
     gallery.note(view.html, view.portrait_id)
     row = _fields(view, "id scene_id reply_to member_id author speaker portrait_id narration created_at")
-    row |= _fields(view, "state note flags to text html") | {"rolls": [{"seq": roll.seq} for roll in view.rolls]}
+    row |= _fields(view, "state note flags to text html")
+    row["rolls"] = [{"seq": roll.seq} for roll in view.rolls]
     if view.edited:
         versions = history.versions(reader, db.session.get_one(Post, view.id))
         row["versions"] = [_fields(version, "editor created_at text") for version in versions]
@@ -72,7 +74,7 @@ def _rolls(reader: Reader) -> Iterator[Json]:
         for line in lines:
             row = _fields(line.roll, "seq speaker label created_at expression total void_reason")
             results = [signed_part(result) for result in line.roll.results]
-            yield row | {"post_id": line.post and line.post.id, "results": results}
+            yield row | {"post_id": line.post.id if line.post else None, "results": results}
         after = lines[-1].roll.seq
 
 

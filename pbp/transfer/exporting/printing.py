@@ -1,4 +1,4 @@
-"""A post's HTML for a file that leaves the server: nothing in it is folded away, or points back here."""
+"""Rewrites a post's HTML for a file that leaves the server: nothing in it is folded away, or points back here."""
 
 import re
 from base64 import b64encode
@@ -8,53 +8,71 @@ from html.parser import HTMLParser
 from pbp.transfer.exporting import gaps
 from pbp.transfer.exporting.gallery import ADDRESS, Gallery
 
-DICE = {"roll", "citation", "leftovers", "imported"}
-VOID = {"br", "hr", "img", "input"}
+DICE_CLASSES = {"roll", "citation", "leftovers", "imported"}
+VOID_TAGS = {"br", "hr", "img", "input"}
+# The attribute that opens a spoiler or a folded passage.
+UNFOLDING = {"input": " checked", "details": " open"}
 
 _LOCAL_LINK = re.compile(r'(<a [^>]*?)href="(?!https?:|mailto:)[^"]*"')
-_SPECIAL = re.compile(r'<img|<input|<details|class="ooc"')
-_ANY_DICE = re.compile(rf'class="(?:{"|".join(DICE)})\b')
-_HOLLOW = re.compile(r"<(p|li|ul|ol|blockquote|em|strong)>(?:[\s.,;:]|<br>)*</\1>")
-_SUBSTANCE = re.compile(r"(?:\A|>)\s*[^<\s]|<img|<hr")
+_NEEDS_REWRITING = re.compile(r'<img|<input|<details|class="ooc"')
+_ANY_DICE = re.compile(rf'class="(?:{"|".join(DICE_CLASSES)})\b')
+_EMPTY_ELEMENT = re.compile(r"<(p|li|ul|ol|blockquote|em|strong)>(?:[\s.,;:]|<br>)*</\1>")
+_ANY_CONTENT = re.compile(r"(?:\A|>)\s*[^<\s]|<img|<hr")
 
 
 def data_uri(webp: bytes | None) -> str | None:
+    """A picture as an address that holds its bytes."""
     return None if webp is None else f"data:image/webp;base64,{b64encode(webp).decode()}"
 
 
 def for_print(html: str, gallery: Gallery, *, ooc: bool, dice: bool) -> str:
-    """Empty when nothing is left of it."""
-    html = _LOCAL_LINK.sub(r"\1", html) if "<a " in html else html
-    if _SPECIAL.search(html) or (not dice and _ANY_DICE.search(html)):
-        printer = _Printer(gallery, (set() if ooc else {"ooc"}) | (set() if dice else DICE))
+    """A post's HTML for the book, with or without its asides and dice. Empty when nothing is left of it."""
+    if "<a " in html:
+        html = _LOCAL_LINK.sub(r"\1", html)
+    if _NEEDS_REWRITING.search(html) or (not dice and _ANY_DICE.search(html)):
+        unwanted = set()
+        if not ooc:
+            unwanted.add("ooc")
+        if not dice:
+            unwanted |= DICE_CLASSES
+        printer = _Printer(gallery, unwanted)
         printer.feed(html)
         printer.close()
         html = gaps.close("".join(printer.out))
-        html = _HOLLOW.sub("", _HOLLOW.sub("", html))
-    return html if _SUBSTANCE.search(html) else ""
+        # Twice, for a list whose only item was empty.
+        html = _EMPTY_ELEMENT.sub("", _EMPTY_ELEMENT.sub("", html))
+    return html if _ANY_CONTENT.search(html) else ""
 
 
 class _Printer(HTMLParser):
-    """Reads only our own sanitised HTML, in which every tag is closed."""
+    """Copies HTML but for elements of the unwanted classes. It needs our own, in which every tag is closed."""
 
     def __init__(self, gallery: Gallery, unwanted: set[str]) -> None:
         super().__init__()
-        self.gallery, self.unwanted = gallery, unwanted
+        self.gallery = gallery
+        self.unwanted = unwanted
         self.out: list[str] = []
+        # How deep it is inside an element that is being cut.
         self.skipping = 0
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: value or "" for name, value in attrs}
         if self.skipping or self.unwanted & set(given.get("class", "").split()):
-            self.out += [] if self.skipping else [gaps.GAP]
-            self.skipping += tag not in VOID
+            if not self.skipping:
+                self.out.append(gaps.GAP)
+            if tag not in VOID_TAGS:
+                self.skipping += 1
         elif tag == "img":
-            address, alt = ADDRESS.match(given.get("src", "")), escape(given.get("alt", ""))
-            source = address and data_uri(self.gallery.webp(address[1], address[2]))
-            self.out.append(f'<img src="{source}" alt="{alt}">' if source else f"[{alt}]")
+            self.out.append(self._embedded(given.get("src", ""), escape(given.get("alt", ""))))
         else:
-            unfolded = {"input": " checked>", "details": " open>"}.get(tag, ">")
-            self.out.append((self.get_starttag_text() or "").removesuffix(">") + unfolded)
+            opening = (self.get_starttag_text() or "").removesuffix(">")
+            self.out.append(opening + UNFOLDING.get(tag, "") + ">")
+
+    def _embedded(self, src: str, alt: str) -> str:
+        """A picture with its bytes inside it, or its description if the reader may not see it."""
+        address = ADDRESS.match(src)
+        source = data_uri(self.gallery.webp(address[1], address[2])) if address else None
+        return f'<img src="{source}" alt="{alt}">' if source else f"[{alt}]"
 
     def handle_endtag(self, tag: str) -> None:
         if self.skipping:

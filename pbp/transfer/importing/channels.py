@@ -12,7 +12,7 @@ HIDDEN = "#private-channel"
 
 @dataclass
 class Channels:
-    """Everything here is keyed by a scene's id, but for `mentions`."""
+    """A chat's channels' seats, topics and names. Everything is keyed by a scene's id, but for `mentions`."""
 
     # The members who would have a seat.
     seats: dict[str, list[str]] = field(default_factory=dict)
@@ -30,7 +30,8 @@ class Censor:
     """Takes private channels' names out of other channels' messages, as Discord does for those who cannot read them."""
 
     def __init__(self, channels: Channels, private: Collection[str]) -> None:
-        self.channels, self.private = channels, private
+        self.channels = channels
+        self.private = private
         self.scenes_called: dict[str, set[str]] = {}
         for scene, name in channels.names.items():
             if any(map(str.isalpha, name)):
@@ -41,16 +42,22 @@ class Censor:
     def censored(self, value: Any, scene: str) -> Any:
         """A text, or a stored document, as the readers of a scene may see it."""
         if isinstance(value, str):
-            return self.pattern.sub(lambda found: found[0] if self._is_known(found[1], scene) else HIDDEN, value)
+            return self.pattern.sub(lambda mention: self._shown(mention, scene), value)
         if isinstance(value, list):
             return [self.censored(each, scene) for each in value]
         if isinstance(value, dict) and "body" in value:
             return value | {"body": self.censored(value["body"], scene)}
         return value
 
-    def _is_known(self, name: str, scene: str) -> bool:
-        called = self.scenes_called.get(name, set())
-        return not called or any(each not in self.private or each in self.channels.known_in[scene] for each in called)
+    def _shown(self, mention: re.Match[str], scene: str) -> str:
+        """The mention as it is, unless every channel of that name is private and unknown to the scene's readers."""
+        named = self.scenes_called.get(mention[1])
+        if not named:
+            return mention[0]
+        known = self.channels.known_in[scene]
+        if any(each not in self.private or each in known for each in named):
+            return mention[0]
+        return HIDDEN
 
 
 def _any_channel(names: Iterable[str]) -> re.Pattern[str]:

@@ -1,4 +1,4 @@
-"""What is derived from an imported post, from its documents and rolls alone, by the code that posting uses."""
+"""Renders and indexes an imported post, from its documents and rolls alone, with the code that posting uses."""
 
 import logging
 from functools import partial
@@ -13,22 +13,28 @@ from pbp.posts import rendering, search_index
 from pbp.transfer.archives.row_checks import MALFORMED
 from pbp.transfer.importing.plan import ImportPlan
 
+# A post's row with only its defaults.
 _BLANK: dict[str, Any] = {
     column.name: column.default.arg if column.default is not None and column.default.is_scalar else None
     for column in Post.__table__.c
 }
+_STORED_NAMES = {attribute: column.name for attribute, column in Post.__mapper__.columns.items()}
 
 log = logging.getLogger(__name__)
 
 
 def derive(plan: ImportPlan, row: Json) -> tuple[Json, Json]:
     """The row with every column filled in, and its search entry."""
-    post, read = _post(row), partial(_document, plan)
+    post = _post(row)
+    read_document = partial(_document, plan)
     try:
-        latest, rolls = read(post.latest_id), _rolls(plan, post)
-        shown = read(post.approved_id) if post.approved_id and post.approved_id != post.latest_id else latest
+        rolls = _rolls(plan, post)
+        latest = read_document(post.latest_id)
+        shown = latest
+        if post.approved_id and post.approved_id != post.latest_id:
+            shown = read_document(post.approved_id)
         rendering.store_common_view(post, shown, rolls)
-        return vars(post), search_index.entry(post, latest, rolls, read)
+        return vars(post), search_index.entry(post, latest, rolls, read_document)
     except MALFORMED as error:
         log.warning("Post %s of an import cannot be rendered", post.id, exc_info=error)
         raise Refusal(f"Post {post.id} is malformed, and cannot be shown.") from None
@@ -38,7 +44,7 @@ class _PostRow(SimpleNamespace):
     """A post's columns by their stored names, read like a `Post`. A mapped object takes ten times as long to make."""
 
     def __getattr__(self, attribute: str) -> Any:
-        return vars(self)[Post.__mapper__.columns[attribute].name]
+        return vars(self)[_STORED_NAMES[attribute]]
 
 
 def _post(row: Json) -> Post:

@@ -1,4 +1,4 @@
-"""An import that runs behind a page.
+"""Runs an import in the background, for the pages and the API.
 
 The process that took the upload keeps the files and does all of the work. Any process can show its progress, confirm
 it or cancel it, through its row in the database.
@@ -12,16 +12,18 @@ from dataclasses import asdict
 
 from flask import Flask
 
+from pbp.db.pacing import give_way
 from pbp.db.session import release
 from pbp.errors import Conflict, Problem
 from pbp.models import db
+from pbp.models.kinds import TransferState
 from pbp.transfer.commands import begin_transfer, cancel_transfer, confirm_transfer, fail_transfer, report_progress
 from pbp.transfer.importing.loading import FAULT, ImportChoices, load
 from pbp.transfer.importing.plan import Source
-from pbp.transfer.importing.survey import survey
+from pbp.transfer.importing.reading import read_files
 from pbp.transfer.queries import SILENCE, transfer_status
 
-PATIENCE_SECONDS = 3600
+MAX_WAIT_SECONDS = 3600
 REPORT_SECONDS = 1.0
 POLL_SECONDS = 0.2
 
@@ -29,7 +31,7 @@ log = logging.getLogger(__name__)
 
 
 def start(app: Flask, user_id: str, sources: Sequence[Source]) -> str:
-    """Takes the files over, and closes them when it is done."""
+    """Starts importing the files, and returns the import's id. The job closes them when it is done."""
     transfer_id = begin_transfer(user_id)
 
     def run() -> None:
@@ -41,27 +43,32 @@ def start(app: Flask, user_id: str, sources: Sequence[Source]) -> str:
 
 
 def confirm(user_id: str, transfer_id: str, choices: ImportChoices) -> None:
+    """Checks the GM's choices, and lets their import be written."""
     status = transfer_status(user_id, transfer_id)
-    if status.state != "ready":
+    if status.state != TransferState.READY:
         raise Conflict("This import is not waiting for you.")
     confirm_transfer(transfer_id, asdict(choices.checked(status.summary)))
 
 
 def cancel(user_id: str, transfer_id: str) -> None:
+    """Stops one of the user's imports."""
     cancel_transfer(transfer_status(user_id, transfer_id).id)
 
 
 class _Job:
     def __init__(self, user_id: str, transfer_id: str, sources: Sequence[Source]) -> None:
-        self.user_id, self.id, self.sources = user_id, transfer_id, sources
-        self.reported = 0.0
+        self.user_id = user_id
+        self.id = transfer_id
+        self.sources = sources
+        self.reported_at = 0.0
 
     def run(self) -> None:
         try:
-            with survey(self.sources, self._report) as plan:
+            with read_files(self.sources, self._report) as plan:
                 self._close()
-                report_progress(self.id, state="ready", step="", summary=plan.summary())
-                load(plan, self._confirmed(), self.user_id, self.id, self._report)
+                report_progress(self.id, state=TransferState.READY, step="", summary=plan.summary())
+                choices = self._wait_for_confirmation()
+                load(plan, choices, self.user_id, self.id, self._report)
         except Problem as problem:
             fail_transfer(self.id, problem.message)
         except Exception:
@@ -76,22 +83,25 @@ class _Job:
             source.file.close()
 
     def _report(self, step: str, done: float) -> None:
-        if time.monotonic() > self.reported + REPORT_SECONDS:
+        """Stores the progress now and then, and lets this process answer requests."""
+        if time.monotonic() > self.reported_at + REPORT_SECONDS:
             report_progress(self.id, step=step, percent=int(100 * done))
-            self.reported = time.monotonic()
+            self.reported_at = time.monotonic()
+        give_way()
 
-    def _confirmed(self) -> ImportChoices:
-        began = beat = time.monotonic()
-        while (status := transfer_status(self.user_id, self.id)).state == "ready":
-            if time.monotonic() > began + PATIENCE_SECONDS:
+    def _wait_for_confirmation(self) -> ImportChoices:
+        began = time.monotonic()
+        last_heartbeat = began
+        while (status := transfer_status(self.user_id, self.id)).state == TransferState.READY:
+            if time.monotonic() > began + MAX_WAIT_SECONDS:
                 raise Conflict(
                     "Nobody confirmed this import within an hour, so its files were let go. Send them again."
                 )
-            if time.monotonic() > beat + SILENCE.total_seconds() / 6:
+            if time.monotonic() > last_heartbeat + SILENCE.total_seconds() / 6:
                 report_progress(self.id)
-                beat = time.monotonic()
+                last_heartbeat = time.monotonic()
             release()
             time.sleep(POLL_SECONDS)
-        if status.state != "writing":
+        if status.state != TransferState.WRITING:
             raise Conflict(status.message)
         return ImportChoices(**status.choices)

@@ -20,21 +20,22 @@ from pbp.members import claims
 from pbp.models import Base, Campaign, Character, Member, Post, Scene, SearchEntry, User, db
 from pbp.models.base import Json
 from pbp.models.campaigns import Transfer
-from pbp.models.kinds import Role
+from pbp.models.kinds import Role, TransferState
 from pbp.moderation import unlisting
 from pbp.transfer import tables
 from pbp.transfer.commands import clear_transfer, fail_transfer, sweep_transfers, transfer_transaction
 from pbp.transfer.importing import deriving
 from pbp.transfer.importing.channels import Censor
-from pbp.transfer.importing.plan import BATCH_ROWS, ImportPlan, Progress
-from pbp.transfer.importing.survey import already_here, ensure_new
+from pbp.transfer.importing.plan import BATCH_ROWS, FROM_ARCHIVE, ImportPlan, Progress
+from pbp.transfer.importing.reading import already_here, ensure_new
 from pbp.transfer.progress import batches, paced
 
 FAULT = "The server hit a fault of its own, and its log says more. Nothing was kept."
 # For the progress bar: how many plain rows take as long to write.
-POST_WEIGHT, ENTRY_WEIGHT = 8, 2
+POST_WEIGHT = 8
+SEARCH_ENTRY_WEIGHT = 2
 
-_AMEND = update(Post).where(Post.id == bindparam("post"))
+_SET_REPLY = update(Post).where(Post.id == bindparam("post"))
 # RETURNING makes a batch one statement, and SQLite writes out its word index after each statement.
 _INDEX = insert(SearchEntry).returning(SearchEntry.id)
 
@@ -49,19 +50,23 @@ class ImportChoices:
     private: Collection[str] = ()
 
     def checked(self, summary: Json) -> "ImportChoices":
+        """These choices, cleaned and with private scenes' threads added. Refuses any that do not fit."""
         rules = None if self.rules is None else checked_rules(self.rules)
-        if summary["source"] == "pbp" and (self.rules or self.private):
+        if summary["source"] == FROM_ARCHIVE and (self.rules or self.private):
             raise Refusal("An archive keeps its own rules and its own private scenes.")
         if not set(self.private) <= {scene["id"] for scene in summary["scenes"]}:
             raise Refusal("One of the scenes to make private is not in this import.", field="private")
         name = None if self.name is None else checked_campaign_name(self.name)
         private = set(self.private)
-        threads = {each for scene in summary["scenes"] if scene["id"] in private for each in scene.get("threads", ())}
+        threads: set[str] = set()
+        for scene in summary["scenes"]:
+            if scene["id"] in private:
+                threads.update(scene.get("threads", ()))
         return ImportChoices(name, rules, sorted(private | threads))
 
 
 def load(plan: ImportPlan, choices: ImportChoices, user_id: str, transfer_id: str, progress: Progress) -> None:
-    """All or nothing: whatever goes wrong, the campaign is removed again."""
+    """Writes the plan as a new campaign, which the user owns. Whatever goes wrong, the campaign is removed again."""
     try:
         _Loader(plan, transfer_id, progress).run(choices, user_id)
     except BaseException as error:
@@ -73,9 +78,14 @@ def load(plan: ImportPlan, choices: ImportChoices, user_id: str, transfer_id: st
 
 class _Loader:
     def __init__(self, plan: ImportPlan, transfer_id: str, progress: Progress) -> None:
-        self.plan, self.transfer_id, self.progress = plan, transfer_id, progress
+        self.plan = plan
+        self.transfer_id = transfer_id
+        self.progress = progress
         self.campaign_id: str = plan.campaign["id"]
+        # The weight of the rows that are written, and of all of them.
         self.done = 0
+        self.total = 0
+        # When each post was made, in the order of the plan's search entries.
         self.times: list[float] = []
 
     def run(self, choices: ImportChoices, user_id: str) -> None:
@@ -85,30 +95,35 @@ class _Loader:
         written = [table for table in Base.metadata.sorted_tables if table.name in (*tables.EXPORTED, "entries")]
         written.remove(Base.metadata.tables["campaigns"])
         self.total = sum(self.plan.counts[table.name] for table in written)
-        self.total += (POST_WEIGHT - 1 + ENTRY_WEIGHT) * self.plan.counts["posts"]
+        self.total += (POST_WEIGHT - 1 + SEARCH_ENTRY_WEIGHT) * self.plan.counts["posts"]
         try:
             for table in written:
                 if table.name == "posts":
-                    self._posts(table)
+                    self._insert_posts(table)
                     continue
                 for rows in self.plan.batches(table.name):
                     self._insert(table, f"Writing the {table.name.replace('_', ' ')}", rows)
         except IntegrityError:
             raise Conflict("This archive has rows with the same ids as another campaign’s on this server.") from None
-        self._index()
+        self._index_posts()
         self._publish(choices, user_id, private)
 
     def _begin(self, choices: ImportChoices, user_id: str) -> None:
+        """Writes the campaign's own row, once what earlier attempts left is gone."""
         ensure_new(self.campaign_id)
         # An attempt of this person's that crashed a moment ago need not be waited out.
-        abandoned = (Transfer.user_id == user_id) | (Transfer.state == "failed")
+        abandoned = (Transfer.user_id == user_id) | (Transfer.state == TransferState.FAILED)
         sweep_transfers(Transfer.unfinished == self.campaign_id, abandoned)
         sweep_transfers()
-        row = self.plan.campaign | {name: value for name in ("name", "rules") if (value := getattr(choices, name))}
+        # Archived for now, so that no deadline fires in it.
+        row = self.plan.campaign | {"archived": True}
+        if choices.name:
+            row["name"] = choices.name
+        if choices.rules:
+            row["rules"] = choices.rules
         try:
             with transfer_transaction(self.transfer_id, unfinished=self.campaign_id):
-                # Archived for now, so that no deadline fires in it.
-                db.session.connection().execute(insert(Campaign), row | {"archived": True})
+                db.session.connection().execute(insert(Campaign), row)
         except IntegrityError:
             raise already_here(self.campaign_id) from None
 
@@ -129,6 +144,7 @@ class _Loader:
 
     @contextmanager
     def _batch(self, step: str, weight: int) -> Iterator[None]:
+        """One short transaction, after which other games may write."""
         with transfer_transaction(self.transfer_id):
             yield
         self.done += weight
@@ -139,8 +155,9 @@ class _Loader:
         with self._batch(step, weight * len(rows)):
             db.session.connection().execute(insert(table), rows)
 
-    def _posts(self, table: Table) -> None:
-        step, late = "Setting the posts", []
+    def _insert_posts(self, table: Table) -> None:
+        step = "Setting the posts"
+        early_replies = []
         seen: set[str] = set()
         for rows in self.plan.batches("posts"):
             seen.update(row["id"] for row in rows)
@@ -151,25 +168,30 @@ class _Loader:
                 self.plan.add("search_entries", entry)
                 if row["reply_to"] and row["reply_to"] not in seen:
                     # A post that was moved comes after its replies.
-                    late.append({"post": row["id"], "reply_to": row["reply_to"]})
+                    early_replies.append({"post": row["id"], "reply_to": row["reply_to"]})
                     row["reply_to"] = None
             self._insert(table, step, rows, POST_WEIGHT)
-        for rows in batches(late, BATCH_ROWS):
+        for rows in batches(early_replies, BATCH_ROWS):
             with self._batch(step, 0):
-                db.session.connection().execute(_AMEND, rows)
+                db.session.connection().execute(_SET_REPLY, rows)
 
-    def _index(self) -> None:
-        """Search gives its newest entries first, so they are made in order of time."""
+    def _index_posts(self) -> None:
+        """Writes the search entries in order of time, since search gives its newest entries first."""
         numbers = sorted(range(len(self.times)), key=self.times.__getitem__)
         entries = (self.plan.row("search_entries", number) for number in paced(numbers))
         for rows in batches(entries, BATCH_ROWS):
-            with self._batch("Indexing the posts", ENTRY_WEIGHT * len(rows)):
+            with self._batch("Indexing the posts", SEARCH_ENTRY_WEIGHT * len(rows)):
                 db.session.connection().execute(_INDEX, rows).close()
 
     def _publish(self, choices: ImportChoices, user_id: str, private: set[str]) -> None:
-        private_key, summary = run_in_thread(proof.new_key), self.plan.summary(choices.name, choices.private)
-        with transfer_transaction(self.transfer_id, state="done", unfinished=None, percent=100, summary=summary):
-            campaign, user = db.session.get_one(Campaign, self.campaign_id), db.session.get(User, user_id)
+        """Gives the campaign its fresh key and its owner, which is what lets anybody reach it."""
+        private_key = run_in_thread(proof.new_key)
+        summary = self.plan.summary(choices.name, choices.private)
+        with transfer_transaction(
+            self.transfer_id, state=TransferState.DONE, unfinished=None, percent=100, summary=summary
+        ):
+            campaign = db.session.get_one(Campaign, self.campaign_id)
+            user = db.session.get(User, user_id)
             if user is None or user.suspended:
                 raise Conflict("The account that was importing this is gone or suspended.")
             advance_clock(campaign)
@@ -178,12 +200,12 @@ class _Loader:
             keys.append_key(campaign.id, private_key, self.plan.checkpoint)
             gm = add(Member(campaign_id=campaign.id, user_id=user.id, name=user.name, role=Role.GM, is_owner=True))
             claims.mark_history_read(gm)
-            if self.plan.source != "pbp":
-                self._introduce(Reader(gm, campaign), private)
-            origin = "an archive" if self.plan.source == "pbp" else self.plan.source
+            if self.plan.source != FROM_ARCHIVE:
+                self._describe_chat(Reader(gm, campaign), private)
+            origin = "an archive" if self.plan.source == FROM_ARCHIVE else self.plan.source
             record(Reader(gm, campaign), f"imported the campaign from {origin}")
 
-    def _introduce(self, gm: Reader, private: set[str]) -> None:
+    def _describe_chat(self, gm: Reader, private: set[str]) -> None:
         """Tells the table of a chat's open channels and of those who spoke in them, and of nothing else."""
         topics = self.plan.channels.topics
         censor = Censor(self.plan.channels, private)

@@ -1,10 +1,10 @@
-"""A campaign that has been read and checked, and waits in temporary files for the word to write it."""
+"""The plan of an import, which holds a checked campaign until it is written, and the limits of one."""
 
 import pickle
 import tempfile
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import IO
@@ -32,11 +32,14 @@ Progress = Callable[[str, float], None]
 
 @dataclass
 class Source:
+    """A file that was sent to be imported."""
+
     name: str
     file: IO[bytes]
 
     @property
     def size(self) -> int:
+        """Its length in bytes."""
         at = self.file.tell()
         size = self.file.seek(0, 2)
         self.file.seek(at)
@@ -45,18 +48,23 @@ class Source:
 
 @dataclass
 class ImportPlan:
-    """Its files have no names, so they go with the process however that ends."""
+    """A campaign's rows, in temporary files, and what its summary says.
+
+    The files have no names, so they go with the process however that ends.
+    """
 
     source: str = ""
     campaign: Json = field(default_factory=dict)
     # The ledger file's last checkpoint, by which its key hands over to a new one.
     checkpoint: str | None = None
+    # Rows by table, and for a chat also its "imported rolls", "whispers" and "withheld" posts.
     counts: Counter[str] = field(default_factory=Counter)
     # For the summary. A scene has its `id`, `title`, `private` and `posts`, and a speaker its `name` and `posts`.
     # In a chat, a scene also has the ids of its `threads`, and a speaker the names of its `characters`.
     scenes: list[Json] = field(default_factory=list)
     speakers: list[Json] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The first posts that only the GMs will see, since their markup looks like a mistyped secret.
     withheld: list[Json] = field(default_factory=list)
     channels: Channels = field(default_factory=Channels)
 
@@ -69,6 +77,7 @@ class ImportPlan:
     rolls: dict[str, list[int]] = field(default_factory=dict)
 
     def add(self, table: str, row: Json) -> None:
+        """Appends a row to a table."""
         if table not in self._files:
             self._files[table] = self.closing.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         starts = self._starts[table]
@@ -76,35 +85,46 @@ class ImportPlan:
             self.revisions[row["id"]] = self.counts[table]
         elif table == "rolls":
             self.rolls.setdefault(row["post_id"], []).append(self.counts[table])
-        starts.append(starts[-1] + self._files[table].write(pickle.dumps(row)))
+        written = self._files[table].write(pickle.dumps(row))
+        starts.append(starts[-1] + written)
         self.counts[table] += 1
 
     def row(self, table: str, number: int) -> Json:
-        """Only once all of that table has been added."""
-        file, starts = self._files[table], self._starts[table]
+        """Reads a row back by its number. All of that table must have been added."""
+        file = self._files[table]
+        starts = self._starts[table]
         file.seek(starts[number])
         row: Json = pickle.loads(file.read(starts[number + 1] - starts[number]))
         return row
 
     def replace_revision(self, row: Json) -> None:
+        """Puts a changed revision in place of the one with its id."""
         self._files["revisions"].seek(0, 2)
         self.add("revisions", row)
 
     def batches(self, table: str) -> Iterator[list[Json]]:
-        """Revisions come in the order of their ids, so that a batch touches few pages of their indexes."""
-        starts, held = self._starts[table], 0
-        numbers = map(self.revisions.__getitem__, sorted(self.revisions)) if table == "revisions" else None
+        """A table's rows, in lists that one transaction can write."""
+        starts = self._starts[table]
         batch = []
-        for number in numbers or range(self.counts[table]):
+        size = 0
+        for number in self._writing_order(table):
             batch.append(self.row(table, number))
-            held += starts[number + 1] - starts[number]
-            if len(batch) >= BATCH_ROWS or held >= BATCH_BYTES:
+            size += starts[number + 1] - starts[number]
+            if len(batch) >= BATCH_ROWS or size >= BATCH_BYTES:
                 yield batch
-                batch, held = [], 0
+                batch = []
+                size = 0
         if batch:
             yield batch
 
+    def _writing_order(self, table: str) -> Iterable[int]:
+        if table == "revisions":
+            # In the order of their ids, so that a batch touches few pages of their indexes.
+            return (self.revisions[revision_id] for revision_id in sorted(self.revisions))
+        return range(self.counts[table])
+
     def summary(self, name: str | None = None, private: Collection[str] = ()) -> Json:
+        """What the GM is shown before confirming, with the name and the private scenes that they chose."""
         return {
             "campaign": self.campaign["id"],
             "name": name or self.campaign["name"],

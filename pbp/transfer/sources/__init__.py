@@ -1,1 +1,1 @@
-"""Other services' exports, each read into the messages that `chat` makes a campaign of."""
+"""Reads other services' exports into a `Chat`, of which `converter` makes a campaign."""

@@ -12,12 +12,9 @@ from pbp.markup.syntax import MARKER
 from pbp.media import webp
 from pbp.models import new_id
 from pbp.posts.pictures import MAX_IN_A_TEXT
-from pbp.transfer.importing.plan import MAX_BYTES, ImportPlan
+from pbp.transfer.importing.plan import MAX_BYTES, MAX_PICTURE_BYTES, MAX_PICTURES, ImportPlan
 from pbp.transfer.sources.chat import Attachment
 from pbp.transfer.sources.folder import Folder
-
-MAX_PICTURES = 50_000
-MAX_PICTURE_BYTES = 20_000_000
 
 STORED = "Pictures stored, each as private as its post: {:,}."
 LINKED = "Attachments kept as links, which Discord may let expire: {:,}. To keep pictures, export with --media."
@@ -28,8 +25,13 @@ UNUSABLE = (
 
 
 class Attachments:
+    """Adds messages' pictures to the plan, and counts what became of every attachment."""
+
     def __init__(self, folder: Folder, plan: ImportPlan, campaign_id: str) -> None:
-        self.folder, self.plan, self.campaign_id = folder, plan, campaign_id
+        self.folder = folder
+        self.plan = plan
+        self.campaign_id = campaign_id
+        # By the note that reports them.
         self.counts: Counter[str] = Counter()
         self.bytes_read = 0
         self.ids: set[str] = set()
@@ -37,10 +39,11 @@ class Attachments:
         self._stored: dict[tuple[str, str], markup.Picture | None] = {}
 
     def notes(self) -> list[str]:
+        """The summary's lines about attachments."""
         return [note.format(self.counts[note]) for note in (STORED, LINKED, MISSING, UNUSABLE) if self.counts[note]]
 
     def take(self, attached: Sequence[Attachment], member: str, at: datetime) -> tuple[list[str], list[str]]:
-        """The markup of the pictures that it stored, and a line of text for each other attachment."""
+        """Stores a message's pictures. Returns their markup, and a line of text for each other attachment."""
         pictures: list[str] = []
         lines: list[str] = []
         for each in attached:

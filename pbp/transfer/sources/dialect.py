@@ -7,7 +7,7 @@ from rich.emoji import Emoji
 
 from pbp.markup.parsing.foreign import literal
 from pbp.markup.syntax import CODE
-from pbp.transfer.sources.chat import name_of
+from pbp.transfer.sources.chat import name_marker
 
 _SIGNS = re.compile(r"__|-#|<|>>>|:[\w+-]+:")
 _DIALECT = re.compile(
@@ -20,6 +20,7 @@ _DIALECT = re.compile(
 
 
 def rewrite(text: str) -> str:
+    """A Discord message in pbp's markup. Its mentions become name markers."""
     return _DIALECT.sub(_ours, text) if _SIGNS.search(text) else text
 
 
@@ -33,11 +34,11 @@ def _ours(found: re.Match[str]) -> str:
     if found["quoted"]:
         return "\n".join(f"> {rewrite(line.lstrip('> '))}" for line in found["quoted"].split("\n"))
     if found["user"]:
-        return "@" + name_of(f"user {found['user']}", "unknown-user")
+        return "@" + name_marker(f"user {found['user']}", "unknown-user")
     if found["role"]:
-        return "@" + name_of(f"role {found['role']}", "unknown-role")
+        return "@" + name_marker(f"role {found['role']}", "unknown-role")
     if found["channel"]:
-        return "#" + name_of(f"channel {found['channel']}", "unknown-channel")
+        return "#" + name_marker(f"channel {found['channel']}", "unknown-channel")
     if found["command"]:
         return literal(found["command"])
     if found["seconds"]:
@@ -48,9 +49,10 @@ def _ours(found: re.Match[str]) -> str:
 
 
 def _time(seconds: int, style: str | None) -> str:
-    """Discord shows each reader their own time, or "in 2 days". Stored text can only give the moment itself."""
+    """A Discord timestamp in UTC. Discord shows each reader their own time, which stored text cannot."""
     moment = datetime.fromtimestamp(seconds, UTC)
-    day, clock = f"{moment.day} {moment:%B %Y}", f"{moment:%H:%M} UTC"
+    day = f"{moment.day} {moment:%B %Y}"
+    clock = f"{moment:%H:%M} UTC"
     if style in ("t", "T"):
         return clock
     return day if style in ("d", "D") else f"{day}, {clock}"

@@ -3,7 +3,7 @@
 import re
 
 from pbp.markup.parsing.foreign import literal
-from pbp.transfer.sources.stream import imported_roll
+from pbp.transfer.sources.chat import imported_roll
 
 MAX_LINE = 2000
 
@@ -39,14 +39,18 @@ def _totalled(roll: re.Match[str]) -> str:
 
 
 def _avrae(line: str) -> str | None:
-    """An inline roll stands in brackets amid the player's own words. Any other starts its line."""
+    """Marks a line's Avrae roll. An inline one stands in brackets amid the player's words, and any other starts it."""
     dice = _DICE.search(line)
     total = _TOTAL.search(line, dice.end()) if dice else None
     if total is None:
         return None
-    before, how, after = "", line[: total.start()], line[total.end() :]
+    before = ""
+    how = line[: total.start()]
+    after = line[total.end() :]
     if after.startswith(")") and (opening := _unclosed_bracket(how)) is not None:
-        before, how, after = how[:opening], how[opening + 1 :], after[1:]
+        before = how[:opening]
+        how = how[opening + 1 :]
+        after = after[1:]
     return before + imported_roll(f"{how} = **{total['total']}**") + after
 
 
@@ -62,7 +66,7 @@ def _unclosed_bracket(text: str) -> int | None:
 
 
 def _dice_maiden(line: str) -> str | None:
-    """The player's name comes before the roll, and their reason after it."""
+    """Marks a line's Dice Maiden roll. The player's name comes before the roll, and their reason after it."""
     said, gap, reason = line.partition(" Reason: `")
     start = _MAIDEN_START.search(said)
     if start is None or not _MAIDEN_RESULT.search(said, start.start()):

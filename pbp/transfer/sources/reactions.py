@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from pbp.markup.parsing.foreign import literal
 from pbp.posts.reactions import REACTIONS
-from pbp.transfer.sources.chat import Reaction
+from pbp.transfer.sources.chat import ChatReaction
 
 # Discord allows 20 different ones on a message.
 MAX_KINDS = 20
@@ -14,7 +14,7 @@ _VARIANTS = re.compile("[\U0001f3fb-\U0001f3ff\ufe0f]")
 _OURS = {_VARIANTS.sub("", emoji): name for name, (emoji, _) in REACTIONS.items()}
 
 
-def convert(reactions: Sequence[Reaction], members: Mapping[str, str]) -> tuple[list[tuple[str, str]], str]:
+def convert(reactions: Sequence[ChatReaction], members: Mapping[str, str]) -> tuple[list[tuple[str, str]], str]:
     """Pairs of a reaction's name and its member, and markup that counts the rest. `members` is by speaker."""
     given: dict[tuple[str, str], None] = {}
     rest = []
@@ -24,4 +24,5 @@ def convert(reactions: Sequence[Reaction], members: Mapping[str, str]) -> tuple[
         given.update(dict.fromkeys(pairs))
         if each.emoji and each.total > len(pairs):
             rest.append(f"{literal(each.emoji)} {each.total - len(pairs)}")
-    return list(given), f"[ooc]Reactions: {', '.join(rest)}[/ooc]" if rest else ""
+    aside = f"[ooc]Reactions: {', '.join(rest)}[/ooc]" if rest else ""
+    return list(given), aside

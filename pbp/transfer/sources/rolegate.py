@@ -1,4 +1,4 @@
-"""Rolegate's JSON export: the main line of a game, and each party that split from it."""
+"""Reads Rolegate's JSON export: the main line of a game, and each party that split from it."""
 
 import re
 from datetime import datetime
@@ -6,8 +6,9 @@ from datetime import datetime
 from pbp.errors import Refusal
 from pbp.markup.parsing.foreign import literal
 from pbp.models.base import Json
-from pbp.transfer.sources.chat import Channel, Chat, ChatMessage, Speaker, name_of
-from pbp.transfer.sources.stream import Stream, imported_roll, label, moment, record, several, words
+from pbp.transfer.sources.chat import Channel, Chat, ChatMessage, Speaker, imported_roll, name_marker
+from pbp.transfer.sources.stream import JsonStream
+from pbp.transfer.sources.values import as_list, as_object, as_text, as_time, label
 
 NAME = "Rolegate"
 NOT_OURS = "it is JSON, but neither DiscordChatExporter’s nor Rolegate’s: its list is not of parties with content"
@@ -17,7 +18,8 @@ NARRATOR = "narrator"
 _MENTION = re.compile(r"(?<![\w/])@(?P<name>[^@#\n]{0,100})(?<!\s)#(?P<id>\d+)\b")
 
 
-def read(stream: Stream, chat: Chat) -> None:
+def read(stream: JsonStream, chat: Chat) -> None:
+    """Adds a file's parties and messages to the chat."""
     for _ in stream.items():
         if stream.event != "start_map":
             raise Refusal(NOT_OURS)
@@ -27,7 +29,7 @@ def read(stream: Stream, chat: Chat) -> None:
             if key == "content" and stream.event == "start_array":
                 block[key] = None
                 for _ in stream.items():
-                    _message(record(stream.value()), part, chat)
+                    _message(as_object(stream.value()), part, chat)
             else:
                 block[key] = stream.value()
         if block.get("content") is not None or not block.keys() & {"content", "party"}:
@@ -38,24 +40,25 @@ def read(stream: Stream, chat: Chat) -> None:
 def _channel(party: object, chat: Chat) -> Channel:
     if party is None:
         return Channel("main", "The story", private=False)
-    seated = {_character(each, chat) for each in several(record(party).get("characters"))}
+    seated = {_character(each, chat) for each in as_list(as_object(party).get("characters"))}
     key = f"party {_id(party) or [label(party), *sorted(seated)]}"
     return Channel(key, label(party, 120) or "A split party", private=True, seated=seated)
 
 
 def _id(given: object) -> str:
-    return words(given.get("id") if isinstance(given, dict) else given)
+    return as_text(given.get("id") if isinstance(given, dict) else given)
 
 
 def _character(given: object, chat: Chat) -> str:
-    """One that is named in a party or a whisper has a place even if it never speaks."""
-    name = (isinstance(given, dict) and label(given)) or f"Character {_id(given)[:20]}"
-    return chat.mention(Speaker(f"character {_id(given)}", name, is_character=True))
+    """Adds a character that a party or a whisper names, even if it never speaks, and returns its key."""
+    name = label(as_object(given)) or f"Character {_id(given)[:20]}"
+    return chat.add_speaker(Speaker(f"character {_id(given)}", name, is_character=True))
 
 
 def _speaker(given: Json, at: datetime | None, chat: Chat) -> Speaker:
-    """Only some lines name their user. Those that do say whose the character is, or who narrates."""
-    author, user = record(given.get("author")), record(given.get("user"))
+    """A line's speaker. Only some lines name their user: those say whose the character is, or who narrates."""
+    author = as_object(given.get("author"))
+    user = as_object(given.get("user"))
     if author:
         name = label(author.get("name_then")) or f"Character {_id(author)[:20]}"
         speaker = Speaker(f"character {_id(author) or name}", name, is_character=True)
@@ -63,7 +66,8 @@ def _speaker(given: Json, at: datetime | None, chat: Chat) -> Speaker:
         speaker = Speaker(NARRATOR, "Narrator")
     if username := label(user.get("username")):
         player = Speaker(f"user {_id(user) or username}", username)
-        chat.writers[speaker.key][chat.mention(player, at.timestamp() if at else 0)] += 1
+        chat.add_speaker(player, at.timestamp() if at else 0)
+        chat.writers[speaker.key][player.key] += 1
         if not author:
             return player
     return speaker
@@ -72,77 +76,92 @@ def _speaker(given: Json, at: datetime | None, chat: Chat) -> Speaker:
 def _with_mentions(text: str, chat: Chat) -> str:
     def plain(mention: re.Match[str]) -> str:
         key = f"character {mention['id']}"
-        chat.learn(key, label(mention["name"]))
-        return "@" + (literal(mention["name"]) or name_of(key, "someone"))
+        chat.learn_name(key, label(mention["name"]))
+        return "@" + (literal(mention["name"]) or name_marker(key, "someone"))
 
     return _MENTION.sub(plain, text)
 
 
 def _message(given: Json, part: int, chat: Chat) -> None:
-    at = moment(given.get("created"))
+    at = as_time(given.get("created"))
     speaker = _speaker(given, at, chat)
-    text = _with_mentions(words(given.get("content")).strip(), chat)
+    text = _with_mentions(as_text(given.get("content")).strip(), chat)
     language = label(given.get("language")) if text else ""
     if text and given.get("is_description") is True:
         text = f"[i]{text}[/i]"
-    pools = [record(pool) for pool in several(given.get("pools"))]
-    done: list[str] = []
-    before: list[str] = []
-    for pool in pools:
-        token = words(pool.get("command_match"))
-        head, found, tail = text.partition(token) if token else ("", "", "")
-        if found:
-            before += head, _roll(pool)
-            text = tail
-        else:
-            done.append(_roll(pool))
+    pools = [as_object(pool) for pool in as_list(given.get("pools"))]
+    text, under = _with_rolls(text, pools)
     if action := label(given.get("action"), 200):
-        done.insert(0, f"**{literal(action)}**")
+        under.insert(0, f"**{literal(action)}**")
     tone = label(given.get("tone"))
-    said = "".join([f"*({literal(tone)})* " if tone and (before or text) else "", *before, text])
+    if tone and text:
+        text = f"*({literal(tone)})* {text}"
 
-    hearers = several(given.get("whispered_to"))
+    whispered_to = as_list(given.get("whispered_to"))
     message = ChatMessage(
         key=_id(given),
         at=at,
         speaker=speaker,
-        text="\n\n".join(filter(None, (said, " ".join(done)))),
+        text="\n\n".join(filter(None, (text, " ".join(under)))),
         narration=not speaker.is_character,
         voice="" if speaker.is_character else "Narrator",
-        whispered_to=[_character(each, chat) for each in hearers] if hearers else None,
+        whispered_to=[_character(each, chat) for each in whispered_to] if whispered_to else None,
         language=language,
         rolls=len(pools),
     )
     chat.add(part, message)
 
 
+def _with_rolls(text: str, pools: list[Json]) -> tuple[str, list[str]]:
+    """The text with each roll where its token stood, and the rolls whose tokens it does not have."""
+    pieces = []
+    others = []
+    for pool in pools:
+        token = as_text(pool.get("command_match"))
+        if token and token in text:
+            before, _, text = text.partition(token)
+            pieces += [before, _roll(pool)]
+        else:
+            others.append(_roll(pool))
+    return "".join(pieces) + text, others
+
+
 def _numbers(given: object) -> str:
-    """Results come as lists of values, and now and then of lists."""
-    return ", ".join(
-        filter(None, (_numbers(each) if isinstance(each, list) else _value(each) for each in several(given)))
-    )
+    """Results as text, with commas between. They come as lists of values, and now and then of lists."""
+    texts = [_numbers(each) if isinstance(each, list) else _value(each) for each in as_list(given)]
+    return ", ".join(filter(None, texts))
 
 
 def _value(given: object) -> str:
-    return words(
-        next((given[key] for key in ("value", "name") if key in given), None) if isinstance(given, dict) else given
-    )
+    if isinstance(given, dict):
+        return as_text(given.get("value", given.get("name")))
+    return as_text(given)
 
 
 def _roll(pool: Json) -> str:
-    terms = []
-    for roll in map(record, several(pool.get("rolls"))):
-        die, amount = label(roll.get("template")) or "dice", words(roll.get("amount"))
-        faces = _numbers(roll.get("results")) or _numbers(roll.get("final_result"))
-        gap = "" if die[0] in "dD" and die[1:2].isdigit() else " "
-        terms.append(f"{amount}{gap}{die}".strip() + (f" ({faces})" if faces else ""))
-    for each in map(record, several(pool.get("sheet_values"))):
+    """A dice pool as an imported roll: what was typed, how it was worked out, and its total."""
+    terms = [_dice(as_object(roll)) for roll in as_list(pool.get("rolls"))]
+    for each in map(as_object, as_list(pool.get("sheet_values"))):
         # The export leaves out a value that is zero.
         terms.append(f"{label(each.get('label'))} ({_value(each) or 0})")
     # `modifier` is the sum of `modifiers`, where both are given.
-    added = [_value(each) for each in several(pool.get("modifiers") or pool.get("modifier"))]
-    how = " + ".join([*terms, *(each.lstrip("+") for each in added if each not in ("", "0"))]).replace("+ -", "− ")
-    typed = words(pool.get("command_match")).strip("[] ")
-    total = _numbers(pool.get("final_result"))
-    shown = literal(" ".join(": ".join(filter(None, (typed, how))).split()) or "Roll")
-    return imported_roll(shown + (f" = **{literal(total)}**" if total else ""))
+    for modifier in map(_value, as_list(pool.get("modifiers") or pool.get("modifier"))):
+        if modifier not in ("", "0"):
+            terms.append(modifier.lstrip("+"))
+    working = " + ".join(terms).replace("+ -", "− ")
+    typed = as_text(pool.get("command_match")).strip("[] ")
+    described = ": ".join(filter(None, (typed, working)))
+    shown = literal(" ".join(described.split()) or "Roll")
+    if total := _numbers(pool.get("final_result")):
+        shown += f" = **{literal(total)}**"
+    return imported_roll(shown)
+
+
+def _dice(roll: Json) -> str:
+    """One kind of dice with their faces, such as "2d6 (4, 2)" or "3 Fate (+, -, +)"."""
+    die = label(roll.get("template")) or "dice"
+    amount = as_text(roll.get("amount"))
+    is_notation = die[0] in "dD" and die[1:2].isdigit()
+    name = f"{amount}{die}" if is_notation else f"{amount} {die}"
+    faces = _numbers(roll.get("results")) or _numbers(roll.get("final_result"))
+    return f"{name.strip()} ({faces})" if faces else name.strip()

@@ -11,13 +11,18 @@ from pbp.transfer.importing.plan import ImportPlan
 from pbp.transfer.sources.chat import Channel, Chat
 
 
-class Staging:
-    """`scenes` and `spoke` are by a channel's key, and `members` by a speaker's."""
+class SceneBuilder:
+    """Makes a scene for each channel that has messages, and works out who could read it.
+
+    `scenes` and `speakers` are by a channel's key, and `members` by a speaker's.
+    """
 
     def __init__(self, chat: Chat, members: Mapping[str, str], campaign_id: str) -> None:
-        self.chat, self.members, self.campaign_id = chat, members, campaign_id
+        self.chat = chat
+        self.members = members
+        self.campaign_id = campaign_id
         self.scenes: dict[str, Json] = {}
-        self.spoke: dict[str, set[str]] = defaultdict(set)
+        self.speakers: dict[str, set[str]] = defaultdict(set)
         self._titles: Counter[str] = Counter()
         self._named: dict[str, list[Channel]] = defaultdict(list)
         for channel in chat.channels.values():
@@ -25,12 +30,20 @@ class Staging:
                 self._named[channel.name].append(channel)
 
     def open(self, channel: Channel, at: datetime, position: int) -> None:
+        """Makes a channel's scene, at its first message."""
         private = channel.private or any(parent.private for parent in self._parents(channel))
-        scene = {"id": new_id(), "title": self._title(channel, at), "private": private, "ooc": channel.ooc}
-        self.scenes[channel.key] = scene | {"campaign_id": self.campaign_id, "position": position, "created_at": at}
+        self.scenes[channel.key] = {
+            "id": new_id(),
+            "campaign_id": self.campaign_id,
+            "title": self._title(channel, at),
+            "private": private,
+            "ooc": channel.ooc,
+            "position": position,
+            "created_at": at,
+        }
 
     def _title(self, channel: Channel, at: datetime) -> str:
-        """A party that forms again is told apart by its date."""
+        """A scene's title. A party that forms again is told apart by its date."""
         title = channel.title
         if channel.private and self._titles[title]:
             title = f"{title[:90]}, {at.day} {at:%B %Y}"
@@ -44,10 +57,12 @@ class Staging:
         parent = self.chat.channels.get(thread.parent_key)
         return [parent] if parent else []
 
-    def fill(self, plan: ImportPlan, posted: Counter[str]) -> None:
+    def fill(self, plan: ImportPlan, post_counts: Counter[str]) -> None:
+        """Adds the scenes to the plan, with their seats, names and topics."""
         threads: dict[str, list[str]] = defaultdict(list)
         for key, scene in self.scenes.items():
-            channel, scene_id = self.chat.channels[key], scene["id"]
+            channel = self.chat.channels[key]
+            scene_id = scene["id"]
             parents = [each for each in self._parents(channel) if each.key in self.scenes]
             for parent in parents:
                 threads[parent.key].append(scene_id)
@@ -60,13 +75,13 @@ class Staging:
                 plan.channels.topics[scene_id] = f"{scene['title']}: {channel.topic}"
         for key, scene in self.scenes.items():
             line = {name: scene[name] for name in ("id", "title", "private")}
-            plan.scenes.append(line | {"posts": posted[scene["id"]], "threads": threads[key]})
+            plan.scenes.append(line | {"posts": post_counts[scene["id"]], "threads": threads[key]})
 
     def _seats(self, channel: Channel, parents: list[Channel]) -> list[str]:
-        readers = channel.seated or self.spoke[channel.key]
+        readers = channel.seated or self.speakers[channel.key]
         if not channel.private and len(parents) == 1:
             # Whoever could read a channel could read its public threads.
-            readers = readers | self.spoke[parents[0].key]
+            readers = readers | self.speakers[parents[0].key]
         members = sorted({self.members[key] for key in readers})
         # A crowd is more than an audience can name, and is left for the GM to seat.
         return members if len(members) <= MAX_MEMBERS else []
