@@ -1,10 +1,12 @@
 import time
+from dataclasses import replace
 from datetime import timedelta
 from threading import Thread
 
 import pytest
 from sqlalchemy import func, select, update
 
+from pbp.cli.background import SWEEP
 from pbp.db.session import transaction
 from pbp.models import Base, Post, db, now
 from pbp.models.campaigns import Transfer
@@ -84,8 +86,7 @@ def test_what_a_crash_left_is_removed_and_does_not_stand_in_the_way(table, host,
         with transaction():
             db.session.execute(update(Transfer).values(alive_at=now() - timedelta(minutes=2)))
     assert "The server stopped" in settled(host, host.api("GET", f"/imports/{status['id']}"))["message"]
-    monkeypatch.setattr(worker, "SILENCE", timedelta(seconds=-1))
-    worker.OutboxWorker(app).tidy()
+    worker.OutboxWorker(app).run_job(replace(SWEEP, delay=timedelta(0)))
     assert rows(app) == before
 
     crash(file)

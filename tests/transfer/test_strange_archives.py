@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import String, Text
 
-from pbp.db.campaign_tables import AUDIENCES
+from pbp.db.campaign_tables import audience_columns
 from pbp.transfer import tables
 from tests.support.archives import lines, packed, unpacked
 from tests.support.browser import sqlite_only
@@ -110,7 +110,7 @@ def test_every_text_column_refuses_a_strange_word_or_shows_it(games, app, host, 
     files = games[rules]
     for table in tables.exported():
         for column in tables.columns(table) if rows(files, table.name) else ():
-            is_text = isinstance(column.type, String | Text) and column.name not in AUDIENCES
+            is_text = isinstance(column.type, String | Text) and column.name not in audience_columns(table)
             # Hiding every post would leave little to show.
             if is_text and not tables.target(column) and column.name not in ("id", "hidden_reason"):
                 strange = changed(files, table.name, {column.name: STRANGE})

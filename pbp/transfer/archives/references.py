@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from sqlalchemy import Table
 
-from pbp.db.campaign_tables import AUDIENCES
+from pbp.db.campaign_tables import audience_columns
 from pbp.errors import require
 from pbp.models.audience import EVERYONE, named, only
 from pbp.models.base import Json
@@ -43,7 +43,7 @@ class TableReferences:
         self.references = references
         columns = tables.columns(table)
         self.key_names = [column.name for column in table.primary_key if column.name != "campaign_id"]
-        self.audience_names = [column.name for column in columns if column.name in AUDIENCES]
+        self.audience_names = audience_columns(table) & {column.name for column in columns}
         self.targets = {column.name: target for column in columns if (target := tables.target(column))}
 
     def add(self, row: Json) -> None:

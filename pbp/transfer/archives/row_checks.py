@@ -13,6 +13,7 @@ from pbp.markup.parsing import vetting
 from pbp.models import Call, Roll, db, now
 from pbp.models.audience import named
 from pbp.models.base import Json
+from pbp.models.waits import NoticeLevel
 from pbp.posts.reactions import REACTIONS
 from pbp.rules import SYSTEMS
 from pbp.transfer import tables
@@ -148,7 +149,7 @@ class RowChecks:
 
     def _presences(self, row: Json) -> None:
         require(bool(row["away_from"]) == bool(row["away_until"]), "it has only one of its away dates")
-        row["level"] = "mine"
+        row["level"] = NoticeLevel.MINE
 
     def _revisions(self, row: Json) -> None:
         self._document(row)
