@@ -7,7 +7,7 @@ from tests.transfer.chats import ANA, channel, discord, encoded, said
 pytestmark = sqlite_only
 
 
-def test_a_game_is_uploaded_confirmed_and_handed_out_with_two_workers_serving(table, sit):
+def test_a_game_is_uploaded_confirmed_and_assigned_with_two_workers_serving(table, sit):
     page = sit(table.outsider, "/imports").page
     files = [{"name": "road.json", "mimeType": "application/json", "buffer": encoded(each)} for each in discord()]
     page.get_by_label("The exported files").set_input_files(files)
@@ -16,12 +16,12 @@ def test_a_game_is_uploaded_confirmed_and_handed_out_with_two_workers_serving(ta
     assert table.outsider.api("GET", "/campaigns")["campaigns"] == []
 
     page.get_by_role("button", name="Import it").click()
-    page.get_by_role("link", name="Hand out the places").click(timeout=30_000)
-    page.get_by_text("Hand over Ana").click()
+    page.get_by_role("link", name="Assign the imported players").click(timeout=30_000)
+    page.get_by_text("Assign Ana").click()
     page.get_by_role("combobox", name="To a member").select_option(label="Outsider")
-    page.get_by_role("button", name="Hand it over").click()
-    expect(page.get_by_text("The place is theirs")).to_be_visible()
-    expect(page.get_by_text("Hand over Ana")).to_have_count(0)
+    page.get_by_role("button", name="Assign to this member").click()
+    expect(page.get_by_text("secrets are theirs now")).to_be_visible()
+    expect(page.get_by_text("Assign Ana")).to_have_count(0)
 
 
 def test_a_folder_brings_its_pictures_and_a_tick_takes_a_channels_threads_along(table, sit, tmp_path):
