@@ -33,6 +33,7 @@ def ask(post_id: str, action: str) -> ResponseReturnValue:
     spent = {}
     if action == "strike":
         spent = spending.describe_spends([post_id, *(each.id for each in following)])
+    secrets = history.secrets(reader, post)
     return about_post(
         "moderation/action.html",
         post_id,
@@ -40,7 +41,8 @@ def ask(post_id: str, action: str) -> ResponseReturnValue:
         version=post.latest_id,
         following=following,
         spent=spent,
-        secrets=history.secrets(reader, post),
+        secrets=secrets,
+        has_private_passages=any(secret.passage is not None for secret in secrets),
         may_widen=scene.private or post.own_limit is not None,
     )
 
