@@ -1,6 +1,9 @@
 """The page that confirms a GM's action says truly what it will do."""
 
+import re
+
 from tests.support.cast import words
+from tests.support.moderating import do
 
 
 def reveal_page(table, post):
@@ -13,3 +16,12 @@ def test_revealing_a_whisper_does_not_promise_the_passages_in_it(table):
     nested = words(reveal_page(table, table.gm.post(table.scene, "/w Wren Hush. [private]Mine.[/private]")))
     assert "The post, but not the private passages in it Now" in nested
     assert "The whole post" not in nested
+
+
+def test_a_passage_is_offered_only_when_revealing_it_gains_a_reader(table):
+    post = table.gm.post(table.scene, "/w Wren The bell is cursed. [private=Wren]Your brother rang it.[/private]")
+    page = reveal_page(table, post)
+    assert re.findall(r'name="passage" value="(.?)"', page) == [""]
+    assert "but not the private passages" in page
+    do(table, post, "reveal")
+    assert re.findall(r'name="passage" value="(.?)"', reveal_page(table, post)) == ["0"]

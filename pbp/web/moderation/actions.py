@@ -41,7 +41,8 @@ def ask(post_id: str, action: str) -> ResponseReturnValue:
         version=post.latest_id,
         following=following,
         spent=spent,
-        secrets=secrets,
+        # A passage with the same readers as the text around it is offered once that text has been revealed.
+        secrets=[secret for secret in secrets if secret.new_readers != secret.readers],
         has_private_passages=any(secret.passage is not None for secret in secrets),
         may_widen=scene.private or post.own_limit is not None,
     )
