@@ -3,7 +3,7 @@
 import re
 
 from tests.support.cast import words
-from tests.support.moderating import do
+from tests.support.moderating import do, edit
 
 
 def reveal_page(table, post):
@@ -25,3 +25,15 @@ def test_a_passage_is_offered_only_when_revealing_it_gains_a_reader(table):
     assert "but not the private passages" in page
     do(table, post, "reveal")
     assert re.findall(r'name="passage" value="(.?)"', reveal_page(table, post)) == ["0"]
+
+
+def test_with_a_returned_edit_the_reveal_page_quotes_the_words_that_it_would_reveal(table):
+    post = table.player.post(table.scene, "She smiles. [private]A knife.[/private]")
+    table.gm.api("PATCH", f"/scenes/{table.scene}", approval=True)
+    edit(table.player, post, "She frowns. [private]A cannon.[/private]")
+    do(table, post, "return", reason="No cannons")
+    page = reveal_page(table, post)
+    quoted = words(re.search(r"<blockquote.*?</blockquote>", page, re.DOTALL)[0])
+    assert "She smiles." in quoted
+    assert "A knife." in quoted
+    assert "A cannon." not in page

@@ -6,8 +6,10 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from pbp import access
+from pbp.access import Reader
 from pbp.board import spending
 from pbp.http.context import one_of, visitor
+from pbp.models import Post
 from pbp.moderation import reveals
 from pbp.moderation.actions import POST_ACTIONS
 from pbp.moderation.commands import MAX_AT_ONCE, move_post
@@ -38,6 +40,7 @@ def ask(post_id: str, action: str) -> ResponseReturnValue:
         "moderation/action.html",
         post_id,
         action=action,
+        approved_html=_approved_html(reader, post) if action == "reveal" and post.review else "",
         version=post.latest_id,
         following=following,
         spent=spent,
@@ -46,6 +49,12 @@ def ask(post_id: str, action: str) -> ResponseReturnValue:
         has_private_passages=any(secret.passage is not None for secret in secrets),
         may_widen=scene.private or post.own_limit is not None,
     )
+
+
+def _approved_html(reader: Reader, post: Post) -> str:
+    """The words that readers have while an edit is not approved, or "" if the post never was."""
+    approved = [version for version in history.versions(reader, post) if version.approved]
+    return history.html(reader, post, approved[-1]) if approved else ""
 
 
 @routes.post(POST_ACTION)
