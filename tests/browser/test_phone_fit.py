@@ -1,0 +1,18 @@
+"""What a phone must show, hide and make large enough to tap."""
+
+from playwright.sync_api import expect
+
+from tests.support.browser import PHONE, sqlite_only
+from tests.support.games import meet_troll
+
+pytestmark = sqlite_only
+
+
+def test_the_closed_preview_shows_that_an_opponent_will_roll(table, sit):
+    sheet = {"standing_defence": "1d20"}
+    table.troll = table.gm.api("POST", f"{table.path}/characters", name="Troll the Hidden King", sheet=sheet)["id"]
+    meet_troll(table)
+    wren = sit(table.player, **PHONE)
+    wren.box.fill("She swings. [[A mighty blow with the old axe: 1d20+5 opposed by Troll]]")
+    defence = wren.feedback.locator("summary").get_by_text("Troll the Hidden King defends")
+    expect(defence).to_be_in_viewport(ratio=1)
