@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, sqlite_only
+from tests.support.cast import nonce
 from tests.support.games import meet_troll
 
 pytestmark = sqlite_only
@@ -16,3 +17,9 @@ def test_the_closed_preview_shows_that_an_opponent_will_roll(table, sit):
     wren.box.fill("She swings. [[A mighty blow with the old axe: 1d20+5 opposed by Troll]]")
     defence = wren.feedback.locator("summary").get_by_text("Troll the Hidden King defends")
     expect(defence).to_be_in_viewport(ratio=1)
+
+
+def test_closing_a_call_is_large_enough_for_a_finger(table, sit):
+    table.gm.send(f"/s/{table.scene}/call", token="1d20", characters=table.player.character, server_nonce=nonce())
+    gm = sit(table.gm, **PHONE)
+    assert gm.page.get_by_text("Take no more rolls").bounding_box()["height"] >= 44
