@@ -23,3 +23,11 @@ def test_closing_a_call_is_large_enough_for_a_finger(table, sit):
     table.gm.send(f"/s/{table.scene}/call", token="1d20", characters=table.player.character, server_nonce=nonce())
     gm = sit(table.gm, **PHONE)
     assert gm.page.get_by_text("Take no more rolls").bounding_box()["height"] >= 44
+
+
+def test_the_desk_names_no_keys_on_a_phone_even_if_it_claims_to_hover(table, sit):
+    table.player.post(table.open_scene("The gate", approval=True), "One.")
+    gm = sit(table.gm, "/desk")
+    expect(gm.page.locator(".keys")).to_be_visible()
+    gm.page.set_viewport_size(PHONE["viewport"])
+    expect(gm.page.locator(".keys")).to_be_hidden()
