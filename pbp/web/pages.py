@@ -14,9 +14,10 @@ from markupsafe import Markup
 from pbp import proof
 from pbp.access import Reader
 from pbp.campaigns.queries import load_sidebar
+from pbp.db.session import rollback
 from pbp.errors import Conflict, Forbidden, Problem, Refusal, Throttled
 from pbp.http.context import link, wants_json
-from pbp.models import ROLES, db
+from pbp.models import ROLES
 from pbp.posts import rendering
 from pbp.posts.reactions import REACTIONS
 from pbp.rules import SYSTEMS, rules_for
@@ -101,7 +102,7 @@ def or_show(view: Page) -> Callable[[Page], Page]:
             except (Refusal, Conflict, Forbidden, Throttled) as problem:
                 if wants_json():
                     raise
-                db.session.rollback()
+                rollback()
                 g.problem = problem
                 return view(**{key: arguments[key] for key in arguments if key in wanted})
 

@@ -113,8 +113,8 @@ def test_a_change_rings_only_those_who_are_in_its_scene_and_its_audience(table):
     listeners = [live.Listener(*place, clock=0) for place in places]
     board.campaigns[table.id].update(listeners)
     for scene in ("crypt", None):
-        board._ring(table.id, scene, only(["wren"]))
-    rings = [[each.bell.get() for _ in range(each.bell.qsize())] for each in listeners]
+        board._dispatch(table.id, scene, only(["wren"]))
+    rings = [[each.signals.get() for _ in range(each.signals.qsize())] for each in listeners]
     assert rings == [[True, False], [], [True], [False]]
 
 
