@@ -6,6 +6,8 @@ from typing import Any
 
 
 class Problem(Exception):
+    """A request that is turned down, with a message for its sender and the HTTP status to answer with."""
+
     status: int
 
     def __init__(self, message: str) -> None:
@@ -14,11 +16,13 @@ class Problem(Exception):
 
 
 class Forbidden(Problem):
+    """The user may know of this thing, but may not do that to it."""
+
     status = 403
 
 
 class Missing(Problem):
-    """Also raised for what exists but is not the reader's to see, so that the two cannot be told apart."""
+    """The thing does not exist, or is not the reader's to see. One error serves both, so that nobody can tell."""
 
     status = 404
 
@@ -27,6 +31,11 @@ class Missing(Problem):
 
 
 class Conflict(Problem):
+    """The request clashes with something that has happened meanwhile.
+
+    `code` names the clash for a program, and `post` is the id of the post that it concerns, if any.
+    """
+
     status = 409
 
     def __init__(self, message: str, *, code: str = "conflict", post: str | None = None) -> None:
@@ -36,6 +45,8 @@ class Conflict(Problem):
 
 
 class Throttled(Problem):
+    """The sender has made too many requests, and must wait."""
+
     status = 429
 
 
@@ -49,6 +60,7 @@ class Fix:
     text: str
 
     def apply(self, source: str) -> str:
+        """Return `source` with this fix made."""
         return source[: self.start] + self.text + source[self.end :]
 
 
@@ -67,19 +79,24 @@ class Refusal(Problem):
 
     def shifted(self, offset: int) -> "Refusal":
         """The same refusal, for a larger text in which the refused one starts at `offset`."""
-        span = self.span and (self.span[0] + offset, self.span[1] + offset)
+        span = None
+        if self.span:
+            start, end = self.span
+            span = (start + offset, end + offset)
         fixes = (replace(fix, start=fix.start + offset, end=fix.end + offset) for fix in self.fixes)
         return Refusal(self.message, span=span, fixes=fixes, field=self.field)
 
 
 class Invalid(Exception):
-    """Says what is wrong with a row, without quoting it."""
+    """A row of an imported archive is not valid. The message says why, without quoting the row."""
 
 
 def require(holds: object, fault: str) -> None:
+    """Raise `Invalid` with the message `fault` unless `holds` is true."""
     if not holds:
         raise Invalid(fault)
 
 
 def require_one_of(row: dict[str, Any], name: str, allowed: Collection[str | None]) -> None:
+    """Raise `Invalid` unless the row's column `name` has one of the allowed values."""
     require(row[name] in allowed, f"its “{name}” is not one that this release knows")

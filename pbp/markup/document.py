@@ -9,13 +9,13 @@ from pbp.markup import spans, storage
 from pbp.markup.hints import Hint, find_hints
 from pbp.markup.parts import Address, Audience, Body, Part, Passage, Ref, Token, Trace
 from pbp.markup.pictures import Picture, find_pictures
-from pbp.markup.seams import rewrite
+from pbp.markup.rewriting import rewrite, without_passages
 from pbp.markup.syntax import COMMAND
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A whisper has an `address`, and its `/w Wren ` is the `prefix`."""
+    """A parsed post. A whisper also has an `address`, and its `/w Wren ` is the `prefix`."""
 
     body: Body
     prefix: str = ""
@@ -23,15 +23,19 @@ class Document:
 
     @property
     def source(self) -> str:
+        """The post as text, in the form that its author would edit."""
         return self.prefix + self.body.source
 
     @property
     def empty(self) -> bool:
+        """Whether the post holds nothing, or nothing but `/me` or `/ooc`."""
         command = COMMAND.match(self.body.text)
-        return not self.body.text[command.end() if command else 0 :].strip()
+        start = command.end() if command else 0
+        return not self.body.text[start:].strip()
 
     @property
     def whisper(self) -> Audience | None:
+        """The audience of the whisper, or None if the post is not one."""
         return self.address.audience if self.address else None
 
     @property
@@ -42,42 +46,56 @@ class Document:
 
     @property
     def ooc(self) -> bool:
-        """Passages have no say in this, or the answer would give them away."""
+        """Whether the whole post is out of character.
+
+        Private passages are ignored, or the answer would give them away.
+        """
         text = self.body.text
         if any(isinstance(part, Passage | Trace) for part in self.body.parts):
-            text = rewrite(self.body, lambda part: [part] if isinstance(part, Token | Ref) else []).text
+            text = without_passages(self.body).text
         command = COMMAND.match(text)
         return bool(command["ooc"]) if command else spans.is_all_ooc(text)
 
     @property
     def tokens(self) -> tuple[Token, ...]:
+        """The rolls that have not been made yet, in reading order."""
         return tuple(part for part in self.body.walk() if isinstance(part, Token))
 
     @property
     def refs(self) -> tuple[Ref, ...]:
+        """The references to rolls in the ledger, in reading order."""
         return tuple(part for part in self.body.walk() if isinstance(part, Ref))
 
     @property
     def passages(self) -> tuple[Passage, ...]:
+        """Every passage in reading order, each with its `index`."""
         # Numbered on demand: a gap in the numbers would betray a passage that was filtered out.
         found = (part for part in self.body.walk() if isinstance(part, Passage))
         return tuple(replace(passage, index=index) for index, passage in enumerate(found))
 
     @property
     def clues(self) -> tuple[Passage | Trace, ...]:
+        """The clues, as passages or as the traces that stand for them."""
         return tuple(part for part in self.body.walk() if isinstance(part, Passage | Trace) and part.call)
 
     @property
+    def bodies(self) -> list[Body]:
+        """The post's own body, then that of every passage."""
+        return [self.body, *(part.body for part in self.body.walk() if isinstance(part, Passage))]
+
+    @property
     def pictures(self) -> list[Picture]:
-        bodies = [self.body, *(part.body for part in self.body.walk() if isinstance(part, Passage))]
-        return [picture for body in bodies for picture in find_pictures(body.text)]
+        """The uploaded pictures that the text shows, those in passages too."""
+        return [picture for body in self.bodies for picture in find_pictures(body.text)]
 
     @property
     def audiences(self) -> Audience:
+        """Every member who is in the audience of some passage."""
         return frozenset().union(*(part.audience for part in self.body.walk() if isinstance(part, Passage)))
 
     @property
     def has_secrets(self) -> bool:
+        """Whether any passage has not been revealed."""
         return any(isinstance(part, Passage) and not part.revealed for part in self.body.walk())
 
     @property
@@ -87,6 +105,7 @@ class Document:
 
     @property
     def hints(self) -> tuple[Hint, ...]:
+        """The suggestions that the preview offers about the text."""
         return find_hints(self.body, len(self.prefix))
 
     def seen_by(
@@ -98,38 +117,53 @@ class Document:
 
         def filtered(part: Part) -> Sequence[Part]:
             if isinstance(part, Passage) and not part.revealed and not may_read(part.audience):
-                return [trace] if (trace := part.trace) else []
+                trace = part.trace
+                return [trace] if trace else []
             # Only the GMs, who alone are in an audience of nobody, know what it takes to pass.
             if isinstance(part, Passage) and part.kind == "clue" and not may_read(frozenset()):
                 return [replace(part, opening=f"[clue={part.names[0]}]")]
-            return [] if isinstance(part, Token | Ref) and not shows(part) else [part]
+            if isinstance(part, Token | Ref) and not shows(part):
+                return []
+            return [part]
 
         return self._rewritten(filtered)
 
     def numbered(self, numbers: Sequence[Sequence[int]]) -> "Document":
         """Each token replaced by the ledger numbers of its rolls. One that made no roll stays as it is."""
         made = dict(zip(self.tokens, numbers, strict=True))
-        return self._rewritten(
-            lambda part: [Ref(number) for number in made[part]] if isinstance(part, Token) and made[part] else [part]
-        )
+
+        def as_refs(part: Part) -> Sequence[Part]:
+            if isinstance(part, Token) and made[part]:
+                return [Ref(number) for number in made[part]]
+            return [part]
+
+        return self._rewritten(as_refs)
 
     def revealed(self, index: int) -> "Document":
         """Open one passage to everybody who reads the text around it."""
         if not 0 <= index < len(self.passages):
             raise IndexError(f"This post has no passage {index}.")
         indexes = count()
-        return self._rewritten(
-            lambda part: [
-                replace(part, revealed=True) if isinstance(part, Passage) and next(indexes) == index else part
-            ]
-        )
+
+        def reveal(part: Part) -> Sequence[Part]:
+            if isinstance(part, Passage) and next(indexes) == index:
+                return [replace(part, revealed=True)]
+            return [part]
+
+        return self._rewritten(reveal)
 
     def readdressed(self, change: Callable[[Address], Address]) -> "Document":
         """The post with `change` applied to the address of its whisper and of every passage."""
-        document = self._rewritten(
-            lambda part: [replace(part, address=change(part.address)) if isinstance(part, Passage) else part]
-        )
-        return replace(document, address=self.address and change(self.address))
+
+        def readdress(part: Part) -> Sequence[Part]:
+            if isinstance(part, Passage):
+                return [replace(part, address=change(part.address))]
+            return [part]
+
+        document = self._rewritten(readdress)
+        if self.address is None:
+            return document
+        return replace(document, address=change(self.address))
 
     def labelled(self, name_readers: Callable[[Address], Sequence[str]]) -> "Document":
         """The post with each private passage's names replaced by those of its real readers.
@@ -153,22 +187,28 @@ class Document:
         return self._rewritten(opened)
 
     def to_json(self) -> dict[str, Any]:
+        """The form in which the post is stored and exported."""
         return storage.dump(self.body, self.prefix, self.address)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Document":
+        """Load a post from the form that `to_json` gives."""
         return cls(*storage.load(data))
 
     def _rewritten(self, change: Callable[[Part], Sequence[Part]]) -> "Document":
         """Apply `change` to every part in reading order, inside the passages that it keeps too."""
 
         def throughout(part: Part) -> Sequence[Part]:
-            return [
-                replace(new, body=rewrite(new.body, throughout)) if isinstance(new, Passage) and new.body.parts else new
-                for new in change(part)
-            ]
+            changed: list[Part] = []
+            for new in change(part):
+                if isinstance(new, Passage) and new.body.parts:
+                    new = replace(new, body=rewrite(new.body, throughout))
+                changed.append(new)
+            return changed
 
-        return Document(rewrite(self.body, throughout), self.prefix, self.address) if self.body.parts else self
+        if not self.body.parts:
+            return self
+        return Document(rewrite(self.body, throughout), self.prefix, self.address)
 
 
 def _labelled(body: Body, around: Audience | None, name_readers: Callable[[Address], Sequence[str]]) -> Body:

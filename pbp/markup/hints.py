@@ -32,15 +32,19 @@ _ROLL = re.compile(rf"\s*+((?:[^:\d]{{1,60}}: ?)?(?:secret |blind )?{_SUM})", re
 
 @dataclass(frozen=True, slots=True)
 class Hint:
+    """A remark on the text that does not stop it from being posted, with any fixes to offer."""
+
     message: str
     fixes: tuple[Fix, ...] = ()
 
 
 def find_hints(body: Body, offset: int) -> tuple[Hint, ...]:
+    """Find the first few hints for a body that starts at `offset` in the post."""
     return tuple(islice(_hints(body, offset), MAX_HINTS))
 
 
 def _hints(body: Body, offset: int) -> Iterator[Hint]:
+    # Each slot is stretched to its part's length, so that offsets in `text` are offsets in what was typed.
     lengths = iter(len(part.source) for part in body.parts)
     text = re.sub(SLOT, lambda _: SLOT * next(lengths), body.text)
     last_spoiler_end = text.lower().rfind("[/spoiler]")
@@ -62,16 +66,18 @@ def _hints(body: Body, offset: int) -> Iterator[Hint]:
 
 
 def _roll_hint(match: re.Match[str], offset: int) -> Hint | None:
+    """The hint for text that is nearly a roll, or None if it is not."""
     end = match.end()
     if inside := " ".join((match["broken"] or "").split()):
         message = "A roll has to stand on one line and end with ]], so this one will not be rolled."
     elif inside := match["unclosed"]:
         if not match[0].endswith("]") and (roll := _ROLL.match(inside)):
-            inside, end = roll[1], match.start("unclosed") + roll.end()
+            inside = roll[1]
+            end = match.start("unclosed") + roll.end()
         message = "This roll is never closed, so it will not be rolled."
     elif match["value"] is not None:
         value = match["value"].strip(" =:")
-        inside = f"{value}: {match['tagged']}" if value and match["tagged"] else match["tagged"] or value
+        inside = ": ".join(filter(None, (value, match["tagged"])))
         if not DICE.search(inside) and not match["value"].startswith("="):
             return None
         message = "This roll's tag is never closed, so it will not be rolled."
@@ -81,6 +87,8 @@ def _roll_hint(match: re.Match[str], offset: int) -> Hint | None:
         message = f"{match[0].strip()} will be posted as text. A roll takes double square brackets."
     else:
         return None
-    inside = f"{SECRET_COMMANDS.get((match['verb'] or '').lower(), '')} {inside}".strip()
-    fix = Fix(f"Roll {inside}", offset + match.start(), offset + end, f"[[{inside}]]")
-    return Hint(message, (fix,) if inside else ())
+    verb = (match["verb"] or "").lower()
+    inside = f"{SECRET_COMMANDS.get(verb, '')} {inside}".strip()
+    if not inside:
+        return Hint(message)
+    return Hint(message, (Fix(f"Roll {inside}", offset + match.start(), offset + end, f"[[{inside}]]"),))

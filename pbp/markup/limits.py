@@ -12,7 +12,7 @@ MAX_REFS = 200
 MAX_NUMBER = 2**31 - 1
 MAX_DEPTH = 10
 MAX_PASSAGES = 100
-MAX_CONDITION = 100
+MAX_TAG_VALUE = 100
 MAX_NAMES = 30
 MAX_LINES = 1_000
 MAX_TAGS = 600
@@ -20,7 +20,7 @@ MAX_MARKS = 4_000
 
 # A stored post has `[[#41]]` where its tokens were, and must still be within the limits when it is edited.
 _REF = re.compile(r"\[\[#\d{1,10}\]\](?: (?=\[\[#))?")
-_LONGEST = MAX_LENGTH + (MAX_REFS + MAX_ROLLS) * len(f"[[#{MAX_NUMBER}]] ")
+_MAX_STORED_LENGTH = MAX_LENGTH + (MAX_REFS + MAX_ROLLS) * len(f"[[#{MAX_NUMBER}]] ")
 
 _LINE = re.compile(r"\S.*")
 _BULLETS = re.compile(r"^(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)])(?!\S)))++", re.MULTILINE)
@@ -29,9 +29,11 @@ _MARKS = "*_~`[<&|/\\［【／"
 
 
 def check_size(text: str) -> None:
+    """Refuse a text with too many characters, lines, formatting marks or tags."""
+    # So short a text cannot reach even the lowest limit.
     if len(text) <= MAX_TAGS:
         return
-    if len(text) > _LONGEST:
+    if len(text) > _MAX_STORED_LENGTH:
         raise _too_long(text)
     if text.count("[[#") > MAX_REFS + MAX_ROLLS:
         raise _too_many_refs()
@@ -43,7 +45,7 @@ def check_size(text: str) -> None:
             f"A post can hold {MAX_MARKS:,} brackets, table bars and other formatting marks "
             "(* _ ~ ` [ < & | / \\). Split this one into several posts."
         )
-    if len(text) > MAX_LINES and _lines(text) > MAX_LINES:
+    if len(text) > MAX_LINES and _count_lines(text) > MAX_LINES:
         raise Refusal(
             f"A post can hold {MAX_LINES:,} lines of text, and a line counts again for each further bullet or > "
             "before it. Split this one into several posts."
@@ -53,22 +55,27 @@ def check_size(text: str) -> None:
 
 
 def check_rolls(tokens: int, refs: int) -> None:
+    """Refuse a post with too many new rolls, or too many references to earlier ones."""
     if tokens > MAX_ROLLS:
         raise Refusal(f"A post can hold {MAX_ROLLS} rolls. Make the rest in another post.")
-    if refs > MAX_REFS + (0 if tokens else MAX_ROLLS):
+    # Once a post is stored, its own rolls are references too.
+    max_refs = MAX_REFS if tokens else MAX_REFS + MAX_ROLLS
+    if refs > max_refs:
         raise _too_many_refs()
 
 
 def check_passages(count: int, span: tuple[int, int] | None = None) -> None:
+    """Refuse a post with too many passages."""
     if count > MAX_PASSAGES:
         raise Refusal(f"A post can hold {MAX_PASSAGES} private passages and notes.", span=span)
 
 
 def too_deep(span: tuple[int, int]) -> Refusal:
+    """The refusal for the tag at `span`, which is nested too deep."""
     return Refusal(f"Tags can be nested {MAX_DEPTH} deep. Close one before you open this one.", span=span)
 
 
-def _lines(text: str) -> int:
+def _count_lines(text: str) -> int:
     lines = len(_LINE.findall(text))
     if lines > MAX_LINES:
         return lines

@@ -1,4 +1,4 @@
-"""Who a text calls on with `@Wren`."""
+"""Finds who is mentioned in a text, as in `@Wren`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,27 +6,40 @@ from itertools import islice
 
 from pbp.markup.document import Document
 from pbp.markup.names import Name, NameResolver
-from pbp.markup.parts import Passage
 from pbp.markup.spans import Span, read_spans
 from pbp.markup.syntax import SLOT
 
-MAX_SHOWN = 100
+MAX_MENTIONS = 100
 # Not inside an e-mail address or a link, and not after a backslash.
 _AT = re.compile(r"(?<![^\W_])(?<![\\/@])@(?=([^\s@][^\n@]{0,99}))")
 _POSSESSIVE = re.compile(r"['’]s\b")
 
 
 def mentioned(document: Document, names: Sequence[Name]) -> set[str | None]:
-    """Members, with None for the GMs. Filter the document first. A name that fits two people calls on neither."""
-    cast, found = NameResolver("", lambda: names), set[str | None]()
-    bodies = [document.body, *(part.body for part in document.body.walk() if isinstance(part, Passage))]
-    texts = ("".join(_outside_code(read_spans(body.text))).replace(SLOT, "\n") for body in bodies if "@" in body.text)
-    for match in islice((match for text in texts for match in _AT.finditer(text)), MAX_SHOWN):
-        typed = max((each[: cast.leading(each)] for each in (match[1], _POSSESSIVE.sub(" ", match[1]))), key=len)
-        if typed:
-            members = {name.member for name in cast.find(typed) or ()} or {None}
-            found |= members if len(members) == 1 else set()
+    """The ids of the members who are mentioned, with None for the GMs.
+
+    Filter the document first. A name that fits two people mentions neither.
+    """
+    resolver = NameResolver("", lambda: names)
+    found: set[str | None] = set()
+    for after_at in islice(_texts_after_at(document), MAX_MENTIONS):
+        readings = (after_at, _POSSESSIVE.sub(" ", after_at))
+        typed = max((each[: resolver.leading_name_length(each)] for each in readings), key=len)
+        if not typed:
+            continue
+        members = {name.member for name in resolver.find(typed) or ()}
+        if not members:
+            found.add(None)
+        elif len(members) == 1:
+            found |= members
     return found
+
+
+def _texts_after_at(document: Document) -> Iterator[str]:
+    for body in document.bodies:
+        if "@" in body.text:
+            text = "".join(_outside_code(read_spans(body.text))).replace(SLOT, "\n")
+            yield from (match[1] for match in _AT.finditer(text))
 
 
 def _outside_code(nodes: Sequence[str | Span]) -> Iterator[str]:

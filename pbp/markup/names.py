@@ -27,26 +27,26 @@ class Name:
 _GM_TITLES = ("gm", "dm", "game master", "gamemaster", "game manager", "dungeon master")
 GMS = frozenset(f"{the}{title}{s}" for the in ("", "the ") for title in _GM_TITLES for s in ("", "s"))
 # These may be somebody's name, so they mean the GMs only when they are not.
-_GM_KIN = frozenset(
+_OTHER_GM_TITLES = frozenset(
     the + title for the in ("", "the ") for title in ("narrator", "storyteller", "keeper", "referee", "mc", "st")
 )
 _ARTICLES = ("the", "a", "an")
 _SEPARATOR = re.compile(r"[,;&+、，]|\band\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\s,:;\[\]*|—–]+?(?=[-.!?…_~)]*+(?:[\s,:;\[\]*|—–]|$))")
-_PLAIN = str.maketrans("’‘ʼ`´“”‐‑–", "'''''\"\"---", INVISIBLE)
+_ASCII_PUNCTUATION = str.maketrans("’‘ʼ`´“”‐‑–", "'''''\"\"---", INVISIBLE)
 _ACCENT = re.compile("[\u0300-\u036f]")
 _TRIM = QUOTES + "@ "
 
 
 def folded(name: str) -> str:
-    """The same for every way of typing one name."""
+    """Normalise a name, so that every way of typing it gives the same text."""
     if not name.isascii():
-        name = unicodedata.normalize("NFKC", name.translate(_PLAIN))
+        name = unicodedata.normalize("NFKC", name.translate(_ASCII_PUNCTUATION))
     return " ".join(name.casefold().split()).strip(_TRIM)
 
 
-def key(typed: str) -> str:
-    """The same for every way of typing one list of names."""
+def address_key(typed: str) -> str:
+    """Normalise a list of names, so that every way of typing it gives the same text."""
     return ",".join(sorted({folded(name) for name in _SEPARATOR.split(typed)} - {""}))
 
 
@@ -55,7 +55,7 @@ def _unaccented(name: str) -> str:
 
 
 class NameResolver:
-    """The names of a campaign, fetched when the first one is needed."""
+    """Finds the characters and members of a campaign by name. They are fetched when the first is needed."""
 
     def __init__(self, author: str, fetch: Callable[[], Sequence[Name]]) -> None:
         self.author = author
@@ -86,13 +86,14 @@ class NameResolver:
             return None
         plain = _unaccented(name)
         matches = [table.get(k, []) for table, k in zip(self._tables, (name, name, plain, plain), strict=True)]
+        by_first_name = matches[1]
         best = next(filter(None, matches), None)
         if best is None:
-            return [] if name in _GM_KIN else None
+            return [] if name in _OTHER_GM_TITLES else None
         # The member `wren` and her character Wren Ashdown are both meant by "Wren".
-        return best + [other for other in matches[1] if other.member == best[0].member and other not in best]
+        return best + [other for other in by_first_name if other.member == best[0].member and other not in best]
 
-    def leading(self, text: str) -> int:
+    def leading_name_length(self, text: str) -> int:
         """The length of the longest name that `text` starts with, or 0."""
         ends = [word.end() for word in islice(_WORD.finditer(text[:100]), 8)]
         return next((end for end in reversed(ends) if self.find(text[:end]) is not None), 0)
@@ -112,37 +113,43 @@ class NameResolver:
         cuts = [cut.span() for cut in _SEPARATOR.finditer(typed)]
         if len(cuts) >= MAX_NAMES:
             raise Refusal(f"A secret can be addressed to {MAX_NAMES} names.", span=(start, start + len(typed)))
-        starts, ends = [0, *(end for _, end in cuts)], [*(begin for begin, _ in cuts), len(typed)]
+        starts = [0, *(end for _, end in cuts)]
+        ends = [*(begin for begin, _ in cuts), len(typed)]
         people: list[list[Name]] = []
-        at = 0
-        while at < len(starts):
-            # A name can have a comma or an "and" of its own, so the longest reading goes first.
-            readings = (
-                range(min(at + 2, len(ends) - 1), at, -1) if folded(typed[starts[at] : ends[at]]) not in GMS else ()
-            )
-            last = next((n for n in readings if self.find(typed[starts[at] : ends[n]])), at)
-            name = typed[starts[at] : ends[last]]
+        first = 0
+        while first < len(starts):
+            last = self._last_piece(typed, starts[first], ends, first)
+            name = typed[starts[first] : ends[last]]
             if folded(name):
-                people.append(self._one(name.strip(), start + starts[at] + len(name) - len(name.lstrip())))
-            at = last + 1
+                indent = len(name) - len(name.lstrip())
+                people.append(self._resolve_one(name.strip(), start + starts[first] + indent))
+            first = last + 1
+        shown = dict.fromkeys(_display_name(person) for person in people if person and person[0].member)
         everyone = [name for person in people for name in person]
-        return Address(
-            key(typed),
-            tuple(dict.fromkeys(_shown(person) for person in people if person and person[0].member)),
-            frozenset(name.character for name in everyone if name.character),
-            frozenset([self.author, *(name.member for name in everyone if name.member)]),
-        )
+        return self._address_of(address_key(typed), tuple(shown), everyone)
+
+    def _last_piece(self, typed: str, start: int, ends: list[int], first: int) -> int:
+        """The index of the piece of a list at which the name that starts in piece `first` ends.
+
+        A name can have a comma or an "and" of its own, so the longest reading goes first.
+        """
+        if folded(typed[start : ends[first]]) in GMS:
+            return first
+        for last in range(min(first + 2, len(ends) - 1), first, -1):
+            if self.find(typed[start : ends[last]]):
+                return last
+        return first
+
+    def _address_of(self, typed: str, shown: tuple[str, ...], readers: list[Name]) -> Address:
+        characters = frozenset(name.character for name in readers if name.character)
+        audience = frozenset([self.author, *(name.member for name in readers if name.member)])
+        return Address(typed, shown, characters, audience)
 
     def speakers(self, language: str) -> Address:
-        """Those whose sheets list a language now. Nobody need speak it."""
+        """The address of the characters whose sheets list a language now. There may be none."""
         wanted = _unaccented(folded(language))
         found = [name for name in self._names if wanted in (_unaccented(folded(each)) for each in name.languages)]
-        return Address(
-            f"language:{folded(language)}",
-            (language,),
-            frozenset(name.character for name in found if name.character),
-            frozenset([self.author, *(name.member for name in found if name.member)]),
-        )
+        return self._address_of(f"language:{folded(language)}", (language,), found)
 
     def for_new_words(self, address: Address) -> Address:
         """The address that a secret has once its words are changed.
@@ -157,7 +164,8 @@ class NameResolver:
         leaving = address.former - players - {self.author}
         return replace(address, audience=address.audience - leaving, former=frozenset())
 
-    def _one(self, typed: str, start: int) -> list[Name]:
+    def _resolve_one(self, typed: str, start: int) -> list[Name]:
+        """The names of the one person who is meant, or a refusal that suggests others."""
         found = self.find(typed)
         if found is not None and len({name.member for name in found}) <= 1:
             return found
@@ -169,18 +177,19 @@ class NameResolver:
             message = (
                 f"Nobody in this campaign is called “{typed}”. Check the name, so that the right people read this."
             )
-            known = self._tables[1] | self._tables[0]
-            found = [name for close in get_close_matches(folded(typed)[:40], known) for name in self.find(close) or ()]
+            full_names, first_names = self._tables[:2]
+            spellings = get_close_matches(folded(typed)[:40], first_names | full_names)
+            found = [name for spelling in spellings for name in self.find(spelling) or ()]
             found.sort(key=lambda name: name.character is None)
         end = start + len(typed)
-        choices = dict.fromkeys(name.name for name in found[:5] if self._is_plain(name.name))
+        choices = dict.fromkeys(name.name for name in found[:5] if self._is_unambiguous(name.name))
         fixes = [Fix(f"Send it to {name}", start, end, name) for name in choices]
         raise Refusal(message, span=(start, end), fixes=[*fixes, Fix("Send it to the GMs instead", start, end, "GM")])
 
-    def _is_plain(self, name: str) -> bool:
-        """Whether typing this name in a tag would settle who is meant."""
+    def _is_unambiguous(self, name: str) -> bool:
+        """Whether typing this name in a tag would repair_nesting who is meant."""
         return len({other.member for other in self.find(name) or ()}) == 1 and not re.search(r"[\[\]:\\]", name)
 
 
-def _shown(person: list[Name]) -> str:
+def _display_name(person: list[Name]) -> str:
     return next((name for name in person if name.character), person[0]).name

@@ -13,7 +13,12 @@ Kind = Literal["private", "note", "language", "clue"]
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    """A roll that has not been made yet. `source` is all of it as written, brackets or tags included."""
+    """A roll that has not been made yet.
+
+    `source` is all of it as written, brackets or tags included, and `typed` is what stands inside those. `text` is what
+    the rules read: `typed` without `secret` or `blind`. It begins at offset `start` in the post. `audience` is who
+    reads the text around it, or None for everybody.
+    """
 
     text: str
     start: int
@@ -26,12 +31,13 @@ class Token:
 
 @dataclass(frozen=True, slots=True)
 class Ref:
-    """A roll that is in the ledger."""
+    """A reference to a roll in the ledger."""
 
     number: int
 
     @property
     def source(self) -> str:
+        """The reference as it is written in a post."""
         return f"[[#{self.number}]]"
 
 
@@ -46,12 +52,14 @@ class Trace:
 
     @property
     def words(self) -> str:
+        """What the reader is told in place of the passage."""
         if self.kind == "note":
             return "a note was passed"
         return f"something in {self.about}" if self.kind == "language" else f"something to find with {self.about}"
 
     @property
     def source(self) -> str:
+        """The trace as it stands in the text of a filtered post."""
         return f"[{self.words}]"
 
 
@@ -69,7 +77,10 @@ class Address:
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """Of a language or a clue, `names` holds the language or the roll, and never who can read it."""
+    """A part of a post that only its audience may read: private text, a note, a language or a clue.
+
+    `opening` and `closing` are its tags as typed.
+    """
 
     kind: Kind
     opening: str
@@ -83,11 +94,11 @@ class Passage:
 
     @property
     def trace(self) -> Trace | None:
-        return (
-            None
-            if self.kind == "private"
-            else Trace(self.kind, "" if self.kind == "note" else self.names[0], self.call)
-        )
+        """What somebody outside the audience sees instead. A private passage leaves nothing."""
+        if self.kind == "private":
+            return None
+        about = "" if self.kind == "note" else self.names[0]
+        return Trace(self.kind, about, self.call)
 
     @property
     def value(self) -> str:
@@ -96,14 +107,17 @@ class Passage:
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The names that label the passage. For a language or a clue, that is the language or the roll."""
         return self.address.names
 
     @property
     def audience(self) -> Audience:
+        """The ids of the members who may read the passage, besides the GMs."""
         return self.address.audience
 
     @property
     def source(self) -> str:
+        """The passage as written, tags included."""
         return self.opening + self.body.source + self.closing
 
     def readers_within(self, around: Audience | None) -> Audience | None:
@@ -118,13 +132,14 @@ Part = Token | Ref | Passage | Trace
 
 @dataclass(frozen=True, slots=True)
 class Body:
-    """`text` has one SLOT for each of `parts`."""
+    """A stretch of text with its rolls and passages. `text` has one SLOT for each of `parts`."""
 
     text: str
     parts: tuple[Part, ...] = ()
 
     @property
     def source(self) -> str:
+        """The text with every part written out in its slot."""
         first, *rest = self.text.split(SLOT)
         return first + "".join(part.source + after for part, after in zip(self.parts, rest, strict=True))
 

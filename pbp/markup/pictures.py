@@ -14,6 +14,8 @@ _SYNTAX = re.compile(r"[\[\]`|\\［］【】]|(?<=\()\(|(?<=\))\)")
 
 
 class Picture(NamedTuple):
+    """An uploaded picture as a text refers to it."""
+
     id: str
     width: int
     height: int
@@ -21,13 +23,18 @@ class Picture(NamedTuple):
 
     @property
     def url(self) -> str:
+        """The address at which the picture is served."""
         return f"/pictures/{self.id}-{self.width}x{self.height}"
 
     @property
     def source(self) -> str:
+        """The Markdown that shows the picture."""
         return f"![{_SYNTAX.sub('', self.alt)}]({self.url})"
 
 
 def find_pictures(text: str) -> list[Picture]:
-    found = PICTURE.finditer(text) if "](/pictures/" in text else ()
+    """The uploaded pictures that a text shows, in order."""
+    if "](/pictures/" not in text:
+        return []
+    found = PICTURE.finditer(text)
     return [Picture(each["id"], int(each["width"]), int(each["height"]), each["alt"].strip()) for each in found]

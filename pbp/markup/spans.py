@@ -24,7 +24,10 @@ _KINDS = {"aside": "ooc", "parens": "ooc", "colour": "color"}
 
 @dataclass(slots=True)
 class Span:
-    """`alone` says that it has its lines to itself, and `quoted` how many `>` stand before it."""
+    """A piece of code, or a pair of formatting tags with what they hold.
+
+    `alone` says that it has its lines to itself, and `quoted` how many `>` stand before it.
+    """
 
     kind: str
     opening: str
@@ -52,78 +55,95 @@ class _Mark:
 def read_spans(text: str) -> list[str | Span]:
     """The text as a tree. Whatever has no partner stays text, and crossed tags are untangled."""
     root = Span("", "")
+    # The spans that are open, outermost first, each with the mark that will close it.
     open_: list[tuple[_Mark | None, Span]] = [(None, root)]
     at = 0
     for mark in _marks(text):
-        closed = next((n for n, (closer, _) in enumerate(open_) if closer is mark), 0)
+        closed = next((index for index, (closer, _) in enumerate(open_) if closer is mark), 0)
         if (mark.closes and not closed) or (mark.partner and len(open_) > limits.MAX_DEPTH):
             continue
-        open_[-1][1].children.append(text[at : mark.start])
+        _, parent = open_[-1]
+        parent.children.append(text[at : mark.start])
         at = mark.match.end()
         if mark.closes:
             crossed = open_[closed + 1 :]
             del open_[closed:]
+            # Tags that were opened inside this one, and are still open, go on outside it.
             for closer, span in crossed:
-                open_[-1][1].children.append(again := Span(span.kind, "", span.value, quoted=span.quoted))
-                open_.append((closer, again))
+                reopened = Span(span.kind, "", span.value, quoted=span.quoted)
+                _, parent = open_[-1]
+                parent.children.append(reopened)
+                open_.append((closer, reopened))
         else:
-            open_[-1][1].children.append(span := _span(text, mark))
+            span = _span(text, mark)
+            parent.children.append(span)
             if mark.partner:
                 open_.append((mark.partner, span))
     root.children.append(text[at:])
     return root.children
 
 
-def placing(text: str, start: int, end: int) -> tuple[bool, int]:
+def line_context(text: str, start: int, end: int) -> tuple[bool, int]:
     """Whether this stretch has its lines to itself, and how many `>` stand before it."""
     marks = _QUOTE_MARKS.match(text, text.rfind("\n", 0, start) + 1)
     assert marks
     return marks.end() >= start and bool(_LINE_END.match(text, end)), marks[0].count(">")
 
 
-def dequoted(text: str, marks: int) -> str:
+def strip_quote_marks(text: str, marks: int) -> str:
     """The later lines of something that began in a Markdown quote, without that quote's `>`."""
     return re.sub(rf"\n(?: *+> ?){{1,{min(marks, 2 * limits.MAX_DEPTH)}}}", "\n", text) if marks else text
 
 
 def code_of(span: Span) -> str:
-    source = dequoted(span.opening, span.quoted)
+    """The code in a span of code, without its backticks or fence."""
+    source = strip_quote_marks(span.opening, span.quoted)
     if not source.startswith("`"):
         return source.partition("\n")[2].rpartition("\n")[0]
     if "\n" in source:
         return _CODE_LANGUAGE.sub("", source.strip("`")).rstrip()
-    return source[1:-1] if source[1] != "`" else source.strip("`").removeprefix(" ").removesuffix(" ")
+    if source[1] != "`":
+        return source[1:-1]
+    return source.strip("`").removeprefix(" ").removesuffix(" ")
 
 
 def has_tags(text: str) -> bool:
-    """A quick test that is never wrong when it says no."""
+    """Whether the text may hold a pair of formatting tags. It is quick, and never wrong when it says no."""
     return any(map(text.__contains__, _TAG_SIGNS))
 
 
 def is_all_ooc(text: str) -> bool:
+    """Whether the text is out-of-character asides and nothing else."""
     if not text.lstrip().startswith(("((", "[")):
         return False
     rest = [node for node in read_spans(text) if isinstance(node, Span) or node.strip()]
     return all(isinstance(node, Span) and node.kind == "ooc" for node in rest)
 
 
-def check_depth(text: str, offset: int, depth: int, places: list[int]) -> list[int]:
-    """Refuse tags that are nested too deep, and say how deep each of `places` is."""
+def check_depth(text: str, offset: int, depth: int, offsets: list[int]) -> list[int]:
+    """Refuse tags that are nested too deep, and give the depth at each of `offsets` in the post.
+
+    The text starts at `offset` in the post, inside `depth` tags.
+    """
     pairs = []
-    for mark in _marks(text) if has_tags(text) else ():
-        depth += bool(mark.partner) - mark.closes
+    marks = _marks(text) if has_tags(text) else []
+    for mark in marks:
+        if mark.closes:
+            depth -= 1
         if mark.partner:
+            depth += 1
             pairs.append((offset + mark.start, offset + mark.partner.match.end()))
             if depth > limits.MAX_DEPTH:
                 raise limits.too_deep((offset + mark.start, offset + mark.match.end()))
-    return [depth + sum(start < place < end for start, end in pairs) for place in places]
+    return [depth + sum(start < at < end for start, end in pairs) for at in offsets]
 
 
 def _span(text: str, mark: _Mark) -> Span:
     match = mark.match
     last = mark.partner.match if mark.partner else match
-    alone, quoted = placing(text, mark.start, last.end())
-    kind, opening = _KINDS.get(mark.kind, mark.kind), text[mark.start : match.end()]
+    alone, quoted = line_context(text, mark.start, last.end())
+    kind = _KINDS.get(mark.kind, mark.kind)
+    opening = text[mark.start : match.end()]
     return Span(kind, opening, unquoted(match["value"] or ""), last[0], alone, quoted)
 
 
@@ -138,25 +158,30 @@ def _marks(text: str) -> list[_Mark]:
         if kind == "code":
             marks.append(_Mark(kind, match))
         elif closes and waiting.get(kind):
-            marks.append(closer := _Mark(kind, match, closes=True))
+            closer = _Mark(kind, match, closes=True)
+            marks.append(closer)
             waiting[kind].pop().partner = closer
         elif opens:
-            marks.append(opener := _Mark(kind, match))
+            opener = _Mark(kind, match)
+            marks.append(opener)
             waiting.setdefault(kind, []).append(opener)
     return [mark for mark in marks if mark.partner or mark.closes or mark.kind == "code"]
 
 
 def _role(match: re.Match[str]) -> tuple[str, bool, bool]:
     """What a match stands for, whether it can open that, and whether it can close it."""
-    text, (start, end), group = match.string, match.span(), match.lastgroup or ""
+    text = match.string
+    start, end = match.span()
+    group = match.lastgroup or ""
     if name := match["opens"] or match["closes"]:
         name = _KINDS.get(name.casefold(), name.casefold())
-        plain = name in ("b", "i", "u", "s", "ooc", "imported")
-        return name, bool(match["opens"]) and not (plain and match["value"] is not None), bool(match["closes"])
+        has_stray_value = match["value"] is not None and name in ("b", "i", "u", "s", "ooc", "imported")
+        return name, bool(match["opens"]) and not has_stray_value, bool(match["closes"])
     if group in ("code", "fence", "tildes"):
         return "code", False, False
     if group == "bars":
-        before, after = text[start - 1 : start].strip(), text[end : end + 1].strip()
+        before = text[start - 1 : start].strip()
+        after = text[end : end + 1].strip()
         empty_cell = before and _TABLE_ROW.match(text, text.rfind("\n", 0, start) + 1)
         return group, bool(after and not empty_cell), bool(before)
     if group == "parens":

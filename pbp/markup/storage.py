@@ -12,6 +12,7 @@ Json = dict[str, Any]
 
 
 def dump(body: Body, prefix: str, address: Address | None) -> Json:
+    """The JSON for a document with this body, prefix and whisper address."""
     data: Json = {"v": 1, "body": _dump_body(body)}
     if address:
         data["whisper"] = {"open": prefix, **_dump_address(address)}
@@ -19,6 +20,7 @@ def dump(body: Body, prefix: str, address: Address | None) -> Json:
 
 
 def load(data: Json) -> tuple[Body, str, Address | None]:
+    """The body, prefix and whisper address of a stored document."""
     if data["v"] != 1:
         raise ValueError("This post was stored by a later release of pbp.")
     if whisper := data.get("whisper"):
@@ -55,9 +57,13 @@ def _dump_part(part: Part) -> int | Json:
             "audience": None if part.audience is None else sorted(part.audience),
             "source": part.source,
         }
-    data = {"kind": part.kind, "open": part.opening, "body": _dump_body(part.body), "close": part.closing}
-    unusual = {name: value for name, value in (("revealed", part.revealed), ("call", part.call)) if value}
-    return data | _dump_address(part.address) | unusual
+    data: Json = {"kind": part.kind, "open": part.opening, "body": _dump_body(part.body), "close": part.closing}
+    data |= _dump_address(part.address)
+    if part.revealed:
+        data["revealed"] = part.revealed
+    if part.call:
+        data["call"] = part.call
+    return data
 
 
 def _load_part(item: int | Json) -> Part:
@@ -70,9 +76,14 @@ def _load_part(item: int | Json) -> Part:
         return Token(
             item["text"], item["start"], item["label"], item["typed"], item["secrecy"], audience, item["source"]
         )
-    body, address = _load_body(item["body"]), _load_address(item)
     return Passage(
-        item["kind"], item["open"], body, item["close"], address, item.get("revealed", False), call=item.get("call", "")
+        kind=item["kind"],
+        opening=item["open"],
+        body=_load_body(item["body"]),
+        closing=item["close"],
+        address=_load_address(item),
+        revealed=item.get("revealed", False),
+        call=item.get("call", ""),
     )
 
 

@@ -1,4 +1,4 @@
-"""The spellings that more than one reader of a post has to agree on."""
+"""The tags, markers and patterns that parsing and formatting have to agree on."""
 
 import re
 
@@ -13,9 +13,14 @@ EXAMPLES = {"language": "[language=Elvish]", "clue": "[clue=perception vs 15]"}
 SLOT = "\0"
 
 # Noncharacters, which stand for things while Markdown is read. Not even an entity can spell them.
-CHIP, SPEAKER, BOX, PIECE, PIECE_END = MARKERS = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
+CHIP = "\ufdd0"  # A run of rolls.
+SPEAKER = "\ufdd1"  # The name that `/me` stands for.
+BOX = "\ufdd2"  # A passage.
+PIECE = "\ufdd3"  # With an index and PIECE_END after it, something finished that is put back afterwards.
+PIECE_END = "\ufdd4"
+MARKERS = CHIP + SPEAKER + BOX + PIECE + PIECE_END
 MARKER = re.compile(f"[{MARKERS}]")
-HELD = re.compile(rf"{PIECE}(\d+){PIECE_END}")
+PIECE_MARKER = re.compile(rf"{PIECE}(\d+){PIECE_END}")
 
 QUOTES = "\"'“”‘’„‚«»‹›「」"
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
@@ -46,9 +51,13 @@ DICE = re.compile(r"(?<![^\W_])\d*+d(?:\d|%|f\b)", re.IGNORECASE)
 
 
 def unquoted(value: str) -> str:
+    """A tag's value without the spaces and quotation marks around it."""
     value = value.strip()
-    return value[1:-1].strip() if len(value) > 1 and value[0] in QUOTES and value[-1] in QUOTES else value
+    if len(value) > 1 and value[0] in QUOTES and value[-1] in QUOTES:
+        return value[1:-1].strip()
+    return value
 
 
-def as_plain_text(position: int) -> Fix:
-    return Fix("Show it to everyone as plain text", position, position, "\\")
+def as_plain_text(offset: int) -> Fix:
+    """The fix that puts a backslash at `offset`, so that the tag or command there is only text."""
+    return Fix("Show it to everyone as plain text", offset, offset, "\\")

@@ -10,7 +10,10 @@ PALETTE = (*_HUES, "grey")
 
 
 def palette_colour(value: str) -> str | None:
-    """None for black, white and what is no colour, all of which are shown as ordinary text."""
+    """The name of the palette's colour that is nearest to a CSS colour.
+
+    It is None for black, white and what is no colour, all of which are shown as ordinary text.
+    """
     rgb = _rgb(value.replace(" ", "")) or _rgb(f"#{value}")
     if not rgb:
         return None

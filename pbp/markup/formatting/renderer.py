@@ -1,4 +1,4 @@
-"""A post as HTML: laid out, sanitised, and only then given its chips."""
+"""Renders a post as HTML: laid out, sanitised, and only then given its chips, which show its rolls."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -8,7 +8,7 @@ import nh3
 
 from pbp.markup.document import Document
 from pbp.markup.formatting.colours import PALETTE
-from pbp.markup.formatting.layout import Box, Shape, lay_out
+from pbp.markup.formatting.layout import Box, Outline, lay_out
 from pbp.markup.parts import Body, Passage, Ref, Token, Trace
 from pbp.markup.syntax import BOX, CHIP, MARKER, SLOT, SPEAKER
 
@@ -37,18 +37,22 @@ _CLEANER = nh3.Cleaner(
 def render(document: Document, chip: Callable[[Token | Ref], str], speaker: str = "") -> str:
     """HTML for everything in `document`, so filter it first. `chip` gives the trusted HTML for a roll."""
     runs: list[list[Token | Ref]] = []
-    first, *rest = _sanitised(_shape(document.body, runs))
+    first, *rest = _sanitised(_outline(document.body, runs))
     first = first.replace(SPEAKER, f'<span class="emote-speaker">{escape(speaker)}</span>')
     return first + "".join([" ".join(map(chip, run)) + after for run, after in zip(runs, rest, strict=True)])
 
 
 @lru_cache(maxsize=256)
-def _sanitised(shape: Shape) -> tuple[str, ...]:
-    return tuple(_CLEANER.clean(lay_out(shape)).split(CHIP))
+def _sanitised(outline: Outline) -> tuple[str, ...]:
+    """The safe HTML of an outline, split where its rolls go."""
+    return tuple(_CLEANER.clean(lay_out(outline)).split(CHIP))
 
 
-def _shape(body: Body, runs: list[list[Token | Ref]]) -> Shape:
-    """Rolls that stand side by side share one marker, so a token has the same shape as the rolls that it makes."""
+def _outline(body: Body, runs: list[list[Token | Ref]]) -> Outline:
+    """The outline of a body. Each run of rolls in it is appended to `runs`.
+
+    Rolls that stand side by side share one marker, so a token has the same outline as the rolls that it makes.
+    """
     text = body.text if body.text.isascii() else MARKER.sub("\ufffd", body.text)
     pieces = text.split(SLOT)
     out: list[str] = []
@@ -57,8 +61,10 @@ def _shape(body: Body, runs: list[list[Token | Ref]]) -> Shape:
     for part, before in zip(body.parts, pieces, strict=False):
         if isinstance(part, Passage):
             out += before, BOX
-            classes = "private" + " note" * (part.kind == "note") + " revealed" * part.revealed
-            boxes.append(Box(classes, _label(part), _shape(part.body, runs)))
+            classes = "private note" if part.kind == "note" else "private"
+            if part.revealed:
+                classes += " revealed"
+            boxes.append(Box(classes, _label(part), _outline(part.body, runs)))
         elif isinstance(part, Trace):
             out += before, BOX
             boxes.append(Box("private note passed", part.words[0].upper() + part.words[1:], None))
@@ -68,7 +74,7 @@ def _shape(body: Body, runs: list[list[Token | Ref]]) -> Shape:
             out += before, CHIP
             runs.append([part])
         after_roll = isinstance(part, Token | Ref)
-    return Shape("".join(out) + pieces[-1], tuple(boxes))
+    return Outline("".join(out) + pieces[-1], tuple(boxes))
 
 
 def _label(passage: Passage) -> str:

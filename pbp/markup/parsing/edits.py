@@ -21,6 +21,7 @@ def inherit(
 
 
 def _matched(text: str, regions: list[Region], earlier: list[Passage]) -> dict[int, Passage]:
+    """Pair up regions and earlier passages that have the same address: by their text first, then in order."""
     matched: dict[int, Passage] = {}
     words = [passage.body.source for passage in earlier]
     for region in regions:
@@ -38,11 +39,13 @@ def _matched(text: str, regions: list[Region], earlier: list[Passage]) -> dict[i
     narrowest = replace(min(earlier, key=lambda passage: len(passage.audience)), revealed=False)
     # Any beyond the number that there were are new passages. They are the ones least like the old.
     old_words = {word for passage in earlier for word in passage.body.source.split()}
-    changed.sort(key=lambda region: _share_of(text[region.inside : region.inside_end], old_words), reverse=True)
+    changed.sort(
+        key=lambda region: _share_of_old_words(text[region.inside : region.inside_end], old_words), reverse=True
+    )
     return matched | {region.start: narrowest for region in changed[: len(earlier)]}
 
 
-def _share_of(said: str, old_words: set[str]) -> float:
+def _share_of_old_words(said: str, old_words: set[str]) -> float:
     """How much of a passage's wording is old, from 0 to 1."""
     words = said.split()
     return sum(word in old_words for word in words) / max(len(words), 1)

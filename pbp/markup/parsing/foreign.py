@@ -1,4 +1,4 @@
-"""Text that was written on another service."""
+"""Parses text that was written on another service, so that it rolls nothing and publishes no secret."""
 
 import re
 from collections.abc import Iterator
@@ -30,36 +30,38 @@ class Importer:
 
     def __init__(self, names: list[Name]) -> None:
         self.names = names
-        self.cast = NameResolver("", lambda: names)
+        self.resolver = NameResolver("", lambda: names)
 
     def read(self, text: str, author: str) -> tuple[list[Document], bool]:
         """One document, or several for a text past a post's limits; and whether only the GMs should see them."""
         if len(text) <= limits.MAX_TAGS and not _SUSPECT.search(text):
             return [Document(Body(text))], False
-        harmless, secret = _unrolled(text)
+        harmless, secret = _escape_rolls(text)
         try:
             document = parse(harmless, author=author, cast=lambda: self.names)
             if not (document.tokens or document.refs or document.empty):
                 return [document], secret
         except Refusal:
             pass
-        return [Document(Body(piece)) for piece in _pieces(text)], secret or self._looks_private(harmless)
+        return [Document(Body(piece)) for piece in _literal_pieces(text)], secret or self._looks_private(harmless)
 
     def _looks_private(self, text: str) -> bool:
         try:
-            check_lookalikes(text, self.cast)
-            return bool(read_whisper(text, self.cast, None)[1] or passages.find_passages(text, 0))
+            check_lookalikes(text, self.resolver)
+            _, whisper = read_whisper(text, self.resolver, None)
+            return bool(whisper or passages.find_passages(text, 0))
         except Refusal:
             return True
 
 
-def _unrolled(text: str) -> tuple[str, bool]:
+def _escape_rolls(text: str) -> tuple[str, bool]:
     """Each roll token as text, and whether any asked for secrecy."""
-    secret, at = False, 0
+    secret = False
+    at = 0
     pieces: list[str] = []
     for match in scan_rolls(text):
         try:
-            token = read_roll(match, 0, None)[2]
+            token = read_roll(match, 0, None).part
             secret |= isinstance(token, Token) and token.secrecy is not None
         except Refusal as refusal:
             secret |= any(fix.text == "secret" for fix in refusal.fixes)
@@ -68,14 +70,25 @@ def _unrolled(text: str) -> tuple[str, bool]:
     return "".join(pieces) + text[at:], secret
 
 
-def _pieces(text: str) -> Iterator[str]:
+def _literal_pieces(text: str) -> Iterator[str]:
+    """The text, escaped, and cut into pieces that each fit in a post."""
+    piece = literal(text)
     try:
-        limits.check_size(piece := literal(text))
+        limits.check_size(piece)
     except Refusal:
-        half = len(text) // 2
-        cut = next((at for gap in "\n " if (at := text.rfind(gap, half // 2, half)) > 0), half)
-        yield from _pieces(text[:cut])
-        yield from _pieces(text[cut:])
+        cut = _middle(text)
+        yield from _literal_pieces(text[:cut])
+        yield from _literal_pieces(text[cut:])
     else:
         if piece.strip():
             yield piece.strip()
+
+
+def _middle(text: str) -> int:
+    """Where to cut a text in two: at a line end or a space before its middle, if there is one near."""
+    half = len(text) // 2
+    for gap in "\n ":
+        at = text.rfind(gap, half // 2, half)
+        if at > 0:
+            return at
+    return half

@@ -25,7 +25,11 @@ _KINDS: dict[str, Kind] = {"note": "note", "language": "language", "clue": "clue
 
 @dataclass(slots=True)
 class Region:
-    """A passage's place: its opening runs from `start` to `inside`, and its closing from `inside_end` to `end`."""
+    """Where a passage stands in the text.
+
+    Its opening tag runs from `start` to `inside`, and its closing one from `inside_end` to `end`. `names` is the span
+    of the names, the language or the roll in its opening tag.
+    """
 
     kind: Kind
     start: int
@@ -39,14 +43,16 @@ class Region:
 
     @property
     def closing(self) -> str:
+        """The text that would close the passage."""
         return "]" * self.brackets or f"[/{self.kind}]"
 
 
-class Unopened(Refusal):
+class UnopenedPassage(Refusal):
     """A closing tag with no opening one, which a misspelling further up would explain."""
 
 
 def find_passages(text: str, start: int) -> list[Region]:
+    """Find the outermost passages from `start` on, each with those inside it. Refuse tags that do not pair up."""
     if not _ANY.search(text, start):
         return []
     outermost: list[Region] = []
@@ -62,7 +68,8 @@ def find_passages(text: str, start: int) -> list[Region]:
             if len(open_) == limits.MAX_DEPTH:
                 raise limits.too_deep(match.span())
             region = _opened(match)
-            (open_[-1].children if open_ else outermost).append(region)
+            siblings = open_[-1].children if open_ else outermost
+            siblings.append(region)
             open_.append(region)
         elif open_ and open_[-1].brackets and match[0] in "[]":
             if match[0] == "]" and open_[-1].brackets == 1:
@@ -75,10 +82,14 @@ def find_passages(text: str, start: int) -> list[Region]:
     return outermost
 
 
-def check_said(text: str, region: Region, cast: NameResolver) -> None:
-    """In `[Private to Wren:] secret` and `[Private: Wren] secret`, the secret is outside the brackets."""
-    names, said = text[slice(*region.names)].strip(), text[region.inside : region.inside_end].strip()
-    if not said or (not names and len(said) < 100 and cast.is_list(said)):
+def check_secret_is_inside(text: str, region: Region, resolver: NameResolver) -> None:
+    """Refuse a passage in brackets that holds nothing, or only names.
+
+    In `[Private to Wren:] secret` and `[Private: Wren] secret`, the secret is outside the brackets.
+    """
+    names = text[slice(*region.names)].strip()
+    said = text[region.inside : region.inside_end].strip()
+    if not said or (not names and len(said) < 100 and resolver.is_list(said)):
         names = names or said
         passage = f"[private={names}]" if names else "[private]"
         rest = f"{passage}{text[region.end :].lstrip()} [/private]"
@@ -111,11 +122,11 @@ def _check_closing(match: re.Match[str], open_: list[Region], start: int) -> Non
             f"[private]{match.string[start : match.start()]} [/private]",
         )
         message = f"{match[0]} closes a passage that was never opened. Start it with {EXAMPLES[kind]}."
-        raise Unopened(message, span=match.span(), fixes=[fix, as_plain_text(match.start())])
+        raise UnopenedPassage(message, span=match.span(), fixes=[fix, as_plain_text(match.start())])
     if not open_:
         fixes = [Fix("Make all before it private to the GMs", start, start, f"[{kind}]"), as_plain_text(match.start())]
         message = f"{match[0]} closes a passage that was never opened. Put [{kind}=Name] where the secret starts."
-        raise Unopened(message, span=match.span(), fixes=fixes)
+        raise UnopenedPassage(message, span=match.span(), fixes=fixes)
     inner = open_[-1]
     if inner.brackets or inner.kind != kind:
         opening = match.string[inner.start : inner.inside]
@@ -129,7 +140,9 @@ def _unclosed(text: str, open_: list[Region]) -> Refusal:
     message = f"{text[inner.start : inner.inside]} is never closed. Put {inner.closing} where the secret ends."
     if inner.brackets > 1:
         message = f"The brackets inside {text[inner.start : inner.inside]} do not balance, so its end is unclear."
-    closings = " " * text.endswith("\\") + "".join(region.closing for region in reversed(open_))
+    closings = "".join(region.closing for region in reversed(open_))
+    if text.endswith("\\"):
+        closings = " " + closings
     fixes = [Fix("Keep it private to the end of the post", len(text), len(text), closings), as_plain_text(inner.start)]
     if len(open_) > 1 and text[inner.start : inner.inside].lower() == open_[-2].closing.replace("/", ""):
         fixes.insert(0, Fix("End the secret here", inner.start, inner.inside, inner.closing))
@@ -137,16 +150,26 @@ def _unclosed(text: str, open_: list[Region]) -> Refusal:
 
 
 def _check_early_ends(text: str, regions: list[Region], start: int, end: int) -> None:
-    """A spare `]` after `[Private to Wren: ...]` means that a bracket inside may have ended it too soon."""
+    """Refuse a passage in brackets whose end is unclear.
+
+    A spare `]` after `[Private to Wren: ...]` means that a bracket inside may have ended it too soon.
+    """
     for region in regions:
         _check_early_ends(text, region.children, region.inside, region.inside_end)
     if not any(region.brackets for region in regions):
         return
-    depth, suspect = 0, None
+    depth = 0
+    suspect = None
     for before, after in pairwise([None, *regions, None]):
-        suspect = before if before and before.brackets else suspect
-        for match in _TAG_OR_BRACKET.finditer(text, before.end if before else start, after.start if after else end):
-            depth += {"[": 1, "]": -1}.get(match[0], 0)
+        if before and before.brackets:
+            suspect = before
+        gap_start = before.end if before else start
+        gap_end = after.start if after else end
+        for match in _TAG_OR_BRACKET.finditer(text, gap_start, gap_end):
+            if match[0] == "[":
+                depth += 1
+            elif match[0] == "]":
+                depth -= 1
             if depth < 0 and suspect:
                 at = suspect.inside_end
                 raise Refusal(

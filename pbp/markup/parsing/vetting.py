@@ -9,7 +9,7 @@ from pbp.markup.syntax import SLOT
 
 
 def stored(data: Any) -> Document:
-    """A document that the parser could have made. Anything else raises some exception."""
+    """Load a document, and check that the parser could have made it. Anything else raises some exception."""
     document = Document.from_json(data)
     limits.check_size(document.source)
     _ensure(len(document.passages) <= limits.MAX_PASSAGES and type(document.prefix) is str)

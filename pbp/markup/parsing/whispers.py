@@ -4,7 +4,7 @@ import re
 
 from pbp.errors import Fix, Refusal
 from pbp.markup.document import Document
-from pbp.markup.names import NameResolver, key
+from pbp.markup.names import NameResolver, address_key
 from pbp.markup.parts import Address
 from pbp.markup.syntax import INVISIBLE, as_plain_text
 
@@ -16,14 +16,14 @@ _LIST_END = re.compile(r" *(?::|\n)")
 _WORD = re.compile(r"[^\s,:;\[—–]{0,100}")
 
 
-def read_whisper(text: str, cast: NameResolver, earlier: Document | None) -> tuple[str, Address | None]:
-    """The whisper's prefix and address."""
+def read_whisper(text: str, resolver: NameResolver, earlier: Document | None) -> tuple[str, Address | None]:
+    """The prefix and address of a whisper, or an empty prefix and None for any other post."""
     command = _COMMAND.match(text)
     if not command:
         return "", None
     start = command.end()
-    end = _as_before(text, start, earlier, cast) if earlier and earlier.address else 0
-    end = end or _end_of_names(text, start, cast)
+    end = _end_of_unchanged_names(text, start, earlier, resolver) if earlier and earlier.address else 0
+    end = end or _end_of_names(text, start, resolver)
     if end == start:
         fixes = [Fix("Whisper to the GMs", command.start(1), start, "/w GM "), as_plain_text(command.start(1))]
         raise Refusal(
@@ -31,49 +31,59 @@ def read_whisper(text: str, cast: NameResolver, earlier: Document | None) -> tup
         )
     typed = text[start:end]
     before = earlier.address if earlier else None
-    address = before if before and before.typed == key(typed) else cast.address(typed, start)
-    return text[: _end(_AFTER, text, end)], address
+    address = before if before and before.typed == address_key(typed) else resolver.address(typed, start)
+    return text[: _skip(_AFTER, text, end)], address
 
 
-def _as_before(text: str, start: int, earlier: Document, cast: NameResolver) -> int:
-    """Where the names end, if they stand just as they did: by now they may be nobody's."""
-    names = earlier.prefix[_end(_COMMAND, earlier.prefix, 0) :].rstrip().rstrip(":,—–- ")
+def _end_of_unchanged_names(text: str, start: int, earlier: Document, resolver: NameResolver) -> int:
+    """Where the names end if an edit left them as they were, or else 0. By now they may be nobody's."""
+    names = earlier.prefix[_skip(_COMMAND, earlier.prefix, 0) :].rstrip().rstrip(":,—–- ")
     end = start + len(names)
-    same = text[start:end].casefold() == names.casefold() and _end(_WORD, text, end) == end
+    same = text[start:end].casefold() == names.casefold() and _skip(_WORD, text, end) == end
     # The edit may have added a surname, or another name.
     joiner = _AND.match(text, end)
-    further = _end_of_name(text, joiner.end() if joiner else start, cast)
+    further = _end_of_name(text, joiner.end() if joiner else start, resolver)
     return end if same and (further <= end or earlier.source.startswith(text[: further + 1])) else 0
 
 
-def _end_of_names(text: str, start: int, cast: NameResolver) -> int:
-    first = end = _end_of_name(text, start, cast) or _end(_WORD, text, start)
-    loose = False
-    while (joiner := _AND.match(text, end)) and (further := _end_of_name(text, joiner.end(), cast)):
-        loose = loose or (" " in joiner[0] and not _QUOTED.match(text, joiner.end()))
+def _end_of_names(text: str, start: int, resolver: NameResolver) -> int:
+    first = end = _end_of_name(text, start, resolver) or _skip(_WORD, text, start)
+    ambiguous = False
+    while joiner := _AND.match(text, end):
+        further = _end_of_name(text, joiner.end(), resolver)
+        if not further:
+            break
+        if " " in joiner[0] and not _QUOTED.match(text, joiner.end()):
+            ambiguous = True
         end = further
-    if loose and not _LIST_END.match(text, end):
+    if ambiguous and not _LIST_END.match(text, end):
         # In "/w Wren, Tam is the traitor", Tam is the last person who should be told.
-        one, all_ = text[start:first], text[start:end]
+        one = text[start:first]
+        everyone = text[start:end]
         raise Refusal(
-            f"Is this whisper for {one} alone, or for {all_}? Put a colon after the last name that it is for.",
+            f"Is this whisper for {one} alone, or for {everyone}? Put a colon after the last name that it is for.",
             span=(start, end),
-            fixes=[
-                Fix(f"Whisper to {one} alone", first, first + text.startswith(",", first), ":"),
-                Fix(f"Whisper to {all_}", end, end + text.startswith(",", end), ":"),
-            ],
+            fixes=[_colon_fix(f"Whisper to {one} alone", text, first), _colon_fix(f"Whisper to {everyone}", text, end)],
         )
     return end
 
 
-def _end_of_name(text: str, start: int, cast: NameResolver) -> int:
+def _colon_fix(label: str, text: str, at: int) -> Fix:
+    """The fix that puts a colon at `at`, in place of any comma there."""
+    end = at + 1 if text.startswith(",", at) else at
+    return Fix(label, at, end, ":")
+
+
+def _end_of_name(text: str, start: int, resolver: NameResolver) -> int:
+    """Where the name at `start` ends, or 0 if no name stands there."""
     quoted = _QUOTED.match(text, start)
-    if quoted and cast.knows(quoted[0]):
+    if quoted and resolver.knows(quoted[0]):
         return quoted.end()
-    length = cast.leading(text[start : start + 100].partition("\n")[0])
+    length = resolver.leading_name_length(text[start : start + 100].partition("\n")[0])
     return start + length if length else 0
 
 
-def _end(pattern: re.Pattern[str], text: str, start: int) -> int:
+def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
+    """The offset after what `pattern` matches at `start`, or `start` if it matches nothing."""
     match = pattern.match(text, start)
     return match.end() if match else start

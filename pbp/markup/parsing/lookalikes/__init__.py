@@ -16,14 +16,17 @@ _SUSPECT = scanner(
 )
 
 
-def check_lookalikes(text: str, cast: NameResolver) -> None:
-    """`text` is one passage, or the post around its passages, with the rolls and passages in it blanked out."""
+def check_lookalikes(text: str, resolver: NameResolver) -> None:
+    """Refuse a text with a tag or command that seems meant to hide something, and would not.
+
+    `text` is one passage, or the post around its passages, with the rolls and passages in it blanked out.
+    """
     closers = tags.find_closers(text)
     for match in _SUSPECT.finditer(text):
         if match["tag"]:
-            tags.Tag(match, closers, cast).check()
+            tags.SuspectTag(match, closers, resolver).check()
         elif match["command"]:
-            commands.check(match, cast)
+            commands.check(match, resolver)
         elif match["brackets"]:
             raise Refusal(
                 "Private passages take square brackets: [private=Name]…[/private]. As it is, everyone would read this.",

@@ -6,7 +6,7 @@ from bisect import bisect
 from pbp.errors import Fix, Refusal
 from pbp.markup.names import GMS, NameResolver, folded
 from pbp.markup.parsing.lookalikes.fixes import make_private, make_public, private_from_here
-from pbp.markup.parsing.lookalikes.words import SECRET_WORDS, WHISPER_WORDS, WORD, intended
+from pbp.markup.parsing.lookalikes.words import SECRET_WORDS, WHISPER_WORDS, WORD, intended_tag
 from pbp.markup.syntax import EXAMPLES, TAGS
 
 PATTERN = rf"[\[［【]\s{{0,9}}(?P<closes>[/\\] ?)?@?(?P<tag>{WORD})(?=(?P<rest>[^\[\]］】\n\0]{{0,200}}+))"
@@ -23,28 +23,33 @@ _UNCLOSED_ROLL = re.compile(r"(?<!\\)\[\[[^\[\]\n\0]{1,500}+(\]?+)(?![\[\]\0])")
 
 
 def find_closers(text: str) -> Closers:
+    """The spans of all the closing tags in a text, by each tag's folded name."""
     found: Closers = {}
     for closer in _CLOSER.finditer(text):
         found.setdefault(folded(closer[1]), []).append(closer.span())
     return found
 
 
-class Tag:
-    """Something in square brackets, read as `[word head: said]`."""
+class SuspectTag:
+    """Something in square brackets that may be meant as a secret, read as `[word head: said]`."""
 
-    def __init__(self, match: re.Match[str], closers: Closers, cast: NameResolver) -> None:
-        self.match, self.text, self.cast = match, match.string, cast
+    def __init__(self, match: re.Match[str], closers: Closers, resolver: NameResolver) -> None:
+        self.match = match
+        self.text = match.string
+        self.resolver = resolver
         self.word = folded(match["tag"])
         rest: str = match["rest"]
         self.head, self.colon, self.said = rest.partition(":")
-        self.meant = intended(self.word)
+        # The real tag that the word is, or is a misspelling of.
+        self.meant = intended_tag(self.word)
         self.secret = bool(self.meant) or self.word in SECRET_WORDS
         self.closed = self.text.startswith(("]", "］", "】"), match.end("rest"))
-        places = closers.get(self.word, [])
-        after = bisect(places, match.span())
-        self.closer = places[after] if after < len(places) else None
+        spans = closers.get(self.word, [])
+        after = bisect(spans, match.span())
+        self.closer = spans[after] if after < len(spans) else None
 
     def check(self) -> None:
+        """Refuse the tag if it seems meant to hide something."""
         rest = self.match["rest"].strip()
         if self.word in _HARMLESS or ("=" not in rest and self.text.startswith(_LINKS, self.match.end("rest"))):
             return
@@ -52,11 +57,11 @@ class Tag:
             self._check_unclosed_roll()
         if self.match["closes"]:
             secret = self.secret or self.word in _CONDITIONAL or self.word in GMS
-            if secret and (not rest or rest[0] == "=" or self.cast.leading(rest)):
+            if secret and (not rest or rest[0] == "=" or self.resolver.leading_name_length(rest)):
                 raise self._refusal("")
-        elif (self.meant or self.word) in _CONDITIONAL:
+        elif example := _CONDITIONAL.get(self.meant or self.word):
             if rest.startswith("=") or self.closer:
-                raise self._refusal("", f"This is not written as {_CONDITIONAL[self.meant or self.word]} is")
+                raise self._refusal("", f"This is not written as {example} is")
         elif (names := self._addressed()) is not None:
             raise self._refusal(names)
 
@@ -73,18 +78,20 @@ class Tag:
         head = self.head.strip()
         if head.startswith("="):
             names = head[1:].strip()
-            return names if (self.secret and self.word not in ("w", "hidden")) or self.cast.knows(names) else None
-        if names := self._spelt_out():
+            surely_secret = self.secret and self.word not in ("w", "hidden")
+            return names if surely_secret or self.resolver.knows(names) else None
+        if names := self._names_in_phrase():
             return names
         if not self.secret:
             # "[Wren]...[/Wren]" and "[@Wren: ...]", but not "[Wren: 17 HP]".
             whole = f"{self.match['tag']}{self.head}".strip()
             if self.colon and folded(whole) in GMS:
                 return ""
-            return whole if (self.closer or (self.colon and "@" in self.match[0])) and self.cast.knows(whole) else None
+            is_addressed = self.closer or (self.colon and "@" in self.match[0])
+            return whole if is_addressed and self.resolver.knows(whole) else None
         return self._after_secret_word(head)
 
-    def _spelt_out(self) -> str:
+    def _names_in_phrase(self) -> str:
         """The names in "[To Wren]", "[Wren only]" or "[Message to Wren: run]"."""
         whole = f"{self.match['tag']}{self.head}".strip()
         names, only = _ONLY.subn("", whole)
@@ -95,18 +102,22 @@ class Tag:
                 return ""
             names = names[to.end() :].strip()
         # Without a colon it must be names alone, or "[for Wren and country]" would count.
-        fits = self.cast.knows if self.colon or self.secret else self.cast.is_list
+        fits = self.resolver.knows if self.colon or self.secret else self.resolver.is_list
         return names if (to or only) and fits(names) else ""
 
     def _after_secret_word(self, head: str) -> str | None:
-        """A secret's word is prose in "[Note: it is dark]", "[secret door]" and "[Private Ryan nods]"."""
+        """As `_addressed`, for a tag that starts with a word such as `secret` or `note`.
+
+        Such a word is prose in "[Note: it is dark]", "[secret door]" and "[Private Ryan nods]".
+        """
         after = self.match["rest"].lstrip("-–—,;:+＝： ")
-        after = after[to.end() :].lstrip() if (to := _TO.match(after)) else after
-        if self.meant == "private" or not self.closed or self.cast.is_list(after):
-            # A roll inside the brackets leaves the tag's own end out of sight.
+        if to := _TO.match(after):
+            after = after[to.end() :].lstrip()
+        if self.meant == "private" or not self.closed or self.resolver.is_list(after):
+            # A roll inside the brackets hides the tag's own end.
             in_prose = self.meant != "private" and self.text.startswith("\0", self.match.end("rest"))
-            if not in_prose and (length := self.cast.leading(after)):
-                return after if self.cast.is_list(after) else after[:length]
+            if not in_prose and (length := self.resolver.leading_name_length(after)):
+                return after if self.resolver.is_list(after) else after[:length]
         if self.closer:
             return ""
         if not head:
@@ -116,27 +127,36 @@ class Tag:
         return "" if self.meant == "private" and (named or _TO.match(head) or head[0] in "-–—") else None
 
     def _refusal(self, names: str, why: str = "") -> Refusal:
-        start, end = self.match.start(), self.match.end("rest") + self.closed
+        start = self.match.start()
+        end = self.match.end("rest")
+        if self.closed:
+            end += 1
         shown = self.text[start : min(end, self.match.end() + len(self.head) + 1)].strip()
+        why = why or f"{shown} looks private but is not"
+        if not self.resolver.knows(names):
+            names = ""
         return Refusal(
-            f"{why or shown + ' looks private but is not'}, so everyone would read this. "
-            "To keep it secret, write [private=Name]…[/private].",
+            f"{why}, so everyone would read this. To keep it secret, write [private=Name]…[/private].",
             span=(start, end),
-            fixes=[self._fix(start, end, names if self.cast.knows(names) else ""), make_public(self.text, start)],
+            fixes=[self._fix(start, end, names), make_public(self.text, start)],
         )
 
     def _fix(self, start: int, end: int, names: str) -> Fix:
+        """The fix that turns the tag into a real passage for `names`."""
         kind = "note" if self.meant == "note" else "private"
         said = self.said.strip() if self.said.strip() != names else ""
         if self.match["closes"]:
             return make_private(0, end, self.text[:start])
         if said and self.closed:
             return make_private(start, end, said, names, kind)
-        more = "=" not in self.head and _ONLY.sub("", self.head.partition(names)[2] if names else self.head).strip()
-        if not self.closed or (more and not self.closer):
+        after_names = self.head.partition(names)[2] if names else self.head
+        holds_more = "=" not in self.head and bool(_ONLY.sub("", after_names).strip())
+        if not self.closed or (holds_more and not self.closer):
             # The brackets hold more than an address, and none of it may be lost.
-            address = self.head if self.colon or (names and self.cast.is_list(self.head.lstrip(" ="))) else ""
-            return private_from_here(self.text, start, self.match.end() + len(address), names)
+            address_end = self.match.end()
+            if self.colon or (names and self.resolver.is_list(self.head.lstrip(" ="))):
+                address_end += len(self.head)
+            return private_from_here(self.text, start, address_end, names)
         if self.closer:
             return make_private(start, self.closer[1], self.text[end : self.closer[0]], names, kind)
         return private_from_here(self.text, start, end, names)

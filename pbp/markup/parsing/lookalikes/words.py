@@ -14,7 +14,7 @@ SECRET_WORDS = WHISPER_WORDS | {"note", "notes", "privately", "privates", "hide"
 _TAGS = {"private": 2, "note": 1, "whisper": 1, "language": 1, "clue": 1}
 
 # Words that are as close as a slip.
-_WORDS = frozenset(
+_ORDINARY_WORDS = frozenset(
     """
     not notes noted none nose node nope vote rote mote dote tote cote nota notre nate nite nome note1 note2 note3
     pirate primate primates privates privateer privately privacy prate probate prelate privet
@@ -24,9 +24,9 @@ _WORDS = frozenset(
 
 
 @lru_cache(maxsize=512)
-def intended(word: str) -> str | None:
+def intended_tag(word: str) -> str | None:
     """The secret's tag that `word` is, or is a misspelling of."""
-    if word in _WORDS:
+    if word in _ORDINARY_WORDS:
         return None
     return next((tag for tag, slips in _TAGS.items() if _within(word, tag, slips)), None)
 
@@ -36,7 +36,8 @@ def _within(a: str, b: str, slips: int) -> bool:
     if abs(len(a) - len(b)) > slips:
         return False
     while a and b and a[0] == b[0]:
-        a, b = a[1:], b[1:]
+        a = a[1:]
+        b = b[1:]
     if not a or not b:
         return True
     if not slips:

@@ -30,15 +30,18 @@ _HEADINGS = {"h1": "h3", "h2": "h4", "h3": "h5", "h4": "h6", "h5": "h6", "h6": "
 
 
 def is_safe_url(url: str) -> bool:
+    """Whether a link may lead to this address: a web, mail or relative one, with no marker in it."""
     return bool(_SAFE_URL.fullmatch(url))
 
 
-def inline(text: str) -> str:
+def render_inline(text: str) -> str:
+    """Render the Markdown of a phrase, with no paragraph around it."""
     html: str = _MARKDOWN.renderInline(text)
     return html
 
 
-def blocks(text: str) -> str:
+def render_blocks(text: str) -> str:
+    """Render Markdown paragraphs, lists and tables. Headings are lowered to fit under the page's own."""
     tokens = _MARKDOWN.parse(text)
     for token in tokens:
         if token.tag in _HEADINGS:
@@ -61,7 +64,10 @@ def _link(state: StateInline, silent: bool) -> bool:
     url = unescapeAll(match["url"] or match["spaced"])
     if not is_safe_url(url):
         return False
-    state.push("link_open", "a", 1).attrs = {"href": url, **({"title": match["title"]} if match["title"] else {})}
+    link = state.push("link_open", "a", 1)
+    link.attrs = {"href": url}
+    if match["title"]:
+        link.attrs["title"] = match["title"]
     if match["label"].strip():
         end = state.posMax
         state.pos, state.posMax = match.span("label")
@@ -76,7 +82,7 @@ def _link(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _address(state: StateInline, silent: bool) -> bool:
+def _autolink(state: StateInline, silent: bool) -> bool:
     """A web or mail address that stands for itself."""
     if state.linkLevel or not (match := _ADDRESS.match(state.src, state.pos, state.posMax)):
         return False
@@ -105,18 +111,22 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return False
     if silent:
         return True
-    width, padding = _cells(state, start), 0
+    width = _count_cells(state, start)
+    padding = 0
     for line in range(start + 2, end):
-        cells = _cells(state, line)
+        cells = _count_cells(state, line)
         padding += width - 2 * cells
         if not 0 < cells <= width or padding > 2 * width:
             return rules_block.table(state, start, line, False)
     return rules_block.table(state, start, end, False)
 
 
-def _cells(state: StateBlock, line: int) -> int:
+def _count_cells(state: StateBlock, line: int) -> int:
     cells = escapedSplit(getLine(state, line).strip(" \t"))
-    return len(cells) - (not cells[0]) - (not cells[-1]) if len(cells) > 1 else 0
+    if len(cells) <= 1:
+        return 0
+    outer_bars = (cells[0], cells[-1]).count("")
+    return len(cells) - outer_bars
 
 
 def _blockquote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -132,24 +142,24 @@ def _blockquote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return True
 
 
-def _shallow(rule: BlockRule) -> BlockRule:
+def _depth_limited(rule: BlockRule) -> BlockRule:
     """Leave deep bullets and quote marks as text. At its own limit the parser drops the rest of the post."""
     return lambda state, start, end, silent: state.level < 2 * MAX_DEPTH and rule(state, start, end, silent)
 
 
-def _markdown() -> MarkdownIt:
+def _make_parser() -> MarkdownIt:
     # Left out: raw HTML, indented code, underlined headings and link definitions, all of which mistake plain prose.
     markdown = MarkdownIt("zero", {"breaks": True, "maxNesting": 10_000})
     markdown.enable(["table", "blockquote", "hr", "list", "heading"])
     markdown.enable(["newline", "escape", "strikethrough", "emphasis", "link", "autolink", "entity"])
     interrupts = ["paragraph", "blockquote"]
     markdown.block.ruler.at("table", _table, {"alt": ["paragraph"]})
-    markdown.block.ruler.at("blockquote", _shallow(_blockquote), {"alt": [*interrupts, "list"]})
-    markdown.block.ruler.at("list", _shallow(rules_block.list_block), {"alt": interrupts})
+    markdown.block.ruler.at("blockquote", _depth_limited(_blockquote), {"alt": [*interrupts, "list"]})
+    markdown.block.ruler.at("list", _depth_limited(rules_block.list_block), {"alt": interrupts})
     markdown.inline.ruler.at("text", _text)
     markdown.inline.ruler.at("link", _link)
-    markdown.inline.ruler.at("autolink", _address)
+    markdown.inline.ruler.at("autolink", _autolink)
     return markdown
 
 
-_MARKDOWN = _markdown()
+_MARKDOWN = _make_parser()

@@ -20,13 +20,13 @@ def keep_unseen(edited: Document, earlier: Document, editor: str) -> Document:
     """
     # Taking a last passage out trims the text, so every text is trimmed.
     body = replace(edited.body, text=edited.body.text.rstrip())
-    for before, passage in _unseen(earlier.body, editor, None):
+    for before, passage in _hidden_from(earlier.body, editor, None):
         body = _after_its_words(body, before, passage, editor) or _at_the_end(body, passage)
     return replace(edited, body=body)
 
 
 def check_kept(kept: Document) -> None:
-    """Refuses a text that its unseen passages take past the limits."""
+    """Refuse an edited text that is past the limits once its hidden passages are back in it."""
     try:
         limits.check_size(kept.source)
         limits.check_passages(len(kept.passages))
@@ -37,11 +37,11 @@ def check_kept(kept: Document) -> None:
 
 def only_unseen(document: Document, member: str) -> Document:
     """A text made of the passages that a member cannot read."""
-    passages = tuple(passage for _, passage in _unseen(document.body, member, None))
+    passages = tuple(passage for _, passage in _hidden_from(document.body, member, None))
     return Document(Body("\n\n".join(SLOT for _ in passages), passages))
 
 
-def _unseen(body: Body, member: str, around: Audience | None) -> Iterator[tuple[str, Passage]]:
+def _hidden_from(body: Body, member: str, around: Audience | None) -> Iterator[tuple[str, Passage]]:
     """Each passage that the member cannot read, with the text before it."""
     for before, part in zip(body.text.split(SLOT), body.parts, strict=False):
         if not isinstance(part, Passage):
@@ -49,12 +49,13 @@ def _unseen(body: Body, member: str, around: Audience | None) -> Iterator[tuple[
         readers = part.readers_within(around)
         if readers is None or member in readers:
             # These leave the passage that held them, so they have no words to go after.
-            yield from (("", inner) for _, inner in _unseen(part.body, member, readers))
+            yield from (("", inner) for _, inner in _hidden_from(part.body, member, readers))
         else:
             yield before, replace(part, address=replace(part.address, audience=readers))
 
 
 def _after_its_words(body: Body, before: str, passage: Passage, editor: str) -> Body | None:
+    """The body with the passage put back after the words `before`, or None if that cannot be done unnoticed."""
     words = before.rstrip()
     gap = before[len(words) :]
     for length in _ANCHOR_LENGTHS:

@@ -15,17 +15,22 @@ _PIECE = re.compile(rf"<(/?)(\w+)[^>]*>|{CHIP}|[^<{CHIP}]+")
 _NOT_IN_LINKS = ("<a ", "<q", '<span class="private', '<span class="spoiler', CHIP)
 
 
-def settle(html: str) -> str:
-    """Paragraphs end at a block and resume after it, styles go inside blocks, and a link ends at a chip or a box."""
+def repair_nesting(html: str) -> str:
+    """Rewrite HTML so that its tags nest validly.
+
+    Paragraphs end at a block and resume after it, styles go inside blocks, and a link ends at a chip or a box.
+    """
     writer = _Writer()
     for match in _PIECE.finditer(html):
-        piece, closing, name = match[0], match[1], match[2]
+        piece = match[0]
+        closing, name = match.groups()
         if piece.startswith(_NOT_IN_LINKS):
             writer.end_link()
         if name in _PARAGRAPHS or name in _CONTAINERS:
             writer.block(name, piece, bool(closing))
         elif name == "br":
-            writer.breaks += writer.in_line
+            if writer.in_line:
+                writer.breaks += 1
         elif not name or name in ("input", "img"):
             writer.text(piece)
         elif closing:
@@ -45,8 +50,10 @@ class _Writer:
         self.styles: list[tuple[str, str]] = []
         # For each style that the author opened, whether it is in `styles`. Bold inside bold is not.
         self.opened: list[bool] = []
+        # How many of `styles` have had their opening tag written.
         self.written = 0
         self.in_line = False
+        # Line breaks that wait for more text.
         self.breaks = 0
 
     def text(self, text: str) -> None:
@@ -61,7 +68,8 @@ class _Writer:
         self.out.append("<br>" * self.breaks)
         self.out += [tag for _, tag in self.styles[self.written :]]
         self.out.append(text)
-        self.written, self.breaks = len(self.styles), 0
+        self.written = len(self.styles)
+        self.breaks = 0
 
     def block(self, name: str, tag: str, closing: bool) -> None:
         self.end_line()
@@ -98,7 +106,8 @@ class _Writer:
         name, _ = self.blocks[-1]
         if self.in_line and name in _PARAGRAPHS:
             self.out.append(f"</{name}>")
-        self.in_line, self.breaks = False, 0
+        self.in_line = False
+        self.breaks = 0
 
     def _unwind(self, keep: int) -> None:
         self.out += [f"</{name}>" for name, _ in reversed(self.styles[keep : self.written]) if name]
