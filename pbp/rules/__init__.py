@@ -1,9 +1,13 @@
-"""Rule systems: what a sheet holds, and how a token and a sheet become plain dice."""
+"""Rule systems: what a sheet holds, and how a token and a sheet become plain dice.
+
+A token is the text of a roll as typed, such as `stealth prepared`. Start at `system.System`, which `freeform`, `awry`
+and `fairyland` each subclass. `docs/adding-a-system.md` has a small example.
+"""
 
 from typing import Protocol
 
 from pbp.rules import awry, fairyland, freeform
-from pbp.rules.groups import Step, record
+from pbp.rules.nested_fields import Step, record
 from pbp.rules.shapes import Actor, Attempt, Band, Button, Contest, Context, Counter, Options, Part, Sheet, Toggle
 from pbp.rules.system import System
 

@@ -8,13 +8,14 @@ from typing import Any
 from pbp import dice
 from pbp.errors import Fix, Refusal
 from pbp.rules import targets
+from pbp.rules.cursor import TokenCursor
 from pbp.rules.fields import Choice, Field, Flag, Number, Text
-from pbp.rules.groups import NAME, Gauge, Rows, Step, Table
-from pbp.rules.names import Words, among, check_name, key
+from pbp.rules.names import check_name, find_name, key
+from pbp.rules.nested_fields import NAME, CounterField, Rows, Step, Table
 from pbp.rules.shapes import Actor, Attempt, Band, Button, Context, Counter, Options, Sheet
 from pbp.rules.system import LAST_STEP, System
 
-FAVOURITES = 6
+MAX_FAVOURITES = 6
 TONES = {"bad": "Bad", "mixed": "Mixed", "good": "Good", "great": "Great"}
 DIRECTIONS = {
     "": "Show the target, and leave the verdict to the table",
@@ -35,25 +36,25 @@ SETTINGS = (
             NAME,
             Choice("tone", "Colour", choices=TONES, default="mixed"),
         ),
-        most=60,
+        max_items=60,
         unique=False,
     ),
 )
-COUNTER = Gauge("", "A counter", fields=(*Gauge.fields, Flag("kept", "A rest leaves it alone")))
+COUNTER = CounterField("", "A counter", fields=(*CounterField.fields, Flag("kept", "A rest leaves it alone")))
 ROLL = Text("value", "Roll", limit=dice.MAX_TOKEN_LENGTH, required=True)
 STEPS = (
     Step(
         "numbers",
         "Numbers",
         "Whatever you add to dice or roll against, such as STR 3 or Spot Hidden 45. Each becomes a button.",
-        (Table("numbers", "Numbers", fields=(NAME, Number("value", "Number", required=True)), most=200),),
+        (Table("numbers", "Numbers", fields=(NAME, Number("value", "Number", required=True)), max_items=200),),
     ),
     Step(
         "rolls",
         "Rolls",
         "The rolls that you make often. They can use your numbers: longsword might be 1d20+STR+2.",
         (
-            Table("rolls", "Rolls", fields=(NAME, ROLL), most=200),
+            Table("rolls", "Rolls", fields=(NAME, ROLL), max_items=200),
             Text("standing_defence", "Standing defence", "A roll that answers an opposed roll at once.", limit=200),
         ),
     ),
@@ -61,70 +62,91 @@ STEPS = (
         "counters",
         "Counters",
         "Things that go down and up in play, such as hit points or arrows.",
-        (Table("counters", "Counters", fields=(NAME, *COUNTER.fields), gauge=COUNTER, most=50),),
+        (Table("counters", "Counters", fields=(NAME, *COUNTER.fields), counter=COUNTER, max_items=50),),
     ),
     LAST_STEP,
 )
 
 
-def _thrown(expression: str) -> str:
+def _dice_only(expression: str) -> str:
     """A canonical form without the numbers that are added to it."""
     terms = re.findall(r"[+-]?[^+-]+", expression)
     return "".join(term for term in terms if not term.lstrip("+-").isdigit()).lstrip("+")
 
 
 def _one_roll(token: str, path: str) -> str:
+    """The canonical form of a token that must be dice and nothing else."""
     try:
         roll, *more = dice.parse(token)
     except Refusal as refusal:
         raise Refusal(refusal.message, field=path) from None
-    if more or roll.label or roll.target or _thrown(roll.expression) != roll.expression:
+    if more or roll.label or roll.target or _dice_only(roll.expression) != roll.expression:
         raise Refusal("Write only the dice, such as 2d6.", field=path)
     return roll.expression
 
 
-def _ladder(rows: list[dict[str, Any]]) -> tuple[Band, ...]:
+def _bands_of(rows: list[dict[str, Any]]) -> tuple[Band, ...]:
+    """The bands for one kind of dice, from its rows in the options, lowest first."""
     lows = [None, *(row["up_to"] + 1 for row in rows[:-1])]
     return tuple(
         Band(low, row["up_to"], row["name"], row["name"], row["tone"]) for low, row in zip(lows, rows, strict=False)
     )
 
 
-def _ladders(options: Options) -> dict[str, list[dict[str, Any]]]:
-    ladders: dict[str, list[dict[str, Any]]] = {}
+def _rows_by_dice(options: Options) -> dict[str, list[dict[str, Any]]]:
+    """The options' rows of outcome bands, grouped by their dice and sorted from the lowest up."""
+    by_dice: dict[str, list[dict[str, Any]]] = {}
     for row in sorted(options.get("bands", ()), key=lambda row: (row["up_to"] is None, row["up_to"])):
-        ladders.setdefault(row["dice"], []).append(row)
-    return ladders
+        by_dice.setdefault(row["dice"], []).append(row)
+    return by_dice
+
+
+def _check_dice(options: Options) -> str:
+    die: str = options.get("die", "1d20")
+    return die
+
+
+def _dice_button(options: Options) -> Button:
+    die = _check_dice(options)
+    return Button(die, die, "Dice", favourite=True)
 
 
 class Freeform(System):
+    """Rules for any game: each sheet names its own numbers, rolls and counters."""
+
     def settings(self) -> Sequence[Field]:
+        """The direction of targets, the dice for a check, and the outcome bands."""
         return SETTINGS
 
     def check_options(self, options: Options) -> Options:
+        """Also check that the dice are only dice, and that bands give every total one name."""
         options = super().check_options(options)
-        options["die"], rows = _one_roll(options["die"], "die"), options["bands"]
-        for place, row in enumerate(rows):
-            row["dice"] = _one_roll(row["dice"], f"bands.{place}.dice")
-            if any((each["dice"], each["up_to"]) == (row["dice"], row["up_to"]) for each in rows[:place]):
-                raise Refusal(f"Two bands of {row['dice']} end at the same total.", field=f"bands.{place}.up_to")
-        for thrown, ladder in _ladders(options).items():
-            if ladder[-1]["up_to"] is not None:
-                message = f"Leave this empty for the highest band of {thrown}, so that every total has a name."
-                raise Refusal(message, field=f"bands.{rows.index(ladder[-1])}.up_to")
+        options["die"] = _one_roll(options["die"], "die")
+        rows = options["bands"]
+        for index, row in enumerate(rows):
+            row["dice"] = _one_roll(row["dice"], f"bands.{index}.dice")
+            if any((each["dice"], each["up_to"]) == (row["dice"], row["up_to"]) for each in rows[:index]):
+                raise Refusal(f"Two bands of {row['dice']} end at the same total.", field=f"bands.{index}.up_to")
+        for expression, its_rows in _rows_by_dice(options).items():
+            highest = its_rows[-1]
+            if highest["up_to"] is not None:
+                message = f"Leave this empty for the highest band of {expression}, so that every total has a name."
+                raise Refusal(message, field=f"bands.{rows.index(highest)}.up_to")
         return options
 
     def steps(self, sheet: Sheet, name: str, options: Options) -> tuple[Step, ...]:
+        """The same steps for every sheet."""
         return STEPS
 
     def check_sheet(self, sheet: Sheet, name: str, options: Options, before: Sheet | None = None) -> Sheet:
+        """Also check that each name can stand in a roll, and that each named roll can be read."""
         sheet = super().check_sheet(sheet, name, options, before)
         seen: set[str] = set()
         for part in ("numbers", "rolls", "counters"):
-            for place, entry in enumerate(sheet[part]):
-                check_name(entry, f"{part}.{place}.name", [entry] if key(entry) in seen else ())
+            for index, entry in enumerate(sheet[part]):
+                check_name(entry, f"{part}.{index}.name", [entry] if key(entry) in seen else ())
                 seen.add(key(entry))
-        tokens = {f"rolls.{place}.value": entry for place, entry in enumerate(sheet["rolls"])}
+        tokens = {f"rolls.{index}.value": entry for index, entry in enumerate(sheet["rolls"])}
         known = self.names(sheet)
         for path, token in {**tokens, "standing_defence": sheet["standing_defence"]}.items():
             try:
@@ -137,82 +159,106 @@ class Freeform(System):
         return sheet
 
     def counters(self, sheet: Sheet) -> tuple[Counter, ...]:
+        """The counters that the sheet names."""
         return tuple(Counter(name, each["current"], each["max"]) for name, each in sheet.get("counters", {}).items())
 
     def with_counter(self, sheet: Sheet, counter: str, current: int) -> Sheet:
+        """Set a counter, which this sheet keeps under `counters`."""
         return {**sheet, "counters": super().with_counter(sheet["counters"], counter, current)}
 
     def rested(self, sheet: Sheet) -> Sheet:
+        """Refill every counter that is not marked as kept."""
         for name, counter in sheet.get("counters", {}).items():
-            sheet = sheet if counter.get("kept") else self.with_counter(sheet, name, counter["max"])
+            if not counter.get("kept"):
+                sheet = self.with_counter(sheet, name, counter["max"])
         return sheet
 
     def names(self, sheet: Sheet) -> dict[str, int | str]:
+        """The sheet's counters, numbers and rolls."""
         counters = {name: each["current"] for name, each in sheet.get("counters", {}).items()}
         return {**counters, **sheet.get("numbers", {}), **sheet.get("rolls", {})}
 
     def direction(self, options: Options) -> str | None:
+        """The comparison that the GM chose, if any."""
         return {"over": ">=", "under": "<="}.get(options.get("direction", ""))
 
     def bands(self, roll: dice.Roll, options: Options) -> tuple[Band, ...]:
+        """The GM's bands for the roll's dice, unless it has a target."""
         if roll.target or not options.get("bands"):
             return ()
-        rows = _ladders(options).get(_thrown(roll.expression))
-        return _ladder(rows) if rows else ()
+        rows = _rows_by_dice(options).get(_dice_only(roll.expression))
+        return _bands_of(rows) if rows else ()
 
     def outcomes(self, options: Options) -> targets.Outcomes:
-        found, rank = {}, list(TONES).index
-        for ladder in map(_ladder, _ladders(options).values()):
-            low_is_good = rank(ladder[0].tone) > rank(ladder[-1].tone)
-            for band in ladder:
-                if (edge := band.high if low_is_good else band.low) is not None:
-                    found[band.name] = ("<=" if low_is_good else ">=", edge)
+        """Each band's name, as the target that this band or a better one reaches."""
+        found = {}
+        rank = list(TONES).index
+        for bands in map(_bands_of, _rows_by_dice(options).values()):
+            low_is_good = rank(bands[0].tone) > rank(bands[-1].tone)
+            comparison = "<=" if low_is_good else ">="
+            for band in bands:
+                edge = band.high if low_is_good else band.low
+                if edge is not None:
+                    found[band.name] = (comparison, edge)
         return found
 
-    def check(self, number: str, options: Options) -> str:
+    def _check_token(self, number: str, options: Options) -> str:
         """The token for a check with one of the sheet's numbers."""
-        return f"{number}: {options.get('die', '1d20')}{' vs <=' if self.direction(options) == '<=' else '+'}{number}"
+        if self.direction(options) == "<=":
+            return f"{number}: {_check_dice(options)} vs <={number}"
+        return f"{number}: {_check_dice(options)}+{number}"
 
     def attempt(self, token: str, context: Context) -> Attempt | None:
-        words, sheet = Words(token), context.actor.sheet
-        name = words.name(self.names(sheet))
-        if name in sheet.get("numbers", {}) and re.match(r" *(?:$|(?:vs|adv|dis|dc)\b)", words.text[words.at :]):
-            check = self.check(str(name), context.options)
+        """Refuse a sheet's number that has no dice with it, and leave all else to plain dice."""
+        cursor = TokenCursor(token)
+        sheet = context.actor.sheet
+        name = cursor.take_name(self.names(sheet))
+        if name in sheet.get("numbers", {}) and re.match(r" *(?:$|(?:vs|adv|dis|dc)\b)", cursor.text[cursor.at :]):
+            check = self._check_token(str(name), context.options)
             message = f"{name} is a number on the sheet, and a roll needs dice."
-            raise Refusal(message, span=(0, words.at), fixes=[Fix(check, 0, words.at, check)])
+            raise Refusal(message, span=(0, cursor.at), fixes=[Fix(check, 0, cursor.at, check)])
         return None
 
     def buttons(self, context: Context) -> tuple[Button, ...]:
+        """A button for each named roll and each number."""
         sheet = context.actor.sheet
         found = [Button(name, name, "Rolls") for name in sheet.get("rolls", {})]
-        found += [Button(name, self.check(name, context.options), "Numbers") for name in sheet.get("numbers", {})]
-        return tuple(replace(button, favourite=place < FAVOURITES) for place, button in enumerate(found))
+        found += [
+            Button(name, self._check_token(name, context.options), "Numbers") for name in sheet.get("numbers", {})
+        ]
+        return tuple(replace(button, favourite=index < MAX_FAVOURITES) for index, button in enumerate(found))
 
     def calls(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
+        """The dice for a check, then every button that somebody in the party has."""
         buttons = (each for sheet in sheets for each in self.buttons(Context(Actor(None, "", sheet), options)))
-        die = options.get("die", "1d20")
-        return Button(die, die, "Dice", True), *{key(each.token): each for each in buttons}.values()
+        by_token = {key(each.token): each for each in buttons}
+        return _dice_button(options), *by_token.values()
 
-    def is_one_roll(self, token: str, context: Context) -> bool:
-        """A named roll that counts its dice by a counter is refused once that is empty."""
+    def _is_one_roll(self, token: str, context: Context) -> bool:
+        """Whether a token can be rolled now, and makes a single roll.
+
+        A named roll that counts its dice by a counter is refused once that is empty.
+        """
         return self.accepts(token, context) and len(self.interpret(token, context)) == 1
 
     def initiative(self, context: Context) -> str:
+        """The sheet's roll or number called initiative or init, or else the dice for a check."""
         sheet = context.actor.sheet
         for word in ("initiative", "init"):
-            if (name := among(word, sheet.get("rolls", ()))) and self.is_one_roll(name, context):
+            if (name := find_name(word, sheet.get("rolls", ()))) and self._is_one_roll(name, context):
                 return name
-            if name := among(word, sheet.get("numbers", ())):
-                return f"Initiative: {context.options.get('die', '1d20')}+{name}"
-        return f"Initiative: {context.options.get('die', '1d20')}"
+            if name := find_name(word, sheet.get("numbers", ())):
+                return f"Initiative: {_check_dice(context.options)}+{name}"
+        return f"Initiative: {_check_dice(context.options)}"
 
     def standing_defence(self, context: Context, is_npc: bool) -> str | None:
+        """The roll that the sheet names as its standing defence."""
         return context.actor.sheet.get("standing_defence") or None
 
     def defences(self, context: Context) -> tuple[Button, ...]:
-        die = context.options.get("die", "1d20")
-        single = (each for each in self.buttons(context) if self.is_one_roll(each.token, context))
-        return (*single, Button(die, die, "Dice", True))
+        """The buttons that make a single roll, then the dice for a check."""
+        single = (each for each in self.buttons(context) if self._is_one_roll(each.token, context))
+        return (*single, _dice_button(context.options))
 
 
 SYSTEM = Freeform(

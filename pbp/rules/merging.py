@@ -2,11 +2,14 @@
 
 from typing import Any
 
-from pbp.rules.groups import Capped
+from pbp.rules.nested_fields import Capped
 
 
 def merged(opened: Any, typed: Any, now: Any) -> Any:
-    """Only what was changed in the form is written, so a counter that a roll spent meanwhile stays spent."""
+    """Merge a value as the form showed it (`opened`), as it was sent (`typed`) and as it is stored `now`.
+
+    Only what was changed in the form is written, so a counter that a roll spent meanwhile stays spent.
+    """
     if typed == opened:
         return now
     if not all(isinstance(each, dict) for each in (opened, typed, now)):
@@ -14,7 +17,8 @@ def merged(opened: Any, typed: Any, now: Any) -> Any:
     result = {name: value for name, value in typed.items() if name in now or value != opened.get(name)}
     result |= {name: merged(opened.get(name), typed[name], now[name]) for name in typed if name in now}
     result |= {name: value for name, value in now.items() if name not in typed and name not in opened}
-    if all("current" in each and type(each.get("max")) is int for each in (opened, typed, now)):
+    is_counter = all("current" in each and type(each.get("max")) is int for each in (opened, typed, now))
+    if is_counter:
         current = _current(opened, typed, now, result["max"])
         result["current"] = max(0, min(result["max"], current))
     return result

@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 from pbp import dice
 from pbp.dice.characters import UNPRINTABLE, fold
 from pbp.errors import Fix, Refusal
-from pbp.rules import names, plain, targets
+from pbp.rules import names, plain_dice, targets
 from pbp.rules.fields import Field, Names, Prose
-from pbp.rules.groups import Record, Step, record
+from pbp.rules.nested_fields import Record, Step, record
 from pbp.rules.shapes import Actor, Attempt, Band, Button, Contest, Context, Counter, Options, Sheet, Toggle
 
 OPPOSED = re.compile(r"[ ,]*\bopposed +by\b *([^#:]*?) *(?:#(.*))?$")
 # A note starts at a #, unless that repeats a roll, as in 3#1d20.
 NOTE = re.compile(r"(?<![0-9])#| #")
 NOBODY = Context(Actor(None, "", {}), {})
+# What a sheet can choose for an opposed roll, besides a defence of its system's own.
+STANDING_DEFENCES = {"": "The usual way", "ask": "Ask each time"}
 LAST_STEP = Step(
     "notes",
     "Languages and notes",
@@ -29,6 +31,8 @@ LAST_STEP = Step(
 
 @dataclass(frozen=True)
 class System:
+    """A game's rules. `narrator` and `npc` are its words for the GM's voice and for a non-player character."""
+
     title: str
     narrator: str
     npc: str = "non-player character"
@@ -40,9 +44,11 @@ class System:
     # Sheets and options
 
     def settings(self) -> Sequence[Field]:
+        """The fields of the options that a GM sets for a campaign."""
         return ()
 
     def check_options(self, options: Options) -> Options:
+        """Return the options with every field filled in, or refuse them."""
         return record(self.settings(), "Options").check(options)
 
     def steps(self, sheet: Sheet, name: str, options: Options) -> tuple[Step, ...]:
@@ -50,6 +56,7 @@ class System:
         return (LAST_STEP,)
 
     def layout(self, sheet: Sheet, name: str, options: Options) -> Record:
+        """The fields of all the steps, as one record."""
         return record([each for step in self.steps(sheet, name, options) for each in step.fields], "Sheet")
 
     def check_sheet(self, sheet: Sheet, name: str, options: Options, before: Sheet | None = None) -> Sheet:
@@ -57,7 +64,7 @@ class System:
         return self.layout(before or {}, name, options).check(sheet)
 
     def followed(self, before: Sheet, after: Sheet, name: str) -> Sheet:
-        """After a step of the form, moves the suggested values that depend on it."""
+        """The sheet `after` a step of the form, with the suggested values that depend on that step moved too."""
         return after
 
     def facts(self, sheet: Sheet, name: str, options: Options) -> dict[str, object]:
@@ -65,26 +72,33 @@ class System:
         return {}
 
     def summary(self, sheet: Sheet) -> str:
+        """One line about the character, for lists."""
         return " · ".join(f"{each.name} {each.current}/{each.maximum}" for each in self.counters(sheet)[:3])
 
     def languages(self, sheet: Sheet) -> tuple[str, ...]:
+        """The languages that the character can read."""
         return tuple(sheet.get("languages", ()))
 
     def counters(self, sheet: Sheet) -> tuple[Counter, ...]:
+        """The sheet's counters, such as health."""
         return ()
 
     def with_counter(self, sheet: Sheet, counter: str, current: int) -> Sheet:
+        """A copy of the sheet with a counter set to `current`."""
         return {**sheet, counter: {**sheet[counter], "current": current}}
 
     def adjusted(self, sheet: Sheet, counter: str, delta: int) -> Sheet:
+        """A copy of the sheet with `delta` added to a counter, which stays between zero and its maximum."""
         counters = {each.name: each for each in self.counters(sheet)}
-        name = names.among(counter, counters)
+        name = names.find_name(counter, counters)
         if not name:
-            has = f"It has {names.either(counters, 'and')}." if counters else "It has none."
+            has = f"It has {names.join_names(counters, 'and')}." if counters else "It has none."
             raise Refusal(f"This sheet has no such counter. {has}", field="counter")
-        return self.with_counter(sheet, name, max(0, min(counters[name].maximum, counters[name].current + delta)))
+        found = counters[name]
+        return self.with_counter(sheet, name, max(0, min(found.maximum, found.current + delta)))
 
     def rested(self, sheet: Sheet) -> Sheet:
+        """The sheet after a rest."""
         return sheet
 
     def condition(self, sheet: Sheet) -> str | None:
@@ -94,11 +108,11 @@ class System:
     # Tokens
 
     def names(self, sheet: Sheet) -> dict[str, int | str]:
-        """What plain dice may use in place of a number or a whole roll."""
+        """The names that plain dice may use in place of a number or a whole roll."""
         return {}
 
     def direction(self, options: Options) -> str | None:
-        """Which way a bare `vs 15` plays."""
+        """The comparison that a bare `vs 15` stands for: `>=`, `<=`, or None to give no verdict."""
         return ">="
 
     def bands(self, roll: dice.Roll, options: Options) -> tuple[Band, ...]:
@@ -106,10 +120,11 @@ class System:
         return ()
 
     def attempt(self, token: str, context: Context) -> Attempt | None:
-        """Reads a token that holds no dice, or gives None to leave it to the dice."""
+        """Read a token that holds no dice, or give None to leave it to plain dice."""
         return None
 
     def interpret(self, token: str, context: Context) -> tuple[Attempt, ...]:
+        """Read any token, or refuse it. Gives one attempt for each roll that it makes."""
         if len(token) > dice.MAX_TOKEN_LENGTH:
             raise Refusal(f"A roll can be up to {dice.MAX_TOKEN_LENGTH} characters long.", span=(0, len(token)))
         if control := UNPRINTABLE.search(token):
@@ -125,9 +140,10 @@ class System:
             found = (self._opposed(found, token, opposed, context),)
         if len(found) > 1:
             return found
-        return (replace(found[0], switches=lambda: self._accepted(found[0], token[end:], context)),)
+        return (replace(found[0], make_toggles=lambda: self._accepted(found[0], token[end:], context)),)
 
     def accepts(self, token: str, context: Context) -> bool:
+        """Whether a token can be read without a refusal."""
         try:
             self.interpret(token, context)
         except Refusal:
@@ -135,14 +151,17 @@ class System:
         return True
 
     def _plain(self, token: str, context: Context) -> tuple[Attempt, ...]:
-        found = plain.attempts(token, self.names(context.actor.sheet), self.direction(context.options))
-        return tuple(
-            replace(each, bands=bands) if each.roll and (bands := self.bands(each.roll, context.options)) else each
-            for each in found
-        )
+        found = plain_dice.attempts(token, self.names(context.actor.sheet), self.direction(context.options))
+        return tuple(self._with_bands(each, context.options) for each in found)
+
+    def _with_bands(self, attempt: Attempt, options: Options) -> Attempt:
+        bands = self.bands(attempt.roll, options) if attempt.roll else ()
+        return replace(attempt, bands=bands) if bands else attempt
 
     def _opposed(self, found: tuple[Attempt, ...], token: str, clause: re.Match[str], context: Context) -> Attempt:
-        attempt, span = found[0], clause.span()
+        """The single attempt in `found`, set against the character that an `opposed by` clause names."""
+        attempt = found[0]
+        span = clause.span()
         if len(found) > 1 or not attempt.roll:
             raise Refusal("Only a single roll of dice can be opposed.", span=span)
         if attempt.roll.target or attempt.opposes:
@@ -156,7 +175,8 @@ class System:
         return replace(attempt, opposes=other, label=", ".join(filter(None, (attempt.label, note))) or None)
 
     def _accepted(self, attempt: Attempt, ending: str, context: Context) -> Iterator[Toggle]:
-        for toggle in attempt.switches():
+        """The attempt's toggles that would not be refused, each with the token's `ending` put back."""
+        for toggle in attempt.make_toggles():
             if self.accepts(toggle.token + ending, context):
                 yield replace(toggle, token=toggle.token + ending)
 
@@ -166,7 +186,8 @@ class System:
         bare = token[: clause.start()] if clause else token
         for name in names:
             on = clause is not None and clause[1] == fold(name)
-            if self.accepts(changed := bare if on else f"{bare} opposed by {name}", context):
+            changed = bare if on else f"{bare} opposed by {name}"
+            if self.accepts(changed, context):
                 yield Toggle(name, on, changed, "Against")
 
     def answers(self, asked: str, token: str, context: Context) -> bool:
@@ -176,10 +197,10 @@ class System:
             wanted = self.interpret(asked, context)
         except Refusal:
             return False
-        one, other = ([(each.essence(), each.opposes and each.opposes.id) for each in side] for side in (given, wanted))
-        return one == other
+        return list(map(_identity, given)) == list(map(_identity, wanted))
 
     def buttons(self, context: Context) -> tuple[Button, ...]:
+        """The tokens that a character is offered in the composer."""
         return ()
 
     def calls(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
@@ -192,14 +213,17 @@ class System:
         """The outcomes that can stand for a target."""
         return {}
 
-    def check_target(self, bar: str, context: Context) -> str:
-        return targets.read(bar, self.outcomes(context.options), ">=")[0]
+    def check_target(self, target: str, context: Context) -> str:
+        """Return a target as it is best written, or refuse it."""
+        return targets.read(target, self.outcomes(context.options), ">=").text
 
-    def passes(self, total: int, bar: str, context: Context) -> bool:
-        _, sign, number = targets.read(bar, self.outcomes(context.options), self.direction(context.options) or ">=")
-        return total >= number if sign == ">=" else total <= number
+    def passes(self, total: int, target: str, context: Context) -> bool:
+        """Whether a total reaches a target."""
+        parsed = targets.read(target, self.outcomes(context.options), self.direction(context.options) or ">=")
+        return total >= parsed.number if parsed.comparison == ">=" else total <= parsed.number
 
     def split_clue(self, clue: str, options: Options | None = None) -> tuple[str, str]:
+        """Split a clue such as `perception vs 15` into its roll and its target, or refuse it."""
         found = targets.split(clue, self.outcomes(options or {}))
         if not found:
             example = next(iter(self.outcomes(options or {})), "vs 15")
@@ -208,9 +232,10 @@ class System:
 
     def with_target(self, token: str, target: str, context: Context = NOBODY) -> str:
         """The token with an open target. Given a context, it is also placed before a label that follows a name."""
-        token, clause = token.strip(), f" vs {re.sub(r'(?i)^vs[. ] *', '', target.strip())}"
+        token = token.strip()
+        clause = f" vs {re.sub(r'(?i)^vs[. ] *', '', target.strip())}"
         last = len(NOTE.split(token)[0].rstrip())
-        for at in (last, *reversed(plain.breaks(token))):
+        for at in (last, *reversed(plain_dice.insertion_points(token))):
             try:
                 found = self.interpret(token[:at] + clause + token[at:], context)
             except Refusal:
@@ -222,19 +247,30 @@ class System:
     # Fights
 
     def initiative(self, context: Context) -> str:
+        """The token that a character rolls for initiative."""
         return "Initiative: 1d20"
 
     def actions_per_turn(self, sheet: Sheet) -> int | None:
+        """How many actions a character has in a turn, or None if they are not counted."""
         return None
 
     def standing_defence(self, context: Context, is_npc: bool) -> str | None:
+        """The token with which a character answers an opposed roll at once, or None to ask them."""
         return None
 
     def defences(self, context: Context) -> tuple[Button, ...]:
+        """The tokens that are offered to a character who has to answer an opposed roll."""
         return self.buttons(context)
 
     def contest(self, attack: int, defence: int, options: Options | None = None) -> Contest:
+        """Settle an opposed roll from its two totals. A tie goes to the defence."""
         lead = defence - attack if self.direction(options or {}) == "<=" else attack - defence
         if lead > 0:
             return Contest(True, f"Wins by {lead}")
         return Contest(False, f"Loses by {-lead}" if lead else "Tie: the defence holds")
+
+
+def _identity(attempt: Attempt) -> tuple[object, str | None]:
+    """What must be the same in a call and its answer: all that no toggle can change, and the opponent."""
+    opponent_id = attempt.opposes.id if attempt.opposes else None
+    return attempt.identity(), opponent_id

@@ -1,11 +1,12 @@
-"""A bar is what a total must reach: `15`, `DC 15`, `<=45`, or the name of an outcome."""
+"""Reads a target, which is what a total must reach: `15`, `DC 15`, `<=45`, or the name of an outcome."""
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from pbp.dice.characters import fold
 from pbp.errors import Refusal
-from pbp.rules.names import among, either, key
+from pbp.rules.names import find_name, join_names, key
 
 # Each outcome's name, with the comparison and the number that it stands for.
 Outcomes = Mapping[str, tuple[str, int]]
@@ -16,24 +17,31 @@ VERSUS = re.compile(r"^vs\b\.? *")
 ENDING = re.compile(r" +vs\b\.? *(.+)$| +((?:dc|ac) *[0-9]+)$| *((?:>=|<=|≥|≤) *-?[0-9]+)$|(?<![ +*/-]) +([0-9]+)$")
 
 
-def tidy(bar: str) -> str:
-    return VERSUS.sub("", key(bar))
+class ParsedTarget(NamedTuple):
+    """A target as it is best written, with its comparison and its number."""
+
+    text: str
+    comparison: str
+    number: int
 
 
-def read(bar: str, outcomes: Outcomes, direction: str) -> tuple[str, str, int]:
-    """The bar as it is best written, its comparison and its number."""
-    if name := among(tidy(bar), outcomes):
-        return name, *outcomes[name]
-    found = NUMBER.fullmatch(tidy(bar))
+def read(target: str, outcomes: Outcomes, direction: str) -> ParsedTarget:
+    """Parse a target, or refuse it. `direction` is the comparison for a bare number."""
+    tidy = VERSUS.sub("", key(target))
+    if name := find_name(tidy, outcomes):
+        return ParsedTarget(name, *outcomes[name])
+    found = NUMBER.fullmatch(tidy)
     if not found:
-        words = f", or an outcome: {either(list(outcomes)[:6])}" if outcomes else ""
-        message = f"“{bar.strip()}” is no target. Write a number such as 15, <=45 to roll under{words}."
-        raise Refusal(message, span=(0, len(bar)))
+        words = f", or an outcome: {join_names(list(outcomes)[:6])}" if outcomes else ""
+        message = f"“{target.strip()}” is no target. Write a number such as 15, <=45 to roll under{words}."
+        raise Refusal(message, span=(0, len(target)))
     sign = SIGNS.get(found[1], "")
-    return f"{sign}{int(found[2])}", sign or direction, int(found[2])
+    number = int(found[2])
+    return ParsedTarget(f"{sign}{number}", sign or direction, number)
 
 
 def split(clue: str, outcomes: Outcomes) -> tuple[str, str] | None:
+    """Split a clue such as `perception vs 15` into its roll and its target. None if it ends in no target."""
     clue = " ".join(clue.split())
     folded = fold(clue)
     if ending := ENDING.search(folded):

@@ -133,9 +133,9 @@ def test_a_target_is_put_where_the_roll_reads_it(game, rules):
         assert game.attempt(game.system.with_target(token, "DC 2")).roll.target[:2] == (2, ">=")
 
 
-@pytest.mark.parametrize(("bar", "passing", "failing"), [("15", 15, 14), ("vs DC 15", 15, 14), ("≤ 45", 45, 46)])
-def test_a_bar_passes_the_totals_that_reach_it(game, bar, passing, failing):
-    kept = game.system.check_target(bar, game.context)
+@pytest.mark.parametrize(("target", "passing", "failing"), [("15", 15, 14), ("vs DC 15", 15, 14), ("≤ 45", 45, 46)])
+def test_a_target_passes_the_totals_that_reach_it(game, target, passing, failing):
+    kept = game.system.check_target(target, game.context)
     assert [game.system.passes(each, kept, game.context) for each in (passing, failing)] == [True, False]
 
 
@@ -149,7 +149,7 @@ def test_a_bar_passes_the_totals_that_reach_it(game, bar, passing, failing):
         ("1d100<=45", ("1d100", "<=45")),
     ],
 )
-def test_a_clue_splits_into_its_roll_and_its_bar(clue, parts):
+def test_a_clue_splits_into_its_roll_and_its_target(clue, parts):
     assert SYSTEMS["magic-goes-awry"].split_clue(clue) == parts
 
 
@@ -232,6 +232,8 @@ def test_the_manual_s_example_of_a_new_system_plays():
     context = Context(Actor("wren", "Wren", system.check_sheet({"grit": 2}, "Wren", {})), {})
     (attempt,) = system.interpret("dare", context)
     assert (attempt.roll.expression, attempt.outcome(10).name) == ("2d6+2", "Triumph")
+    (attempt,) = system.interpret(system.with_target("dare # Over the wall", "DC 8"), context)
+    assert (attempt.label, attempt.roll.target[:2]) == ("Dare, Over the wall", (8, ">="))
 
 
 def test_a_list_can_be_as_long_as_its_limit():

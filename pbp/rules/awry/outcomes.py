@@ -75,7 +75,7 @@ MAGICAL = (
     MUNDANE[2],
     replace(MUNDANE[3], notable=True),
 )
-BARS = {
+TARGETS = {
     f"{word}{ending}": (">=", successes)
     for ending in ("", " success")
     for successes, word in enumerate(("partial", "full", "outstanding"), 1)

@@ -1,4 +1,4 @@
-"""From a token to a pool of dice."""
+"""Turns a token into a pool of dice, with its breakdown and its toggles."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,101 +6,118 @@ from dataclasses import replace
 from pbp import dice
 from pbp.errors import Refusal
 from pbp.rules.awry import outcomes
-from pbp.rules.awry.claims import Claim, ClaimReader, enhancements
+from pbp.rules.awry.parsing import Check, CheckParser, enhancements
 from pbp.rules.awry.sheet import Capability, capabilities, carries, numbers
-from pbp.rules.names import Words, among, either
+from pbp.rules.cursor import TokenCursor
+from pbp.rules.names import find_name, join_names
 from pbp.rules.shapes import Actor, Attempt, Context, Part, Toggle
 
 NO_DICE = "That leaves no dice, so it will be recorded as a Failure. Preparation or help would add one."
 
 
 def attempt(token: str, context: Context) -> Attempt | None:
-    words, actor = Words(token), context.actor
+    """Read a token that starts with a skill, an ability or a defense. None if it starts with no word."""
+    cursor = TokenCursor(token)
+    actor = context.actor
     known = capabilities(actor.sheet, context.options)
-    name = words.name(known)
+    name = cursor.take_name(known)
     if not name:
-        if not words.text.strip()[:1].isalpha():
+        if not cursor.text.strip()[:1].isalpha():
             return None
         offered = [name for name in known if not name.endswith("defence")]
-        raise words.unknown(
-            "“{}” is not a skill, nor an ability on this character’s sheet.", offered, *words.heading_last(known)
+        raise cursor.refuse_unknown(
+            "“{}” is not a skill, nor an ability on this character’s sheet.", offered, *cursor.label_as_note(known)
         )
-    tried, span = known[name], (0, words.at)
+    capability = known[name]
+    span = (0, cursor.at)
     if actor.id is None:
-        raise Refusal(f"{tried.name} is rolled from a sheet. Post as a character, or write plain dice.", span=span)
-    reader = ClaimReader(words, words.typed(*span), context)
-    claim = reader.read()
-    for helper, place in zip(claim.helpers, reader.helper_spans, strict=True):
-        if not _able(helper, tried):
-            raise Refusal(f"{helper.name} does not have {tried.name}, so cannot help with it.", span=place)
-    needs = [(tried.name, tried.requires)] if tried.kind != "defense" else []
-    for what, item in needs + [(each, known[each].requires) for each in claim.using if each in known]:
+        raise Refusal(f"{capability.name} is rolled from a sheet. Post as a character, or write plain dice.", span=span)
+    parser = CheckParser(cursor, cursor.typed(*span), context)
+    check = parser.read()
+    for helper, helper_span in zip(check.helpers, parser.helper_spans, strict=True):
+        if not _can_help(helper, capability):
+            raise Refusal(f"{helper.name} does not have {capability.name}, so cannot help with it.", span=helper_span)
+    needs = [(each, known[each].requires) for each in check.using if each in known]
+    # A defense can be rolled without its item, and only loses a die.
+    if capability.kind != "defense":
+        needs.insert(0, (capability.name, capability.requires))
+    for what, item in needs:
         if item and not carries(actor.sheet, item):
             raise Refusal(f"{what} needs “{item}”, which is not in {actor.name}’s equipment.", span=span)
-    return _pool(claim, tried, context)
+    return _pool(check, capability, context)
 
 
-def _able(helper: Actor, tried: Capability) -> bool:
+def _can_help(helper: Actor, capability: Capability) -> bool:
     abilities = (row["name"] for row in helper.sheet.get("abilities", ()))
-    return tried.kind != "ability" or bool(among(tried.name, abilities))
+    return capability.kind != "ability" or bool(find_name(capability.name, abilities))
 
 
-def _pool(claim: Claim, tried: Capability, context: Context) -> Attempt:
-    sheet, warnings = context.actor.sheet, []
-    limited = bool(tried.requires) and not carries(sheet, tried.requires)
+def _pool(check: Check, capability: Capability, context: Context) -> Attempt:
+    sheet = context.actor.sheet
+    warnings = []
+    lacks_item = bool(capability.requires) and not carries(sheet, capability.requires)
     parts = [Part("Effort", "+1", "rules")]
-    if tried.trained and claim.untrained is not None:
-        parts.append(Part("Untrained", "+0", "typed", claim.untrained))
-    elif limited:
-        parts.append(Part("Untrained", "+0", "sheet", f"without {tried.requires}"))
-        warnings.append(f"“{tried.requires}” is not in the equipment, so this defense has no training die.")
-    elif tried.trained:
+    if capability.trained and check.untrained is not None:
+        parts.append(Part("Untrained", "+0", "typed", check.untrained))
+    elif lacks_item:
+        parts.append(Part("Untrained", "+0", "sheet", f"without {capability.requires}"))
+        warnings.append(f"“{capability.requires}” is not in the equipment, so this defense has no training die.")
+    elif capability.trained:
         parts.append(Part("Trained", "+1", "sheet"))
-    if claim.prepared is not None:
-        parts.append(Part("Prepared", "+1", "typed", claim.prepared))
-    if claim.helpers:
-        parts.append(Part("Help", "+1", "typed", either((each.name for each in claim.helpers), "and")))
-    if claim.penalty is not None:
-        parts.append(Part("Penalty", "-1", "typed", claim.penalty))
+    if check.prepared is not None:
+        parts.append(Part("Prepared", "+1", "typed", check.prepared))
+    if check.helpers:
+        parts.append(Part("Help", "+1", "typed", join_names((each.name for each in check.helpers), "and")))
+    if check.penalty is not None:
+        parts.append(Part("Penalty", "-1", "typed", check.penalty))
     size = sum(int(part.value) for part in parts)
     if not size and context.options.get("floor"):
         size = 1
         parts.append(Part("At least one die", "+1", "rules"))
-    parts += [Part("Using", "+0", "sheet", name) for name in claim.using]
+    parts += [Part("Using", "+0", "sheet", name) for name in check.using]
 
-    number = numbers(sheet)[tried.number]
-    expression = {0: "0", 1: f"(1d6<={number - 1})"}.get(size, f"{size}d6<={number - 1}")
-    thrown = {0: "no dice", 1: "1 die"}.get(size, f"{size} dice")
-    label = f"{tried.name}, {claim.note}" if claim.note else tried.name
-    target = dice.Target(claim.needs, ">=", f"needs {claim.needs}") if claim.needs else None
+    number = numbers(sheet)[capability.number]
+    if size == 0:
+        expression = "0"
+        how_many = "no dice"
+        warnings.append(NO_DICE)
+    elif size == 1:
+        expression = f"(1d6<={number - 1})"
+        how_many = "1 die"
+    else:
+        expression = f"{size}d6<={number - 1}"
+        how_many = f"{size} dice"
+    label = f"{capability.name}, {check.note}" if check.note else capability.name
+    target = dice.Target(check.needs, ">=", f"needs {check.needs}") if check.needs else None
     return Attempt(
         replace(dice.parse_canonical(expression), label=label, target=target),
         label,
-        f"{thrown} under {tried.number} {number}",
+        f"{how_many} under {capability.number} {number}",
         tuple(parts),
-        outcomes.MAGICAL if tried.magic else outcomes.MUNDANE,
-        helpers=claim.helpers,
-        warnings=(*warnings, *([] if size else [NO_DICE])),
-        switches=lambda: _toggles(claim, tried, limited, context),
-        essence=lambda: (tried.name, claim.needs),
+        outcomes.MAGICAL if capability.magic else outcomes.MUNDANE,
+        helpers=check.helpers,
+        warnings=tuple(warnings),
+        make_toggles=lambda: _toggles(check, capability, lacks_item, context),
+        identity=lambda: (capability.name, check.needs),
     )
 
 
-def _toggles(claim: Claim, tried: Capability, limited: bool, context: Context) -> Iterator[Toggle]:
+def _toggles(check: Check, capability: Capability, lacks_item: bool, context: Context) -> Iterator[Toggle]:
     def flipped(reason: str | None) -> str | None:
         return "" if reason is None else None
 
-    yield Toggle("Prepared", claim.prepared is not None, replace(claim, prepared=flipped(claim.prepared)).token())
-    yield Toggle("Penalty", claim.penalty is not None, replace(claim, penalty=flipped(claim.penalty)).token())
+    yield Toggle("Prepared", check.prepared is not None, replace(check, prepared=flipped(check.prepared)).token())
+    yield Toggle("Penalty", check.penalty is not None, replace(check, penalty=flipped(check.penalty)).token())
     party = {each.id: each for each in context.others() if not each.npc and each.id != context.actor.id}
-    for other in (party | {each.id: each for each in claim.helpers}).values():
-        rest = tuple(each for each in claim.helpers if each.id != other.id)
-        on = len(rest) < len(claim.helpers)
-        yield Toggle(other.name, on, replace(claim, helpers=rest if on else (*rest, other)).token(), "Help")
-    for name in dict.fromkeys((*enhancements(context.actor.sheet), *claim.using)):
-        if name != tried.name:
-            using = tuple(each for each in claim.using if each != name) if name in claim.using else (*claim.using, name)
-            yield Toggle(name, name in claim.using, replace(claim, using=using).token(), "Using")
-    if tried.trained and not limited:
-        token = replace(claim, untrained=flipped(claim.untrained)).token()
-        yield Toggle("Untrained", claim.untrained is not None, token)
+    for other in (party | {each.id: each for each in check.helpers}).values():
+        rest = tuple(each for each in check.helpers if each.id != other.id)
+        on = len(rest) < len(check.helpers)
+        yield Toggle(other.name, on, replace(check, helpers=rest if on else (*rest, other)).token(), "Help")
+    for name in dict.fromkeys((*enhancements(context.actor.sheet), *check.using)):
+        if name != capability.name:
+            on = name in check.using
+            rest_used = tuple(each for each in check.using if each != name)
+            yield Toggle(name, on, replace(check, using=rest_used if on else (*rest_used, name)).token(), "Using")
+    if capability.trained and not lacks_item:
+        token = replace(check, untrained=flipped(check.untrained)).token()
+        yield Toggle("Untrained", check.untrained is not None, token)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from pbp.rules.fields import Choice, Field, Flag, Names, Text
-from pbp.rules.groups import NAME, Picks, Record, Rows, Step, Table
-from pbp.rules.names import among, bare, key
+from pbp.rules.names import find_name, key, key_without_article
+from pbp.rules.nested_fields import NAME, Picks, Record, Rows, Step, Table
 from pbp.rules.shapes import Options, Sheet
-from pbp.rules.system import LAST_STEP
+from pbp.rules.system import LAST_STEP, STANDING_DEFENCES
 
 FOCUSES = {"physical": {"body": 5, "mind": 3}, "balanced": {"body": 4, "mind": 4}, "mental": {"body": 3, "mind": 5}}
 CLASSES = ("Mage", "Cleric", "Druid", "Fighter", "Bard", "Rogue")
@@ -40,7 +40,7 @@ SETTINGS = (
         "Abilities by class",
         "Players of a class that is listed here tick their abilities from its list. Others write their own.",
         fields=(replace(CLASS, required=True), *ABILITY),
-        most=150,
+        max_items=150,
         unique=False,
     ),
 )
@@ -48,6 +48,11 @@ SETTINGS = (
 
 @dataclass(frozen=True)
 class Capability:
+    """Something that a character can roll.
+
+    `kind` is skill, ability or defense, `number` is body or mind, and `requires` names an item that it needs.
+    """
+
     name: str
     kind: str
     number: str
@@ -57,16 +62,19 @@ class Capability:
 
 
 def skills(options: Options) -> dict[str, list[str]]:
+    """The campaign's skills, under `body` and `mind`."""
     return {number: list(options.get(f"{number}_skills", names)) for number, names in SKILLS.items()}
 
 
 def numbers(sheet: Sheet) -> dict[str, int]:
+    """The character's body and mind, which follow from their focus."""
     return FOCUSES[sheet.get("focus", "balanced")]
 
 
 def carries(sheet: Sheet, item: str) -> bool:
-    """Several items on one line count too, since that is how people often write a list."""
-    return any(bare(item) in map(bare, (line, *line.split(","))) for line in sheet.get("equipment", ()))
+    """Whether an item is in the equipment. Several on one line count too, since people often write a list so."""
+    wanted = key_without_article(item)
+    return any(wanted in map(key_without_article, (line, *line.split(","))) for line in sheet.get("equipment", ()))
 
 
 def capabilities(sheet: Sheet, options: Options) -> dict[str, Capability]:
@@ -92,23 +100,22 @@ def capabilities(sheet: Sheet, options: Options) -> dict[str, Capability]:
 def _abilities(sheet: Sheet, options: Options) -> Field:
     listed = [row for row in options.get("abilities", ()) if key(row["class"]) == key(sheet.get("class", ""))]
     if not listed:
-        return Rows("abilities", "Abilities", "Such as Fire Magic or Trap Sense.", fields=ABILITY, most=60)
+        return Rows("abilities", "Abilities", "Such as Fire Magic or Trap Sense.", fields=ABILITY, max_items=60)
     offer = {key(row["name"]): {each.key: row[each.key] for each in ABILITY} for row in listed}
     offer |= {key(row["name"]): row for row in sheet.get("abilities", ())}
     hint = f"From the game manager’s list for a {sheet['class']}."
-    return Picks("abilities", "Abilities", hint, fields=ABILITY, offer=list(offer.values()), most=60)
+    return Picks("abilities", "Abilities", hint, fields=ABILITY, offer=list(offer.values()), max_items=60)
 
 
 def steps(sheet: Sheet, options: Options) -> tuple[Step, ...]:
+    """The steps of the form for a sheet."""
     groups = {number.title(): names for number, names in skills(options).items()}
     listed = [name for names in groups.values() for name in names]
-    if dropped := [name for name in sheet.get("skills", ()) if not among(name, listed)]:
+    if dropped := [name for name in sheet.get("skills", ()) if not find_name(name, listed)]:
         groups["No longer on the campaign’s list"] = dropped
     focuses = {name: f"{name.title()}: body {each['body']}, mind {each['mind']}" for name, each in FOCUSES.items()}
     classes = list(dict.fromkeys([*CLASSES, *(row["class"] for row in options.get("abilities", ()))]))
-    standing = {"": "The usual way", "ask": "Ask each time"} | {
-        kind: f"{kind.title()} defense, at once" for kind in DEFENSES
-    }
+    standing = STANDING_DEFENCES | {kind: f"{kind.title()} defense, at once" for kind in DEFENSES}
     skill = Text("name", "Skill", required=True, suggestions=listed)
     identity = (
         Choice(
@@ -138,7 +145,7 @@ def steps(sheet: Sheet, options: Options) -> tuple[Step, ...]:
             "skills",
             "Skills",
             "Anyone can try any skill. Tick those that are trained: each rolls one more die.",
-            (Names("skills", "Trained skills", groups=groups, most=200),),
+            (Names("skills", "Trained skills", groups=groups, max_items=200),),
         ),
         Step("abilities", "Abilities", "What this character can do that others cannot.", (_abilities(sheet, options),)),
         Step("defenses", "Defenses", "How they keep out of harm. Without its item, a defense loses a die.", defenses),

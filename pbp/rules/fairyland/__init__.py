@@ -7,17 +7,17 @@ from pbp.dice.characters import fold
 from pbp.errors import Refusal
 from pbp.rules.fairyland import essays
 from pbp.rules.fairyland import sheet as sheets
-from pbp.rules.fairyland.plans import RESERVED
+from pbp.rules.fairyland.parsing import RESERVED
 from pbp.rules.fields import Field
-from pbp.rules.groups import Step
 from pbp.rules.names import check_name
+from pbp.rules.nested_fields import Step
 from pbp.rules.shapes import Attempt, Button, Contest, Context, Counter, Options, Sheet, Toggle
 from pbp.rules.system import OPPOSED, System
 
 SINEW_FOR_A_THIRD_ACTION = 6
 
 
-def _essays(sheet: Sheet, options: Options) -> tuple[Button, ...]:
+def _essay_buttons(sheet: Sheet, options: Options) -> tuple[Button, ...]:
     return (
         *(Button(name.title(), f"essay {name}", "Essays", True) for name in sheets.vitals(sheet, options)),
         Button("Agility", "agility", "Body"),
@@ -29,7 +29,8 @@ def _essays(sheet: Sheet, options: Options) -> tuple[Button, ...]:
     )
 
 
-def _check_name(name: str, path: str, taken: list[str]) -> None:
+def _reserve_name(name: str, path: str, taken: list[str]) -> None:
+    """Add a name to those `taken`, or refuse it if it could not stand in a roll."""
     check_name(name, path, taken)
     if not name[0].isalpha():
         raise Refusal(f"“{name}” must start with a letter, or a roll would read it as a number.", field=path)
@@ -37,100 +38,126 @@ def _check_name(name: str, path: str, taken: list[str]) -> None:
 
 
 class Fairyland(System):
+    """The rules of Fairyland, in which a roll to do something is called an essay."""
+
     def settings(self) -> Sequence[Field]:
+        """The power die, and any extra vitals."""
         return sheets.SETTINGS
 
     def check_options(self, options: Options) -> Options:
-        options, taken = super().check_options(options), [*RESERVED, *sheets.VITALS, "ask"]
+        """Also check that the names of extra vitals can stand in a roll."""
+        options = super().check_options(options)
+        taken = [*RESERVED, *sheets.VITALS, "ask"]
         for name in options["vitals"]:
-            _check_name(name, "vitals", taken)
+            _reserve_name(name, "vitals", taken)
         return options
 
     def steps(self, sheet: Sheet, name: str, options: Options) -> tuple[Step, ...]:
+        """The form for a sheet, with the campaign's vitals and a suggested health."""
         return sheets.steps(sheet, name, options)
 
     def check_sheet(self, sheet: Sheet, name: str, options: Options, before: Sheet | None = None) -> Sheet:
+        """Also fill in health if it was left out, and check the names of spells and feats."""
         checked = super().check_sheet(sheet, name, options, before)
         if sheet.get("health") in (None, {}, {"current": None, "max": None}):
             checked["health"] = dict.fromkeys(("max", "current"), sheets.suggested_health(checked, name))
         # A vital that the GM adds later does not outlaw a spell of the same name.
         taken = [*RESERVED, *(vital for vital in checked["vitals"] if not before or vital in sheets.VITALS)]
         for part in ("spells", "feats"):
-            for place, row in enumerate(checked[part]):
-                _check_name(row["name"], f"{part}.{place}.name", taken)
+            for index, row in enumerate(checked[part]):
+                _reserve_name(row["name"], f"{part}.{index}.name", taken)
         return checked
 
     def followed(self, before: Sheet, after: Sheet, name: str) -> Sheet:
-        health, was = after["health"], sheets.suggested_health(before, name)
-        if health != before.get("health") or health["max"] != was:
+        """Move health with Guts and size, unless the player has set a maximum of their own."""
+        health = after["health"]
+        old_maximum = sheets.suggested_health(before, name)
+        if health != before.get("health") or health["max"] != old_maximum:
             return after
-        now = sheets.suggested_health(after, name)
-        return {
-            **after,
-            "health": {"max": now, "current": now if health["current"] == was else min(now, health["current"])},
-        }
+        maximum = sheets.suggested_health(after, name)
+        current = maximum if health["current"] == old_maximum else min(maximum, health["current"])
+        return {**after, "health": {"max": maximum, "current": current}}
 
     def facts(self, sheet: Sheet, name: str, options: Options) -> dict[str, object]:
-        dice = {"size_die": sheets.size_die(sheet), "power_die": sheets.power_die(sheet, options)}
-        return {"vitals": sheets.vitals(sheet, options), **dice}
+        """Every vital, the size die and the power die."""
+        return {
+            "vitals": sheets.vitals(sheet, options),
+            "size_die": sheets.size_die(sheet),
+            "power_die": sheets.power_die(sheet, options),
+        }
 
     def summary(self, sheet: Sheet) -> str:
+        """The size, health and mana, and whether the character is unconscious."""
         return " · ".join(filter(None, (sheet.get("size"), super().summary(sheet), self.condition(sheet))))
 
     def counters(self, sheet: Sheet) -> tuple[Counter, ...]:
+        """Health and mana."""
         return tuple(
             Counter(name, sheet[name]["current"], sheet[name]["max"]) for name in ("health", "mana") if name in sheet
         )
 
     def rested(self, sheet: Sheet) -> Sheet:
+        """Refill mana."""
         return self.with_counter(sheet, "mana", sheet["mana"]["max"]) if "mana" in sheet else sheet
 
     def condition(self, sheet: Sheet) -> str | None:
+        """“unconscious” at no health."""
         return "unconscious" if essays.unconscious(sheet) else None
 
     def names(self, sheet: Sheet) -> dict[str, int | str]:
+        """The sheet's vitals."""
         return {name.title(): value for name, value in sheet.get("vitals", {}).items()}
 
     def attempt(self, token: str, context: Context) -> Attempt | None:
+        """Read an essay, a move or an action."""
         return essays.attempt(token, context)
 
     def opponents(self, token: str, names: Sequence[str], context: Context) -> Iterator[Toggle]:
+        """Toggles for the difficulties that an essay could have, then those for opponents."""
         if not OPPOSED.search(fold(token)):
             yield from essays.difficulties(token, context)
         yield from super().opponents(token, names, context)
 
     def buttons(self, context: Context) -> tuple[Button, ...]:
+        """A button for each kind of essay, and for moving, acting and initiative."""
         sheet = context.actor.sheet
-        speed = sheet.get("speed", sheets.SPEED)
+        speed = sheet.get("speed", sheets.DEFAULT_SPEED)
         return (
-            *_essays(sheet, context.options),
+            *_essay_buttons(sheet, context.options),
             Button(f"Move {speed}", f"move {speed}", "Turn", True),
             Button("Act", "action", "Turn"),
             Button("Initiative", "initiative", "Turn"),
         )
 
     def calls(self, options: Options, sheets: Sequence[Sheet]) -> tuple[Button, ...]:
+        """Each kind of essay."""
         # A bare vital is an essay too, and reads better in “Roll Muscle”.
-        return tuple(replace(each, token=each.token.removeprefix("essay ")) for each in _essays({}, options))
+        return tuple(replace(each, token=each.token.removeprefix("essay ")) for each in _essay_buttons({}, options))
 
     def initiative(self, context: Context) -> str:
+        """The token for the power die with Wisdom and Sinew."""
         return "initiative"
 
     def actions_per_turn(self, sheet: Sheet) -> int | None:
+        """Two, or three with enough Sinew."""
         return 3 if sheet.get("vitals", {}).get("sinew", 0) >= SINEW_FOR_A_THIRD_ACTION else 2
 
     def standing_defence(self, context: Context, is_npc: bool) -> str | None:
+        """Defend with the sheet's chosen vital. A non-player character's default is Sinew or Muscle."""
         sheet = context.actor.sheet
         vital = sheet.get("standing_defence")
         if not vital and is_npc:
-            vital = max(("sinew", "muscle"), key=sheets.vitals(sheet, context.options).__getitem__)
+            values = sheets.vitals(sheet, context.options)
+            vital = "muscle" if values["muscle"] > values["sinew"] else "sinew"
         return f"defend {vital}" if vital and vital != "ask" else None
 
     def defences(self, context: Context) -> tuple[Button, ...]:
+        """A button to defend with each vital."""
         vitals = sheets.vitals(context.actor.sheet, context.options)
         return tuple(Button(name.title(), f"defend {name}", "Defend", name in ("muscle", "sinew")) for name in vitals)
 
     def contest(self, attack: int, defence: int, options: Options | None = None) -> Contest:
+        """An attack that beats the defence does the difference as damage to health."""
         lead = attack - defence
         return Contest(True, f"Hit for {lead}", lead, "health") if lead > 0 else Contest(False, "No hit")
 

@@ -4,10 +4,10 @@ import unicodedata
 from typing import Any
 
 from pbp.rules.fields import Choice, Names, Number
-from pbp.rules.groups import NAME, Gauge, Record, Rows, Step
 from pbp.rules.names import key
+from pbp.rules.nested_fields import NAME, CounterField, Record, Rows, Step
 from pbp.rules.shapes import Options, Sheet
-from pbp.rules.system import LAST_STEP
+from pbp.rules.system import LAST_STEP, STANDING_DEFENCES
 
 VITALS = {
     "muscle": "Strength.",
@@ -31,63 +31,69 @@ SIZES = {
 POWER_DICE = {**{die: die for die in ("d6", "d8", "d10", "d12", "d20", "2d6")}, "size": "Each character’s size die"}
 SETTINGS = (
     Choice("power_die", "Power die", "The die of every essay.", choices=POWER_DICE, default="d6"),
-    Names("vitals", "Extra vitals", "One on each line. Every sheet gets them beside the usual five.", most=20),
+    Names("vitals", "Extra vitals", "One on each line. Every sheet gets them beside the usual five.", max_items=20),
 )
-KNACK = (NAME, Number("modifier", "Modifier", low=-999, high=999), Number("cost", "Mana cost", low=0, high=999))
-SPEED = 5
+SPELL_OR_FEAT = (NAME, Number("modifier", "Modifier", low=-999, high=999), Number("cost", "Mana cost", low=0, high=999))
+DEFAULT_SPEED = 5
 
 
 def vitals(sheet: Sheet, options: Options) -> dict[str, int]:
+    """The character's vitals by name: the usual five, the campaign's extra ones, and any others on the sheet."""
     own = sheet.get("vitals", {})
     return {name: own.get(name, 0) for name in (*VITALS, *map(key, options.get("vitals", ())), *own)}
 
 
-def knacks(sheet: Sheet) -> dict[str, dict[str, Any]]:
-    """Spells and feats, which differ only in name."""
+def spells_and_feats(sheet: Sheet) -> dict[str, dict[str, Any]]:
+    """The sheet's spells and feats by name, each with its `group`. The rules treat the two alike."""
     groups = {"spells": "Spell", "feats": "Feat"}
     return {row["name"]: {**row, "group": group} for part, group in groups.items() for row in sheet.get(part, ())}
 
 
 def size_die(sheet: Sheet) -> str:
-    return "{}d{}".format(*SIZES[sheet.get("size", "medium")])
+    """The dice of the character's size, such as `1d6`."""
+    count, sides = SIZES[sheet.get("size", "medium")]
+    return f"{count}d{sides}"
 
 
 def power_die(sheet: Sheet, options: Options) -> str:
+    """The dice that the character rolls for an essay, such as `1d6`."""
     die: str = options.get("power_die", "d6")
-    return size_die(sheet) if die == "size" else die if die[0] != "d" else f"1{die}"
+    if die == "size":
+        return size_die(sheet)
+    return f"1{die}" if die.startswith("d") else die
 
 
 def health_sum(sheet: Sheet, name: str) -> tuple[int, int, int]:
     """The digital root of the name, Guts, and the top of the size die. Accented letters count as plain ones."""
     letters = sum(ord(each) - 96 for each in unicodedata.normalize("NFD", name.casefold()) if "a" <= each <= "z")
     count, sides = SIZES[sheet.get("size", "medium")]
-    return letters and 1 + (letters - 1) % 9, sheet.get("vitals", {}).get("guts", 0), count * sides
+    digital_root = 1 + (letters - 1) % 9 if letters else 0
+    guts = sheet.get("vitals", {}).get("guts", 0)
+    return digital_root, guts, count * sides
 
 
 def suggested_health(sheet: Sheet, name: str) -> int:
+    """The health that the rules give a character of this name, Guts and size."""
     return max(1, sum(health_sum(sheet, name)))
 
 
 def steps(sheet: Sheet, name: str, options: Options) -> tuple[Step, ...]:
-    known, health = vitals(sheet, options), suggested_health(sheet, name)
+    """The steps of the form for a sheet."""
+    known = vitals(sheet, options)
+    health = suggested_health(sheet, name)
     sizes = {size: f"{size.title()} ({size_die({'size': size}).removeprefix('1')})" for size in SIZES}
     numbers = [Number(vital, vital.title(), VITALS.get(vital, ""), low=-999, high=999) for vital in known]
-    why = "Suggested: {}, which is {} for the name, {} for Guts and {} for size.".format(
-        health, *health_sum(sheet, name)
-    )
-    defences = {
-        "": "The usual way",
-        "ask": "Ask each time",
-        **{vital: f"Defend at once with {vital.title()}" for vital in known},
-    }
+    for_name, for_guts, for_size = health_sum(sheet, name)
+    why = f"Suggested: {health}, which is {for_name} for the name, {for_guts} for Guts and {for_size} for size."
+    defences = STANDING_DEFENCES | {vital: f"Defend at once with {vital.title()}" for vital in known}
     body = (
         Record("vitals", "Vitals", fields=numbers),
         Choice("size", "Size", choices=sizes, default="medium"),
-        Number("speed", "Speed", "How many units one move covers.", low=0, high=999, default=SPEED),
+        Number("speed", "Speed", "How many units one move covers.", low=0, high=999, default=DEFAULT_SPEED),
     )
     reserves = (
-        Gauge("health", "Health", why, default=health),
-        Gauge("mana", "Mana", "Each point of will costs one. A rest refills it."),
+        CounterField("health", "Health", why, default=health),
+        CounterField("mana", "Mana", "Each point of will costs one. A rest refills it."),
         Choice(
             "standing_defence",
             "When attacked",
@@ -102,7 +108,10 @@ def steps(sheet: Sheet, name: str, options: Options) -> tuple[Step, ...]:
             "spells",
             "Spells and feats",
             "Each adds its modifier to a roll when you pick it, and may cost mana.",
-            (Rows("spells", "Spells", fields=KNACK, most=60), Rows("feats", "Feats", fields=KNACK, most=60)),
+            (
+                Rows("spells", "Spells", fields=SPELL_OR_FEAT, max_items=60),
+                Rows("feats", "Feats", fields=SPELL_OR_FEAT, max_items=60),
+            ),
         ),
         LAST_STEP,
     )

@@ -1,4 +1,4 @@
-"""Fields that hold other fields."""
+"""Fields that hold other fields, and the steps into which a sheet's form is divided."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,21 +6,24 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from pbp.errors import Refusal
-from pbp.rules.fields import Choice, Field, Flag, Form, Number, Text
-from pbp.rules.names import either, key, like
+from pbp.rules.fields import Choice, Field, Flag, Form, Number, Text, list_changes
+from pbp.rules.names import join_names, key, similar_names
 
 
-def within(path: str, part: str | int) -> str:
+def _child_path(path: str, part: str | int) -> str:
     return f"{path}.{part}" if path else str(part)
 
 
 @dataclass(frozen=True)
 class Record(Field):
+    """An object with a fixed set of fields."""
+
     kind = "record"
     _: KW_ONLY
     fields: Sequence[Field]
 
     def check(self, value: Any, path: str = "") -> dict[str, Any]:
+        """Check each field, and refuse a key that is not one of them."""
         keys = [each.key for each in self.fields]
         if not isinstance(value, dict | None):
             raise self.refuse(f"an object with any of {', '.join(keys)}", path)
@@ -29,21 +32,24 @@ class Record(Field):
             raise self.refuse("an object that names each thing once", path)
         if stray := [name for name in given if name not in keys]:
             name = ascii(stray[0][:60])[1:-1]
-            help_ = f"Did you mean {either(near)}?" if (near := like(name, keys)) else f"It has {', '.join(keys)}."
+            near = similar_names(name, keys)
+            help_ = f"Did you mean {join_names(near)}?" if near else f"It has {', '.join(keys)}."
             raise Refusal(f"{self.label}: there is no “{name}”. {help_}", field=path or None)
-        return {each.key: each.check(given.get(each.key), within(path, each.key)) for each in self.fields}
+        return {each.key: each.check(given.get(each.key), _child_path(path, each.key)) for each in self.fields}
 
     def read(self, form: Form, path: str = "") -> dict[str, Any]:
-        return {each.key: each.read(form, within(path, each.key)) for each in self.fields}
+        """Read each field from the form."""
+        return {each.key: each.read(form, _child_path(path, each.key)) for each in self.fields}
 
     def changes(self, old: Any, new: Any, label: str = "") -> Iterator[str]:
+        """The changes of each field in turn."""
         for each in self.fields:
             name = f"{label}, {each.label}" if label else each.label
             yield from each.changes((old or {}).get(each.key), (new or {}).get(each.key), name)
 
 
 def record(fields: Sequence[Field], label: str = "") -> Record:
-    """For checking, reading or comparing several fields at once."""
+    """Wrap several fields in a record, to check, read or compare them at once."""
     return Record("", label, fields=fields)
 
 
@@ -52,8 +58,8 @@ class Capped(int):
 
 
 @dataclass(frozen=True)
-class Gauge(Record):
-    """A counter. Either number stands in for the other when that is left out."""
+class CounterField(Record):
+    """A counter, stored as `max` and `current`. Either number stands in for the other when that is left out."""
 
     _: KW_ONLY
     default: int = 0
@@ -63,26 +69,30 @@ class Gauge(Record):
     )
 
     def check(self, value: Any, path: str = "") -> dict[str, Any]:
+        """Return both numbers, and refuse a current one above the maximum. A bare number is the maximum."""
         given = super().check({"max": value} if type(value) is int else value, path)
-        most = next(each for each in (given["max"], given["current"], self.default) if each is not None)
-        current = most if given["current"] is None else given["current"]
-        if current > most:
-            raise Refusal(f"{self.label} cannot be above its maximum of {most}.", field=within(path, "current"))
-        return {**given, "current": current, "max": most}
+        maximum = next(each for each in (given["max"], given["current"], self.default) if each is not None)
+        current = maximum if given["current"] is None else given["current"]
+        if current > maximum:
+            message = f"{self.label} cannot be above its maximum of {maximum}."
+            raise Refusal(message, field=_child_path(path, "current"))
+        return {**given, "current": current, "max": maximum}
 
     def read(self, form: Form, path: str = "") -> dict[str, Any]:
-        """Lowering the maximum in a form takes the counter down with it."""
+        """Read both numbers from the form. Lowering the maximum takes the counter down with it."""
         value = super().read(form, path)
         pair = value["current"], value["max"]
         if all(isinstance(each, int) for each in pair) and value["current"] > value["max"] >= 0:
             return value | {"current": Capped(value["max"])}
         return value
 
-    def say(self, value: Any) -> str:
+    def describe(self, value: Any) -> str:
+        """The counter as in “7/9”."""
         return f"{value['current']}/{value['max']}"
 
     def changes(self, old: Any, new: Any, label: str = "") -> Iterator[str]:
-        if not old or self.say(old) != self.say(new):
+        """The change of the two numbers, then those of any further fields."""
+        if not old or self.describe(old) != self.describe(new):
             yield from Field.changes(self, old, new, label)
         if old:
             yield from record(self.fields[2:]).changes(old, new, label)
@@ -95,91 +105,110 @@ class Rows(Field):
     kind = "rows"
     _: KW_ONLY
     fields: Sequence[Field]
-    most: int = 100
+    max_items: int = 100
     unique: bool = True
 
     def rows(self, value: Any) -> list[Any]:
+        """A stored or typed value as a list of rows."""
         return list(value or ())
 
     def check(self, value: Any, path: str) -> Any:
+        """Check each row, and refuse a repeated name if names are `unique`."""
         if not isinstance(value, list | None):
             raise self.refuse("a list", path)
-        if len(value or ()) > self.most:
-            raise self.refuse(f"a list of at most {self.most}", path)
-        one, seen = record(self.fields, self.label), set()
-        rows = [one.check(row, within(path, place)) for place, row in enumerate(value or ())]
-        for place, row in enumerate(rows):
+        if len(value or ()) > self.max_items:
+            raise self.refuse(f"a list of at most {self.max_items}", path)
+        row_record = record(self.fields, self.label)
+        seen = set()
+        rows = [row_record.check(row, _child_path(path, index)) for index, row in enumerate(value or ())]
+        for index, row in enumerate(rows):
             if self.unique and key(row["name"]) in seen:
-                raise Refusal(f"{self.label}: “{row['name']}” is there twice.", field=f"{path}.{place}.name")
+                raise Refusal(f"{self.label}: “{row['name']}” is there twice.", field=f"{path}.{index}.name")
             seen.add(key(row["name"]))
         return rows
 
     def read(self, form: Form, path: str) -> list[Any]:
+        """The form's rows in order, without those that are blank or marked for removal."""
         numbered = re.compile(rf"{re.escape(path)}\.([0-9]{{1,4}})\.")
-        places = sorted({int(found[1]) for name in form if (found := numbered.match(name))})
-        kept = (within(path, place) for place in places if f"{path}.{place}.remove" not in form)
+        indexes = sorted({int(found[1]) for name in form if (found := numbered.match(name))})
+        kept = (_child_path(path, index) for index in indexes if f"{path}.{index}.remove" not in form)
         rows = (self.read_row(form, each) for each in kept)
         # A menu always has a value, so it cannot show that a row is in use.
         written = [each.key for each in self.fields if not isinstance(each, Choice | Flag)]
-        return Typed(row for row in rows if any(row[name] not in (None, "") for name in written))
+        return FormRows(row for row in rows if any(row[name] not in (None, "") for name in written))
 
     def changes(self, old: Any, new: Any, label: str) -> Iterator[str]:
-        before, after = ({row["name"]: row for row in self.rows(value)} for value in (old, new))
-        for verb, these, those in (("added", after, before), ("removed", before, after)):
-            if names := [self.brief(row) for name, row in these.items() if name not in those]:
-                yield f"{label}: {verb} {', '.join(names)}"
+        """Say which rows were added and removed, and how the others changed."""
+        before = {row["name"]: row for row in self.rows(old)}
+        after = {row["name"]: row for row in self.rows(new)}
+        added = [self.describe_row(row) for name, row in after.items() if name not in before]
+        removed = [self.describe_row(row) for name, row in before.items() if name not in after]
+        yield from list_changes(label, added, removed)
         for name in after:
             if name in before:
                 yield from self.row_changes(before[name], after[name])
 
     def read_row(self, form: Form, path: str) -> dict[str, Any]:
+        """Read one row from the form."""
         return record(self.fields).read(form, path)
 
-    def brief(self, row: dict[str, Any]) -> str:
+    def describe_row(self, row: dict[str, Any]) -> str:
+        """A row in a few words, for the history."""
         return str(row["name"])
 
     def row_changes(self, old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
+        """The changes within one row."""
         return record(self.fields).changes(old, new, new["name"])
 
 
-class Typed(list[Any]):
+class FormRows(list[Any]):
     """Rows from a form, which may repeat a name where an object could not."""
 
 
 @dataclass(frozen=True)
 class Table(Rows):
-    """Rows that are stored as an object by name. `fields` is the name and then the value, or a gauge's fields."""
+    """Rows that are stored as an object by name. `fields` is the name and then the value, or a counter's fields."""
 
     _: KW_ONLY
-    gauge: Gauge | None = None
+    counter: CounterField | None = None
 
     def rows(self, value: Any) -> list[Any]:
+        """The stored object as a list of rows, each with its `name`."""
         if not isinstance(value, dict):
             return list(value or ())
-        if self.gauge:
-            return [
-                {**(each if isinstance(each, dict) else {"max": each}), "name": name} for name, each in value.items()
-            ]
+        if self.counter:
+            rows = []
+            for name, each in value.items():
+                numbers = each if isinstance(each, dict) else {"max": each}
+                rows.append({**numbers, "name": name})
+            return rows
         return [{"name": name, "value": each} for name, each in value.items()]
 
     def check(self, value: Any, path: str) -> dict[str, Any]:
-        if not isinstance(value, dict | Typed | None):
+        """Check the rows, and return them as an object by name."""
+        if not isinstance(value, dict | FormRows | None):
             raise self.refuse("an object of names and values", path)
         rows = super().check(self.rows(value), path)
-        if self.gauge:
+        if self.counter:
             names = [row.pop("name") for row in rows]
-            return {name: self.gauge.check(rows[place], within(path, place)) for place, name in enumerate(names)}
+            return {name: self.counter.check(rows[index], _child_path(path, index)) for index, name in enumerate(names)}
         return {row["name"]: row["value"] for row in rows}
 
     def read_row(self, form: Form, path: str) -> dict[str, Any]:
-        return super().read_row(form, path) | (self.gauge.read(form, path) if self.gauge else {})
+        """Read one row from the form, with a counter's numbers read as a counter's are."""
+        row = super().read_row(form, path)
+        if self.counter:
+            row |= self.counter.read(form, path)
+        return row
 
-    def brief(self, row: dict[str, Any]) -> str:
-        return f"{row['name']} ({self.gauge.say(row) if self.gauge else row['value']})"
+    def describe_row(self, row: dict[str, Any]) -> str:
+        """A row's name and value, as in “STR (3)”."""
+        return f"{row['name']} ({self.counter.describe(row) if self.counter else row['value']})"
 
     def row_changes(self, old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
-        if self.gauge:
-            return self.gauge.changes(old, new, new["name"])
+        """The change of one row's value or counter."""
+        if self.counter:
+            return self.counter.changes(old, new, new["name"])
         return self.fields[1].changes(old["value"], new["value"], new["name"])
 
 
@@ -192,20 +221,28 @@ class Picks(Rows):
     offer: Sequence[dict[str, Any]]
 
     def about(self, row: dict[str, Any]) -> str:
-        told = (each for each in self.fields if each.key != "name" and row[each.key])
-        return " · ".join(
-            each.label if each.kind == "flag" else f"{each.label}: {each.say(row[each.key])}" for each in told
-        )
+        """A line that describes a row on offer, to show under its name."""
+        details = []
+        for each in self.fields:
+            if each.key == "name" or not row[each.key]:
+                continue
+            if isinstance(each, Flag):
+                details.append(each.label)
+            else:
+                details.append(f"{each.label}: {each.describe(row[each.key])}")
+        return " · ".join(details)
 
     def check(self, value: Any, path: str) -> Any:
+        """Return the rows as they are offered, and refuse a name that is not on offer."""
         offer = {key(row["name"]): row for row in self.offer}
         rows = super().check(value, path)
         if stray := [row["name"] for row in rows if key(row["name"]) not in offer]:
-            choices = either(row["name"] for row in self.offer)
+            choices = join_names(row["name"] for row in self.offer)
             raise Refusal(f"{self.label}: “{stray[0]}” is not on offer. Choose from {choices}.", field=path)
         return [dict(offer[key(row["name"])]) for row in rows]
 
     def read(self, form: Form, path: str) -> list[Any]:
+        """A row, with only its name, for each box that was ticked."""
         return [{"name": name} for name in form.get(path, ())]
 
 
@@ -219,9 +256,11 @@ class Step:
     fields: Sequence[Field]
 
     def read(self, form: Form) -> dict[str, Any]:
+        """The step's values as typed, unchecked."""
         return record(self.fields).read(form)
 
     def check(self, typed: dict[str, Any]) -> dict[str, Any]:
+        """Return the step's values as they are stored, or refuse them."""
         return record(self.fields, self.title).check(typed)
 
 
