@@ -182,13 +182,27 @@ class System:
 
     def opponents(self, token: str, names: Sequence[str], context: Context) -> Iterator[Toggle]:
         """Toggles that set a roll against one of these characters, or no longer."""
-        clause = OPPOSED.search(fold(token))
-        bare = token[: clause.start()] if clause else token
+        opponent = self._opponent(token, context)
+        unopposed = self.without_opponent(token, context)
         for name in names:
-            on = clause is not None and clause[1] == fold(name)
-            changed = bare if on else f"{bare} opposed by {name}"
+            on = opponent is not None and opponent.name == name
+            changed = unopposed if on else f"{unopposed} opposed by {name}"
             if self.accepts(changed, context):
                 yield Toggle(name, on, changed, "Against")
+
+    def without_opponent(self, token: str, context: Context) -> str:
+        """The token without the words that name its opponent. Any note after them is kept."""
+        clause = OPPOSED.search(fold(token))
+        if not clause:
+            return token
+        head = token[: clause.start()]
+        return f"{head} #{token[clause.start(2) :]}" if clause[2] else head
+
+    def _opponent(self, token: str, context: Context) -> Actor | None:
+        try:
+            return self.interpret(token, context)[0].opposes
+        except Refusal:
+            return None
 
     def answers(self, asked: str, token: str, context: Context) -> bool:
         """Whether `token` is the called token but for what toggles can change. A refused `token` raises."""

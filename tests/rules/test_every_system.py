@@ -103,6 +103,31 @@ def test_an_opponent_can_be_switched_but_not_in_answer_to_a_call(game):
     assert not game.answers("1d6 opposed by Oriel", "1d6 opposed by Brack")
 
 
+@pytest.mark.parametrize("typed", ["Troll", "the troll king", "Troll King"])
+def test_the_opponent_s_toggle_is_on_however_they_were_named(game, rules, typed):
+    roll = OPENINGS[rules][0]
+    toggles = game.system.opponents(f"{roll} opposed by {typed}", ["Troll King", "Brack"], game.context)
+    assert [(each.on, each.token) for each in toggles] == [(True, roll), (False, f"{roll} opposed by Brack")]
+
+
+def test_switching_the_opponent_keeps_the_note(game, rules):
+    for roll in ("1d20+2", "1d20 # quick", OPENINGS[rules][0]):
+        token = f"{roll} opposed by Oriel # a Shove"
+        off, other = game.system.opponents(token, ["Oriel", "Brack"], game.context)
+        assert off.token == f"{roll} # a Shove"
+        assert game.attempt(other.token).label.endswith("a Shove")
+        assert game.attempt(other.token).opposes.id == "brack"
+
+
+def test_an_opponent_named_with_vs_can_be_switched_too():
+    game = Game("fairyland", SHEETS["fairyland"])
+    toggles = game.system.opponents("combat muscle vs Troll will 1", ["Troll King", "Brack"], game.context)
+    assert [(each.on, each.token) for each in toggles] == [
+        (True, "combat muscle will 1"),
+        (False, "combat muscle will 1 opposed by Brack"),
+    ]
+
+
 def test_a_token_has_a_longest_length(game, rules):
     longest = f"{OPENINGS[rules][0]} # ".ljust(dice.MAX_TOKEN_LENGTH, " ")
     assert [game.system.accepts(token, game.context) for token in (longest, f"{longest} ")] == [True, False]

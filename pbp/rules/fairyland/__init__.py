@@ -118,6 +118,10 @@ class Fairyland(System):
             yield from essays.difficulties(token, context)
         yield from super().opponents(token, names, context)
 
+    def without_opponent(self, token: str, context: Context) -> str:
+        """Also take out an opponent who is named with `vs`."""
+        return essays.without_opponent(super().without_opponent(token, context), context)
+
     def buttons(self, context: Context) -> tuple[Button, ...]:
         """A button for each kind of essay, and for moving, acting and initiative."""
         sheet = context.actor.sheet

@@ -193,6 +193,18 @@ def _toggles(action: ParsedAction, context: Context) -> Iterator[Toggle]:
         yield Toggle(name, on, replace(action, spells_and_feats=chosen).token(), row["group"])
 
 
+def without_opponent(token: str, context: Context) -> str:
+    """The token without its `vs Troll`, if it has one."""
+    try:
+        action = ActionParser(token, context).read()
+    except Refusal:
+        # It holds plain dice.
+        return token
+    if not action or not action.opponent:
+        return token
+    return replace(action, opponent=None).token()
+
+
 def difficulties(token: str, context: Context) -> Iterator[Toggle]:
     """A toggle for each difficulty that the roll could both reach and miss."""
     try:
