@@ -68,7 +68,7 @@ def remove(campaign_id: str, member_id: str) -> ResponseReturnValue:
 def hand_place(campaign_id: str, placeholder_id: str) -> ResponseReturnValue:
     """Gives a placeholder's posts, characters and secrets to a member."""
     claims.give_placeholder(access.campaign(visitor().id, campaign_id), placeholder_id, form_value("member"))
-    return _back_to_members("Assigned. The imported player’s posts, characters and secrets are theirs now.", campaign_id)
+    return _back_to_members("The imported player’s posts, characters and secrets are theirs now.", campaign_id)
 
 
 @routes.post(f"{PLACEHOLDER}/invite")

@@ -1,3 +1,5 @@
+"""Fixtures that start Chromium and sit people at it."""
+
 import pytest
 from playwright.sync_api import sync_playwright
 

@@ -230,8 +230,8 @@ def crowd(world):
     """Wren stands in the middle of the order."""
     path = f"/scenes/{world['fight']}"
     world.gm.api("POST", f"{path}/initiative", characters=[world["npc"], world.table.second.character])
-    for deed in ("earlier", "earlier", "later"):
-        world.gm.api("POST", f"{path}/turns/{world['character']}/{deed}")
+    for action in ("earlier", "earlier", "later"):
+        world.gm.api("POST", f"{path}/turns/{world['character']}/{action}")
 
 
 def wren_done(world):

@@ -1,3 +1,5 @@
+"""The buttons that raise and lower a sheet's counters."""
+
 import pytest
 from playwright.sync_api import expect
 

@@ -1,3 +1,5 @@
+"""The GM's desk, by keyboard and on a phone."""
+
 import pytest
 from playwright.sync_api import expect
 

@@ -9,7 +9,7 @@ pytestmark = sqlite_only
 
 
 class Finger:
-    """Taps by place. The page's animations stand still, so that "just after" lasts however busy the machine is."""
+    """Taps at a point. The page's animations stand still, so that "just after" lasts however busy the machine is."""
 
     def __init__(self, seat):
         self.page, self.sent = seat.page, []
@@ -22,15 +22,15 @@ class Finger:
         expect(button).to_have_css("pointer-events", "auto")
         button.scroll_into_view_if_needed()
         box = button.bounding_box()
-        self.place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self.point = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         self.tools.send("Animation.setPlaybackRate", {"playbackRate": 0})
         return self
 
     def tap(self):
-        self.page.touchscreen.tap(*self.place)
+        self.page.touchscreen.tap(*self.point)
 
     def is_over(self, button):
-        box, (x, y) = button.bounding_box(), self.place
+        box, (x, y) = button.bounding_box(), self.point
         return 0 < x - box["x"] < box["width"] and 0 < y - box["y"] < box["height"]
 
     def tap_in_vain(self, button):
@@ -64,7 +64,7 @@ def test_approving_twice_does_not_publish_the_next_post(table, sit):
     finger = Finger(gm).aim(approve)
     finger.tap()
     expect(items).to_have_count(2)
-    approve.evaluate("(button, y) => scrollBy(0, button.getBoundingClientRect().top + 10 - y)", finger.place[1])
+    approve.evaluate("(button, y) => scrollBy(0, button.getBoundingClientRect().top + 10 - y)", finger.point[1])
     finger.tap_in_vain(approve)
     assert [table.gm.api("GET", f"/posts/{post['id']}")["state"] for post in posts] == ["published", "held", "held"]
 

@@ -48,15 +48,15 @@ def assert_asked(seat, posted, kept):
     expect(seat.box).to_be_editable()
 
 
-@pytest.mark.parametrize("place", ["scene", "reloaded", "thread", "held"])
-def test_a_draft_sent_offline_and_then_posted_from_a_laptop_makes_one_post(table, devices, place):
+@pytest.mark.parametrize("where", ["scene", "reloaded", "thread", "held"])
+def test_a_draft_sent_offline_and_then_posted_from_a_laptop_makes_one_post(table, devices, where):
     root = table.gm.post(table.scene, "A gap.")
-    table.gm.api("PATCH", f"/scenes/{table.scene}", approval=place == "held")
-    phone, laptop = devices(f"/p/{root['id']}/thread" if place == "thread" else None)
+    table.gm.api("PATCH", f"/scenes/{table.scene}", approval=where == "held")
+    phone, laptop = devices(f"/p/{root['id']}/thread" if where == "thread" else None)
     post_offline(phone)
     laptop.submit()
     phone.context.set_offline(False)
-    if place == "reloaded":
+    if where == "reloaded":
         phone.page.reload()
     phone.send.click()
     assert_gone(phone)

@@ -147,15 +147,15 @@ def test_a_form_that_is_tapped_twice_acts_once(form, world, link, phones):
         # These pages hold their buttons for a moment as they settle.
         button.tap(trial=True)
     box = button.bounding_box()
-    place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    point = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
-    page.touchscreen.tap(*place)
+    page.touchscreen.tap(*point)
     request = link.next()
     first = request.deliver()
     assert first.status_code < 400, words(first.get_data(as_text=True))
     once = stored(link.app)
 
-    page.touchscreen.tap(*place)
+    page.touchscreen.tap(*point)
     if form.scripts:
         page.keyboard.press("Enter")
     else:

@@ -1,3 +1,5 @@
+"""Open pages follow what others do."""
+
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -18,7 +20,7 @@ HIDE = """(hidden) => {
 }"""
 
 
-def deed(table, post, name):
+def moderate(table, post, name):
     table.gm.api("POST", f"/posts/{post['id']}/{name}", reason="Because.")
 
 
@@ -48,13 +50,13 @@ def test_changes_arrive_live_and_end_up_as_a_reload_shows_them(table, wren):
     assert_same_as_a_reload(wren)
 
     tam.api("DELETE", f"/posts/{slip['id']}")
-    deed(table, climb, "hide")
+    moderate(table, climb, "hide")
     expect(wren.post(climb)).to_have_count(0)
     expect(wren.post(slip)).to_contain_text("Withdrawn by its author.")
     assert_same_as_a_reload(wren)
 
-    deed(table, climb, "restore")
-    deed(table, bell, "pin")
+    moderate(table, climb, "restore")
+    moderate(table, bell, "pin")
     tam.api("PATCH", f"/posts/{answer['id']}", text="Tam holds up the rope.")
     expect(wren.post("Tam holds up the rope.")).to_be_visible()
     expect(wren.page.locator("#pins")).to_contain_text("The bell tolls.")
@@ -118,7 +120,7 @@ def test_a_reader_is_told_when_the_dice_checker_does_not_load(table, wren):
 
 def test_a_removed_members_page_empties(table, wren):
     wren.expects(404)
-    deed(table, table.gm.post(table.scene, "The password is heron."), "pin")
+    moderate(table, table.gm.post(table.scene, "The password is heron."), "pin")
     expect(wren.page.locator("#pins")).to_contain_text("heron")
     table.gm.api("DELETE", f"{table.path}/members/{table.player.member}")
     expect(wren.page.locator("#news")).to_contain_text("no longer yours to read")
@@ -130,7 +132,7 @@ def test_a_permalink_lands_on_its_post_and_paging_keeps_the_readers_place(table,
     wren = sit(table.player, f"/p/{posts[35]['id']}", **PHONE)
     expect(wren.post(posts[35])).to_be_in_viewport(ratio=1)
     # The post that the pager counts from goes away.
-    deed(table, posts[10], "hide")
+    moderate(table, posts[10], "hide")
     expect(wren.post(posts[10])).to_have_count(0)
     for label, edge in (("Earlier posts", posts[11]), ("Later posts", posts[59])):
         wren.link(label).scroll_into_view_if_needed()

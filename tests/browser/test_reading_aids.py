@@ -1,4 +1,4 @@
-"""Reactions, pictures, the pause, and drafts and reading places that follow a person between devices."""
+"""Reactions, pictures, the pause, and drafts and read marks that follow a person between devices."""
 
 from playwright.sync_api import expect
 

@@ -21,10 +21,10 @@ def speaker(seat):
     return seat.page.locator("#composer [name=character]")
 
 
-@pytest.mark.parametrize("place", ["scene", "thread"])
-def test_the_to_list_and_completions_follow_the_table_and_leave_the_draft_alone(table, sit, place):
+@pytest.mark.parametrize("where", ["scene", "thread"])
+def test_the_to_list_and_completions_follow_the_table_and_leave_the_draft_alone(table, sit, where):
     root = table.gm.post(table.scene, "A gap.")
-    wren = sit(table.player, f"/p/{root['id']}/thread" if place == "thread" else None)
+    wren = sit(table.player, f"/p/{root['id']}/thread" if where == "thread" else None)
     wren.page.locator("#audience").select_option("Keeper")
     wren.page.keyboard.type("Who is ")
 

@@ -1,3 +1,5 @@
+"""Whole stories of use, from start to finish."""
+
 import json
 import re
 

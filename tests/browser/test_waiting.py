@@ -1,3 +1,5 @@
+"""Whose move it is, and being told of it."""
+
 import json
 
 import pytest

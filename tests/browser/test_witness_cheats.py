@@ -58,8 +58,8 @@ def test_changed_entries_are_caught_by_a_browser_that_has_never_seen_the_ledger(
             body |= change(body)
     wren = sit(table.player)
     accuses(wren, "A check of the dice has failed. Roll #2 records a face")
-    for place, (_, words) in enumerate(CHANGES):
-        expect(wren.page.locator('[data-proof="bad"]').nth(place)).to_have_attribute("title", re.compile(words))
+    for index, (_, words) in enumerate(CHANGES):
+        expect(wren.page.locator('[data-proof="bad"]').nth(index)).to_have_attribute("title", re.compile(words))
     expect(wren.page.locator(TICKED)).to_have_count(1)
 
 

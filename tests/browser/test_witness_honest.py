@@ -24,8 +24,8 @@ def proofs(page, *wanted):
     page.wait_for_selector("a.roll")
     chips = page.locator("main a.roll")
     expect(chips).to_have_count(len(wanted))
-    for place, proof in enumerate(wanted):
-        expect(chips.nth(place)).to_have_attribute("data-proof", proof)
+    for index, proof in enumerate(wanted):
+        expect(chips.nth(index)).to_have_attribute("data-proof", proof)
     expect(page.locator(".alarm")).to_have_count(0)
 
 

@@ -1,3 +1,5 @@
+"""Unpacking, repacking and searching campaign archives."""
+
 import json
 from io import BytesIO
 from zipfile import ZipFile

@@ -1,4 +1,7 @@
-"""Seating the cast takes as long as most tests do. So it is done once, and a test gets its rows put back."""
+"""Gives each test a fresh copy of the fixed cast.
+
+Seating the cast takes as long as most tests do. So it is done once, and a test gets its rows put back.
+"""
 
 from copy import copy
 

@@ -12,7 +12,7 @@ from werkzeug.wrappers import Request, Response
 PATIENCE_SECONDS = 30
 
 
-class Quiet(WSGIRequestHandler):
+class UnloggedHandler(WSGIRequestHandler):
     def log(self, *_):
         pass
 
@@ -40,7 +40,7 @@ class SlowLink:
 
     def __init__(self, app):
         self.app, self.watched, self.held = app, None, Queue()
-        self.server = make_server("127.0.0.1", 0, self, threaded=True, request_handler=Quiet)
+        self.server = make_server("127.0.0.1", 0, self, threaded=True, request_handler=UnloggedHandler)
         self.url = f"http://127.0.0.1:{self.server.port}"
 
     def __call__(self, environ, start_response):

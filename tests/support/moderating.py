@@ -3,16 +3,16 @@
 import re
 
 
-def do(table, post, deed, by=None, **body):
-    return (by or table.gm).api("POST", f"/posts/{post['id']}/{deed}", **body)
+def do(table, post, action, by=None, **body):
+    return (by or table.gm).api("POST", f"/posts/{post['id']}/{action}", **body)
 
 
-def attempt(table, post, deed, by=None, **body):
-    return (by or table.gm).call("POST", f"/posts/{post['id']}/{deed}", **body)
+def attempt(table, post, action, by=None, **body):
+    return (by or table.gm).call("POST", f"/posts/{post['id']}/{action}", **body)
 
 
-def rule(table, roll, deed, by=None, **body):
-    return (by or table.gm).call("POST", f"{table.path}/rolls/{roll['seq']}/{deed}", **body)
+def rule(table, roll, action, by=None, **body):
+    return (by or table.gm).call("POST", f"{table.path}/rolls/{roll['seq']}/{action}", **body)
 
 
 def seen(person, post):

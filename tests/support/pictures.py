@@ -1,3 +1,5 @@
+"""Making and uploading pictures."""
+
 import re
 from io import BytesIO
 

@@ -1,3 +1,5 @@
+"""Putting mistakes right: merging, deleting and making private."""
+
 import pytest
 from playwright.sync_api import expect
 

@@ -1,3 +1,5 @@
+"""Importing a game, from the upload to assigning its players."""
+
 from playwright.sync_api import expect
 
 from tests.support.browser import sqlite_only

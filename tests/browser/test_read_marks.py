@@ -1,4 +1,4 @@
-"""A reader's place moves only over what they have seen."""
+"""A read mark moves only over what its reader has seen."""
 
 import re
 
@@ -116,7 +116,7 @@ def test_a_page_with_nobody_before_it_marks_nothing(table, sit):
     assert left(table) == 0
 
 
-def test_replying_in_the_middle_keeps_the_place_and_offers_it(table, sit):
+def test_replying_in_the_middle_keeps_the_read_mark_and_offers_it(table, sit):
     ids = backlog(table)
     wren = open_at(sit, table)
     before = left(table)
@@ -146,7 +146,7 @@ def test_replying_with_the_rest_on_the_same_page_does_too(table, sit):
     expect(wren.page.locator("#behind")).to_be_hidden()
 
 
-def test_a_link_to_a_later_post_keeps_the_place_until_all_is_marked_read(table, sit):
+def test_a_link_to_a_later_post_keeps_the_read_mark_until_all_is_marked_read(table, sit):
     ids = backlog(table)
     wren = open_at(sit, table, f"/p/{ids[179]}")
     expect(post(wren, ids[179])).to_be_in_viewport()
@@ -158,7 +158,7 @@ def test_a_link_to_a_later_post_keeps_the_place_until_all_is_marked_read(table, 
     assert left(table) == 0
 
 
-def test_a_newcomer_keeps_the_count_and_a_reload_keeps_their_place(table, sit):
+def test_a_newcomer_keeps_the_count_and_a_reload_keeps_their_read_mark(table, sit):
     ids = backlog(table, read=0)
     wren = open_at(sit, table)
     assert left(table) == 200
