@@ -1,4 +1,9 @@
-"""Dice notation: reading a token, throwing it with faces that the caller supplies, and its odds."""
+"""Dice notation: parsing a token, rolling it with faces that the caller supplies, and working out its odds.
+
+A token is the text between `[[` and `]]`. `parse` turns it into checked rolls, each with an expression tree (`tree.py`)
+and a canonical form, which is the one spelling of it that the ledger signs. `evaluate` rolls one, and `odds` gives its
+distribution. The parser itself is in `grammar/`. Nothing here is random, or knows of the database.
+"""
 
 from pbp.dice.chances import Budget, Odds, odds
 from pbp.dice.evaluation import evaluate

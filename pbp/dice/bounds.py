@@ -12,44 +12,50 @@ from typing import NamedTuple, TypeAlias
 from pbp.dice.limits import MAX_EXTRA_DRAWS, MAX_TOTAL
 from pbp.dice.tree import (
     FUNCTIONS,
-    Call,
+    Constant,
     Dice,
     Faces,
+    FunctionCall,
     Group,
     Labelled,
     Negative,
     Node,
-    Number,
     Product,
     Reciprocal,
     Sum,
-    dropped,
+    drop_counts,
 )
 from pbp.errors import Refusal
 
 # The only floats are the two infinities.
 Bound: TypeAlias = int | Fraction | float
 
-WITHIN_REACH = 1e-6
+MIN_REACHABLE_CHANCE = 1e-6
 
 
 class Bounds(NamedTuple):
+    """The least and the most that a value can be."""
+
     low: Bound
     high: Bound
 
     @classmethod
     def around(cls, values: Iterable[Bound]) -> "Bounds":
+        """The narrowest bounds that hold all of these values."""
         values = list(values)
         return cls(min(values), max(values))
 
     def plus(self, other: "Bounds") -> "Bounds":
+        """The bounds of a sum of two values."""
         return Bounds(self.low + other.low, self.high + other.high)
 
     def times(self, other: "Bounds") -> "Bounds":
+        """The bounds of a product of two values."""
         return Bounds.around([_times(mine, theirs) for mine in self for theirs in other])
 
 
 def _times(one: Bound, other: Bound) -> Bound:
+    """Multiplies two bounds. Zero times infinity is zero."""
     if not one or not other:
         return 0
     if isinstance(one, float) or isinstance(other, float):
@@ -58,7 +64,10 @@ def _times(one: Bound, other: Bound) -> Bound:
 
 
 def bounds(node: Node, *, certain: bool) -> Bounds:
-    """Refuses a divisor that reaches zero, and any step too large for a ledger."""
+    """The least and the most that a node can come to.
+
+    Refuses a divisor that reaches zero, and any step too large for a ledger.
+    """
     found = _bounds(node, certain)
     if certain and (found.low < -MAX_TOTAL or found.high > MAX_TOTAL):
         raise Refusal(f"This can come to more than {MAX_TOTAL:,}, the largest number that a roll may hold.")
@@ -66,7 +75,7 @@ def bounds(node: Node, *, certain: bool) -> Bounds:
 
 
 def _bounds(node: Node, certain: bool) -> Bounds:
-    if isinstance(node, Number):
+    if isinstance(node, Constant):
         return Bounds(node.value, node.value)
     if isinstance(node, Dice):
         return _dice(node, certain)
@@ -84,9 +93,9 @@ def _bounds(node: Node, certain: bool) -> Bounds:
             if low <= 0 <= high:
                 raise Refusal("What you divide by can reach or cross zero, and nothing can be divided by zero.")
             return Bounds.around(1 / Fraction(end) for end in (low, high))
-        case Call(function="abs"):
+        case FunctionCall(function="abs"):
             return Bounds(max(low, -high, 0), max(-low, high))
-        case Call():
+        case FunctionCall():
             rounded = FUNCTIONS[node.function]
             return Bounds.around(end if isinstance(end, float) else rounded(end) for end in (low, high))
 
@@ -100,25 +109,36 @@ def _combined(node: Sum | Product | Group, parts: list[Bounds]) -> Bounds:
     lows, highs = zip(*parts, strict=True)
     if isinstance(node, Sum):
         return Bounds(sum(lows), sum(highs))
-    lowest, highest = dropped(node.selects, len(parts))
+    lowest, highest = drop_counts(node.selections, len(parts))
     kept = slice(lowest, len(parts) - highest)
     return Bounds(sum(sorted(lows)[kept]), sum(sorted(highs)[kept]))
 
 
-def _landmarks(dice: Dice) -> set[int]:
+def _boundary_values(dice: Dice) -> set[int]:
     """The numbers at and beside each one that a modifier names. Between them, all faces behave alike."""
-    points = [point for _, point in dice.rerolls]
-    points += [dice.explode.point] if dice.explode else []
-    points += filter(None, dice.count or ())
-    return {dice.faces[0], dice.faces[-1], *(number + step for _, number in points for step in (-1, 0, 1, 2))}
+    conditions = [condition for _, condition in dice.rerolls]
+    if dice.explode:
+        conditions.append(dice.explode.condition)
+    if dice.count:
+        conditions.append(dice.count.success)
+        if dice.count.failure:
+            conditions.append(dice.count.failure)
+    values = {dice.faces[0], dice.faces[-1]}
+    for _, number in conditions:
+        values.update(range(number - 1, number + 3))
+    return values
 
 
 def _reaches_cap(again: Faces, certain: bool) -> bool:
-    return certain or again.share**MAX_EXTRA_DRAWS > WITHIN_REACH
+    """Whether to allow for a die that is drawn again on these faces until MAX_EXTRA_DRAWS stops it."""
+    return certain or again.share**MAX_EXTRA_DRAWS > MIN_REACHABLE_CHANCE
 
 
-class Links(NamedTuple):
-    """Samples of the values along an exploding die: one that does not explode, or a first, some more and a last."""
+class ChainSamples(NamedTuple):
+    """Samples of the values that an exploding die can show, the extremes among them.
+
+    A die either stands `alone`, or makes a chain: a `first` face that explodes, `more` that do, and a `last`.
+    """
 
     alone: list[int]
     first: list[int]
@@ -127,38 +147,53 @@ class Links(NamedTuple):
     extra_draws: float
 
     @classmethod
-    def of(cls, dice: Dice, certain: bool) -> "Links":
+    def of(cls, dice: Dice, certain: bool) -> "ChainSamples":
+        """The samples for one die of this term."""
         kind = dice.explosion
-        faces = [face for face in _landmarks(dice) if face in dice.faces]
+        faces = [face for face in _boundary_values(dice) if face in dice.faces]
         first = [face for face in faces if face in dice.exploding]
         alone = [face for face in faces if face not in dice.exploding]
-        last = faces if kind == "xo" or _reaches_cap(dice.exploding, certain) else alone
+        can_end_on_any_face = kind == "xo" or _reaches_cap(dice.exploding, certain)
+        last = faces if can_end_on_any_face else alone
+        if kind == "xo":
+            extra_draws: float = 1
+        elif certain:
+            extra_draws = MAX_EXTRA_DRAWS
+        else:
+            extra_draws = math.inf
         penalty = 1 if kind == "!p" else 0
-        extra_draws = 1 if kind == "xo" else MAX_EXTRA_DRAWS if certain else math.inf
-        return cls(alone, first, [face - penalty for face in first], [face - penalty for face in last], extra_draws)
+        more = [face - penalty for face in first]
+        last = [face - penalty for face in last]
+        return cls(alone, first, more, last, extra_draws)
 
-    def scored(self, dice: Dice) -> "Links":
-        alone, first, more, last = (_scores(dice, values) for values in self[:4])
-        return Links(alone, first, more, last, self.extra_draws)
+    def scored(self, dice: Dice) -> "ChainSamples":
+        """The samples as successes and failures, if the term counts them."""
+        return self._replace(
+            alone=_scores(dice, self.alone),
+            first=_scores(dice, self.first),
+            more=_scores(dice, self.more),
+            last=_scores(dice, self.last),
+        )
 
     def total(self) -> Bounds:
+        """The bounds of one die with all of its extra dice."""
         more = Bounds.around(self.more).times(Bounds(0, self.extra_draws - 1))
-        return Bounds.around([*self.alone, *Bounds.around(self.first).plus(more).plus(Bounds.around(self.last))])
+        exploded = Bounds.around(self.first).plus(more).plus(Bounds.around(self.last))
+        return Bounds.around([*self.alone, *exploded])
 
 
 def shown_values(dice: Dice, *, certain: bool = False) -> list[Bound]:
     """A sample of what one die can show, with the extremes and both sides of every test in it."""
     if not dice.explode:
-        stuck = _reaches_cap(dice.rerolled_always, certain)
-        faces = [
-            face for face in _landmarks(dice) if face in dice.faces and (stuck or face not in dice.rerolled_always)
-        ]
+        faces = [face for face in _boundary_values(dice) if face in dice.faces]
+        if not _reaches_cap(dice.rerolled_always, certain):
+            faces = [face for face in faces if face not in dice.rerolled_always]
         return [dice.clamp.apply(face) if dice.clamp else face for face in faces]
-    chain = Links.of(dice, certain)
+    chain = ChainSamples.of(dice, certain)
     if dice.explosion != "!!":
         return [*chain.alone, *chain.first, *chain.more, *chain.last]
     low, high = chain.total()
-    return [low, high, *(value for value in _landmarks(dice) if low < value < high)]
+    return [low, high, *(value for value in _boundary_values(dice) if low < value < high)]
 
 
 def _scores(dice: Dice, values: list[int]) -> list[int]:
@@ -167,22 +202,27 @@ def _scores(dice: Dice, values: list[int]) -> list[int]:
 
 def _dice(dice: Dice, certain: bool) -> Bounds:
     if dice.plain:
-        return Bounds(-dice.number, dice.number) if dice.fate else Bounds(dice.number, dice.number * dice.sides)
-    kept = dice.number - sum(dropped(dice.selects, dice.number))
+        if dice.fate:
+            return Bounds(-dice.number, dice.number)
+        return Bounds(dice.number, dice.number * dice.sides)
+    kept = dice.number - sum(drop_counts(dice.selections, dice.number))
     if not dice.explode or dice.explosion == "!!":
         values = shown_values(dice, certain=certain)
         low, high = Bounds.around(map(dice.count.score, values) if dice.count else values)
         return Bounds(low * kept, high * kept)
 
-    chain = Links.of(dice, certain).scored(dice)
-    if not dice.selects:
+    chain = ChainSamples.of(dice, certain).scored(dice)
+    if not dice.selections:
         return chain.total().times(Bounds(kept, kept))
     low, high = Bounds.around([*chain.alone, *chain.first, *chain.more, *chain.last])
-    kind = dice.selects[0].kind
+    kind = dice.selections[0].kind
     if kind in ("dl", "dh"):
         return Bounds(low, high).times(Bounds(kept, kept + dice.number * chain.extra_draws))
     if not dice.count:
         # Every chain has an end, so there are always enough of those to keep.
         ends = Bounds.around(chain.alone + chain.last)
-        low, high = (ends.low, high) if kind == "kh" else (low, ends.high)
+        if kind == "kh":
+            low = ends.low
+        else:
+            high = ends.high
     return Bounds(low * kept, high * kept)

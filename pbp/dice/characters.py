@@ -1,4 +1,4 @@
-"""Folds what phones and word processors type into plain lower case, one character for one, so that places hold."""
+"""Folding of what phones and word processors type into plain lower case."""
 
 import re
 
@@ -20,6 +20,10 @@ UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def fold(text: str) -> str:
+    """The text in lower case, with look-alike characters replaced by plain ones.
+
+    Each character gives exactly one, so an offset in the result is also an offset in the original.
+    """
     if text.isascii() and text.isprintable():
         return text.lower()
     return "".join([character.lower()[0] for character in text.translate(PLAIN)])

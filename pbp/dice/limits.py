@@ -1,4 +1,7 @@
-"""Ledgers hold rolls made under these limits, so none may be lowered, and MAX_EXTRA_DRAWS may never change."""
+"""Limits on the size of a roll.
+
+Ledgers hold rolls made under these limits, so none may be lowered, and MAX_EXTRA_DRAWS may never change.
+"""
 
 MAX_TOKEN_LENGTH = 500
 MAX_ROLL_DICE = 1_000

@@ -1,17 +1,34 @@
-"""A roll as it fell. A verifier needs only the numbers, so what is for show is worked out when it is asked for."""
+"""The result of a roll: its total, its terms and each of their dice.
+
+A verifier needs only the numbers, so what is for show is worked out when it is asked for.
+"""
 
 from collections.abc import Iterator
+from enum import StrEnum
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
 from pbp.dice.roll import Roll
 from pbp.dice.tree import Dice
-from pbp.dice.writing import Working, write_dice
+from pbp.dice.writing import WorkingWriter, write_dice
 
 # The faces of one die: its first, then those of its rerolls or explosions.
 Chain: TypeAlias = list[int]
 
-STATES = {1: "success", 0: "miss", -1: "failure"}
+
+class DieState(StrEnum):
+    """What became of a die. The values are stored with a roll's result."""
+
+    KEPT = "kept"
+    DROPPED = "dropped"
+    REROLLED = "rerolled"
+    SUCCESS = "success"
+    MISS = "miss"
+    # It takes a success away.
+    FAILURE = "failure"
+
+
+STATE_BY_SCORE = {1: DieState.SUCCESS, 0: DieState.MISS, -1: DieState.FAILURE}
 
 
 def pool_values(dice: Dice, chains: list[Chain]) -> list[int]:
@@ -22,34 +39,42 @@ def pool_values(dice: Dice, chains: list[Chain]) -> list[int]:
     if dice.explosion == "!!":
         return list(map(sum, chains))
     if dice.explosion == "!p":
-        return [face - 1 if extra else face for chain in chains for extra, face in enumerate(chain)]
+        # Each extra die of a penetrating chain is worth one less.
+        return [face - 1 if index else face for chain in chains for index, face in enumerate(chain)]
     return [face for chain in chains for face in chain]
 
 
 class Die(NamedTuple):
+    """One die as it is shown."""
+
     value: int
-    state: str  # kept, dropped, rerolled, success, miss, or failure (one that takes a success away)
+    state: DieState
     exploded: bool = False
 
 
 class Term(NamedTuple):
+    """A dice term as it fell."""
+
     notation: Dice
     label: str | None
     value: int
     chains: list[Chain]
-    dropped: list[int]  # places in the pool
+    dropped: list[int]  # indexes in `pool_values`
     discarded: bool = False  # with the whole of its group member
 
     @property
     def text(self) -> str:
+        """The term in canonical form, such as `4d6kh3`."""
         return write_dice(self.notation)
 
     @property
     def fate(self) -> bool:
+        """Whether these are Fate dice."""
         return self.notation.fate
 
     @property
     def sides(self) -> int:
+        """How many sides each die has."""
         return self.notation.sides
 
     @property
@@ -62,26 +87,36 @@ class Term(NamedTuple):
 
     def faces_and_dice(self) -> Iterator[tuple[int, Die]]:
         """Each die in draw order, after the face that it first showed."""
-        notation, dropped, places = self.notation, set(self.dropped), count()
+        notation = self.notation
+        dropped = set(self.dropped)
+        indexes = count()
         values = pool_values(notation, self.chains)
 
         def pooled(exploded: bool) -> Die:
-            place = next(places)
-            if self.discarded or place in dropped:
-                return Die(values[place], "dropped", exploded)
-            state = STATES[notation.count.score(values[place])] if notation.count else "kept"
-            return Die(values[place], state, exploded)
+            """The next die of the pool."""
+            index = next(indexes)
+            value = values[index]
+            if self.discarded or index in dropped:
+                return Die(value, DieState.DROPPED, exploded)
+            if notation.count:
+                return Die(value, STATE_BY_SCORE[notation.count.score(value)], exploded)
+            return Die(value, DieState.KEPT, exploded)
 
         for chain in self.chains:
             if notation.explosion == "!!":
                 yield chain[0], pooled(len(chain) > 1)
                 continue
             for face in chain[:-1]:
-                yield face, pooled(True) if notation.explode else Die(face, "rerolled")
+                if notation.explode:
+                    yield face, pooled(True)
+                else:
+                    yield face, Die(face, DieState.REROLLED)
             yield chain[-1], pooled(False)
 
 
 class Result(NamedTuple):
+    """A roll as it fell. `draws` has the (sides, face) of every draw in order, as the ledger records them."""
+
     roll: Roll
     total: int
     draws: tuple[tuple[int, int], ...]
@@ -90,25 +125,32 @@ class Result(NamedTuple):
 
     @property
     def success(self) -> bool | None:
+        """Whether the total meets the target, or None if there is nothing to decide that by."""
         return self.roll.target.met_by(self.total) if self.roll.target else None
 
     @property
     def outcome(self) -> str | None:
-        return {True: "Success", False: "Failure", None: None}[self.success]
+        """`success` as the word that is shown and signed."""
+        if self.success is None:
+            return None
+        return "Success" if self.success else "Failure"
 
     @property
     def natural(self) -> int | None:
         """20 if a kept d20 shows it, or else 1 if one shows that. A face that a clamp changed is not natural."""
-        faces = {
-            face
-            for term in self.terms
-            if term.sides == 20
-            for face, die in term.faces_and_dice()
-            if die.state not in ("dropped", "rerolled") and (die.value == face or not term.notation.clamp)
-        }
-        return 20 if 20 in faces else 1 if 1 in faces else None
+        faces = set()
+        for term in self.terms:
+            if term.sides != 20:
+                continue
+            for face, die in term.faces_and_dice():
+                clamped = term.notation.clamp and die.value != face
+                if die.state not in (DieState.DROPPED, DieState.REROLLED) and not clamped:
+                    faces.add(face)
+        if 20 in faces:
+            return 20
+        return 1 if 1 in faces else None
 
     @property
     def working(self) -> str:
-        """The arithmetic, with the value of each dice term in its place."""
-        return Working(term.value for term in self.terms).write(self.roll.tree)
+        """The arithmetic, with each dice term replaced by its value: `14 + 5`."""
+        return WorkingWriter(term.value for term in self.terms).write(self.roll.tree)

@@ -1,25 +1,34 @@
-"""A roll that has been read and checked, and is ready to be thrown."""
+"""A parsed roll, and its target."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pbp.dice.tree import Node, Point, dice_in
-from pbp.dice.writing import Reading
+from pbp.dice.tree import Condition, Node, dice_in
+from pbp.dice.writing import ReadingWriter
 
 
 class Target(NamedTuple):
+    """The number that a roll's total is compared with, as in `vs DC 15`."""
+
     number: int
     comparison: str | None  # None for a bare `vs 45`, which does not say which way the game plays
     text: str
 
     def met_by(self, total: int) -> bool | None:
-        return Point(self.comparison, self.number).holds(total) if self.comparison else None
+        """Whether this total succeeds, or None if the target does not say which way to compare."""
+        if not self.comparison:
+            return None
+        return Condition(self.comparison, self.number).holds(total)
 
 
 @dataclass(frozen=True, slots=True)
 class Roll:
+    """One roll that has been parsed and checked, and is ready for `evaluate`. `expression` is its canonical form."""
+
     expression: str
+    # How many dice it has, before rerolls and explosions.
     dice: int
+    # Whether its total is a number of successes.
     counts: bool
     tree: Node = field(repr=False)
     label: str | None = None
@@ -28,9 +37,10 @@ class Roll:
 
     @property
     def likely_draws(self) -> float:
+        """How many faces it draws on average, with its rerolls and explosions."""
         return sum(term.likely_draws for term in dice_in(self.tree))
 
     @property
     def reading(self) -> str:
-        """How the roll was read, for people."""
-        return Reading().write(self.tree)
+        """The roll written for people, with spaces and labels: `1d20 + 3 [STR]`."""
+        return ReadingWriter().write(self.tree)

@@ -1,10 +1,10 @@
-"""Loose words after dice are a label, unless one of them looks as if it should change the roll."""
+"""Reads the words after dice. They are a label, unless one of them looks as if it should change the roll."""
 
 import re
 import unicodedata
 
-from pbp.dice.cursor import Cursor, edit
-from pbp.dice.modifiers import KEYWORD, KEYWORDS, SPOKEN
+from pbp.dice.grammar.cursor import Cursor, edit
+from pbp.dice.grammar.modifiers import KEYWORD, KEYWORDS, SPOKEN
 from pbp.errors import Fix, Refusal
 
 # Any character that is not notation. What is not a letter among them is refused with its word.
@@ -38,17 +38,21 @@ _LONG_KEYWORD = "|".join(
 MODIFIER = re.compile(rf"(?:{_LONG_KEYWORD})+|(?:{KEYWORD})++[0-9]+|df|x|(?![ad]c)[a-z]{{1,2}}[0-9]+")
 
 
-def read_free_text(cursor: Cursor) -> str:
-    """The text of a label in square brackets."""
+def read_bracketed_label(cursor: Cursor) -> str:
+    """Reads a label in square brackets, and returns its text."""
     found = cursor.take(FREE_TEXT)
     if not found:
-        start, end = cursor.ahead(), len(cursor.source)
+        start = cursor.ahead()
+        end = len(cursor.source)
         raise cursor.refuse("This [ is never closed.", start, start + 1, edit(end, end, "]"))
     return cursor.typed(*found.span(1))
 
 
 def read_words(cursor: Cursor, *, has_d20: bool, sum_end: int) -> str | None:
-    """`sum_end` is where the arithmetic stopped, and so where a misplaced target or advantage belongs."""
+    """Reads loose words as a label, if any come next, and refuses those that look like rules.
+
+    `sum_end` is where the arithmetic stopped, and so where a misplaced target or advantage belongs.
+    """
     found = cursor.sees(WORDS)
     if not found:
         return None
@@ -76,17 +80,21 @@ def read_words(cursor: Cursor, *, has_d20: bool, sum_end: int) -> str | None:
 
 
 def as_comment(cursor: Cursor, start: int) -> Fix:
+    """A fix that turns everything from `start` on into a comment."""
     return cursor.spaced(start, start, "# ")
 
 
 def _is_spelt_in_letters(word: str) -> bool:
-    """Marks may follow a letter but not lead: alone, the Japanese long-vowel mark passes for a minus."""
+    """Whether a word that is not ASCII is made of letters and their marks.
+
+    Marks may follow a letter but not lead: alone, the Japanese long-vowel mark passes for a minus.
+    """
     kinds = [unicodedata.category(character) for character in word if character not in "'-0123456789"]
     return kinds[0] in ("Ll", "Lu", "Lo") and all(kind[0] in "LM" for kind in kinds)
 
 
 def _relocated(cursor: Cursor, piece: re.Match[str], sum_end: int) -> Fix:
-    """The piece moved back to the end of the arithmetic or, if the arithmetic goes on, to the end of the roll."""
+    """A fix that moves the piece to the end of the arithmetic or, if that goes on, to the end of the roll."""
     start, end = piece.span()
     if cursor.text[end:].lstrip(" ")[0] in "+-" and not cursor.text[sum_end:start].strip():
         return cursor.move(sum_end, end, len(cursor.source), " ")
@@ -94,11 +102,13 @@ def _relocated(cursor: Cursor, piece: re.Match[str], sum_end: int) -> Fix:
 
 
 def _rule_word(cursor: Cursor, word: re.Match[str], words_start: int, sum_end: int) -> Refusal:
+    """The refusal of a label's word that looks like a rule, with the notation that may have been meant."""
     start, end = word.span()
     typed = cursor.typed(start, end)
     if word[0] in SECRET_WORDS:
         # Alone, the word is surely a wish for secrecy, and no tap should make that roll public.
-        fixes = [as_comment(cursor, words_start)] if start > words_start or cursor.text[end] == " " else []
+        alone = start == words_start and cursor.text[end] != " "
+        fixes = [] if alone else [as_comment(cursor, words_start)]
         message = f"“{typed}” hides nothing here. Make secret or blind the first word, or put # before a label."
         return cursor.refuse(message, start, end, *fixes)
     if advantage := ADVANTAGE.search(cursor.text, max(words_start, start - len("with ")), end):
@@ -122,6 +132,6 @@ def _rule_word(cursor: Cursor, word: re.Match[str], words_start: int, sum_end: i
 
 
 def last_dice_end(cursor: Cursor, before: int) -> int:
-    """Where a modifier that came too late would have to stand."""
+    """The offset at which the last dice term before `before` ends, which is where a late modifier belongs."""
     ends = [found.end() for found in DICE_TERM.finditer(cursor.text, 0, before)]
     return ends[-1] if ends else before

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from pbp.dice import endings, strays, words
-from pbp.dice.arithmetic import Arithmetic
 from pbp.dice.characters import UNPRINTABLE
-from pbp.dice.cursor import A_DIE, COMPARISON, Cursor, edit
+from pbp.dice.grammar import rounding, suffixes, syntax_errors, words
+from pbp.dice.grammar.arithmetic import ArithmeticReader
+from pbp.dice.grammar.cursor import A_DIE, COMPARISON, Cursor, edit
+from pbp.dice.grammar.names import SheetEntry, SheetNames
 from pbp.dice.limits import MAX_DEPTH, MAX_LENGTH_WITH_NAMES, MAX_NAMED_ROLLS, MAX_POST_ROLLS, MAX_REPEATS
 from pbp.dice.roll import Target
-from pbp.dice.sheet import Entry, Sheet
 from pbp.dice.tree import Dice, Labelled, Node, is_whole
 from pbp.errors import Refusal
 
@@ -23,7 +23,7 @@ ROUNDED_DOWN = "Rounded down."
 
 
 @dataclass
-class Draft:
+class UncheckedRoll:
     """A roll that has been read, but not yet checked as a whole."""
 
     tree: Node
@@ -35,70 +35,90 @@ class Draft:
 
 @dataclass
 class Expansion:
-    """What the readers of one token share while they follow its names."""
+    """What the readers of one token share while they expand its named rolls.
 
-    sheet: Sheet
+    `length` and `names` count the characters and named rolls so far. `open_names` are those being read, to catch a
+    loop.
+    """
+
+    sheet: SheetNames
     length: int
     names: int = 0
     open_names: list[str] = field(default_factory=list)
 
 
 class TokenReader:
+    """Reads one token. The text of each named roll in it gets a reader of its own."""
+
     def __init__(self, source: str, expansion: Expansion, depth_left: int = MAX_DEPTH) -> None:
         self.cursor = Cursor(source, expansion.sheet)
         self.expansion = expansion
         self.depth_left = depth_left
-        self.borrowed: list[Draft] = []
+        # The named rolls that the roll being read uses, whose notes and target become its own.
+        self.named_rolls: list[UncheckedRoll] = []
 
-    def read(self) -> list[Draft]:
-        """One draft for each roll. Those of a repeat are the same object."""
+    def read(self) -> list[UncheckedRoll]:
+        """Reads the whole token, and returns its rolls. Those of a repeat are the same object."""
         cursor = self.cursor
         if found := UNPRINTABLE.search(cursor.source):
             raise cursor.refuse("There is an invisible control character here.", *found.span(), "")
         repeats = self.repeats()
-        drafts = self.rolls()
+        rolls = self.list_item()
         while cursor.skip(",") or cursor.skip(";"):
-            drafts += self.rolls()
+            rolls += self.list_item()
         if cursor.skip("#") and (comment := cursor.typed(cursor.at, len(cursor.source))):
-            drafts = [replace(draft, labels=[*draft.labels, comment]) for draft in drafts]
-        if len(drafts) * repeats > MAX_POST_ROLLS:
+            rolls = [replace(roll, labels=[*roll.labels, comment]) for roll in rolls]
+        if len(rolls) * repeats > MAX_POST_ROLLS:
             raise cursor.refuse(f"A post can have up to {MAX_POST_ROLLS} rolls.", 0, len(cursor.source))
-        return drafts * repeats
+        return rolls * repeats
 
     def repeats(self) -> int:
+        """Reads a leading `3#`, and returns how many times the token is rolled."""
         found = self.cursor.take(REPEAT)
-        if found and not 1 <= int(found[1]) <= MAX_REPEATS:
+        if not found:
+            return 1
+        repeats = int(found[1])
+        if not 1 <= repeats <= MAX_REPEATS:
             raise self.cursor.refuse(f"A roll can be repeated from 1 to {MAX_REPEATS} times.", *found.span(1))
-        return int(found[1]) if found else 1
+        return repeats
 
-    def rolls(self) -> list[Draft]:
-        """One item of the list, which is several rolls when it is the name of several."""
+    def list_item(self) -> list[UncheckedRoll]:
+        """Reads one item of the list, which is several rolls when it is the name of several."""
         cursor = self.cursor
         heading = self.heading()
         self.refuse_disputed_start()
-        before, start = cursor.at, cursor.ahead()
+        before = cursor.at
+        start = cursor.ahead()
         entry = cursor.name() if cursor.sheet.entries else None
-        if not entry or isinstance(entry.value, int):
+        if entry and isinstance(entry.value, int):
             entry = None
-        elif cursor.peek() in ROLL_ENDS:
-            drafts = self.follow(entry, start, self.depth_left - 1)
-            if len(drafts) > 1:
-                return [replace(draft, labels=[*heading, entry.name, *draft.labels]) for draft in drafts]
-            return [replace(drafts[0], tree=_labelled(drafts[0].tree, drafts[0].labels), labels=[*heading, entry.name])]
+        if entry and cursor.peek() in ROLL_ENDS:
+            # The item is a named roll and nothing else.
+            rolls = self.follow(entry, start, self.depth_left - 1)
+            if len(rolls) > 1:
+                return [replace(roll, labels=[*heading, entry.name, *roll.labels]) for roll in rolls]
+            (roll,) = rolls
+            return [replace(roll, tree=_labelled(roll.tree, roll.labels), labels=[*heading, entry.name])]
         cursor.at = before
-        draft = self.roll()
-        draft.labels = [*heading, " ".join([entry.name, *draft.labels])] if entry else heading + draft.labels
-        return [draft]
+        roll = self.roll()
+        if entry:
+            roll.labels = [" ".join([entry.name, *roll.labels])]
+        roll.labels = heading + roll.labels
+        return [roll]
 
     def heading(self) -> list[str]:
-        """The free text before a colon, unless that colon belongs to a later roll or to a comment."""
+        """Reads the free text before a colon as a label, unless the colon belongs to a later roll or a comment."""
         cursor = self.cursor
         if ":" not in cursor.text:
             return []
-        before, start = cursor.at, cursor.ahead()
+        before = cursor.at
+        start = cursor.ahead()
         while found := cursor.sees(UP_TO_COLON):
             # `2d6 fire: 2d6` is one labelled roll, but `1d20, Damage: 1d6` and `Hit: 1d20 Damage: 1d6` are not.
-            end = found.end() if cursor.at > before else max(cursor.text.rfind(mark, *found.span()) for mark in ",;#")
+            end = found.end()
+            is_first_colon = cursor.at == before
+            if is_first_colon:
+                end = max(cursor.text.rfind(mark, *found.span()) for mark in ",;#")
             if A_DIE.search(cursor.text, cursor.at, end) or cursor.sheet.has_roll(cursor.text, cursor.at, end):
                 break
             cursor.at = found.end()
@@ -106,6 +126,7 @@ class TokenReader:
         return [text] if text else []
 
     def refuse_disputed_start(self) -> None:
+        """Refuses a late `3#`, and a leading `3x` or `+d20`, on which rollers disagree."""
         cursor = self.cursor
         if found := cursor.sees(REPEAT):
             moved = edit(0, found.end(), found[0] + cursor.source[: found.start()])
@@ -115,62 +136,75 @@ class TokenReader:
             raise cursor.refuse(message, *found.span(), f"{found[1]}#", f"{found[1]}*")
         if found := cursor.sees(LEADING_SIGN):
             sign, die = found.groups()
-            word, keep, signed = ("adv", "kh1", "1") if sign == "+" else ("dis", "kl1", "0-1")
-            worded = die == "d20" and cursor.text[found.end()] == "\0"
+            if die == "d20" and cursor.text[found.end()] == "\0":
+                twice = "1d20 adv" if sign == "+" else "1d20 dis"
+            else:
+                twice = f"2{die}kh1" if sign == "+" else f"2{die}kl1"
+            signed = f"1{die}" if sign == "+" else f"0-1{die}"
             message = f"{sign}{die} rolls twice and keeps one in Dice Maiden. Elsewhere the {sign} is only a sign."
-            raise cursor.refuse(message, *found.span(), f"1d20 {word}" if worded else f"2{die}{keep}", signed + die)
+            raise cursor.refuse(message, *found.span(), twice, signed)
 
-    def roll(self) -> Draft:
+    def roll(self) -> UncheckedRoll:
+        """Reads one roll: its arithmetic, and whatever follows that."""
         cursor = self.cursor
-        self.borrowed = []
-        arithmetic = Arithmetic(cursor, self.depth_left, self.expand)
+        self.named_rolls = []
+        arithmetic = ArithmeticReader(cursor, self.depth_left, self.expand)
         tree = arithmetic.sum()
         sum_end = cursor.at
-        draft = Draft(tree, (arithmetic.start, sum_end), notes=[note for each in self.borrowed for note in each.notes])
+        notes = [note for named in self.named_rolls for note in named.notes]
+        roll = UncheckedRoll(tree, (arithmetic.start, sum_end), notes=notes)
         if cursor.peek() not in ROLL_ENDS:
-            self.ending(draft, arithmetic)
-        targets = [each.target for each in (draft, *self.borrowed) if each.target]
+            self.read_suffixes(roll, arithmetic)
+        targets = [each.target for each in (roll, *self.named_rolls) if each.target]
         if len(targets) > 1:
             raise cursor.refuse(
                 "This has two targets: a named roll in it has one of its own.", arithmetic.start, cursor.at
             )
-        draft.target = targets[0] if targets else None
+        roll.target = targets[0] if targets else None
         if not is_whole(tree):
-            draft.tree = endings.round_down(cursor, arithmetic, draft.tree, sum_end)
-            draft.notes.append(ROUNDED_DOWN)
-        return draft
+            roll.tree = rounding.round_down(cursor, arithmetic, roll.tree, sum_end)
+            roll.notes.append(ROUNDED_DOWN)
+        return roll
 
-    def ending(self, draft: Draft, arithmetic: Arithmetic) -> None:
+    def read_suffixes(self, roll: UncheckedRoll, arithmetic: ArithmeticReader) -> None:
+        """Reads the advantage, target and labels after the arithmetic into `roll`."""
         cursor = self.cursor
-        sum_end, typed_tree = cursor.at, draft.tree
+        sum_end = cursor.at
+        typed_tree = roll.tree
         # A test that touches the die comes before the advantage: `1d20>=15 adv`.
-        early = endings.read_target(cursor, arithmetic, typed_tree) if cursor.sees(COMPARISON) else None
-        draft.tree = endings.read_advantage(cursor, typed_tree)
-        draft.target = early or endings.read_target(cursor, arithmetic, typed_tree)
-        if cursor.peek() == "[" and (free_text := words.read_free_text(cursor)):
-            draft.labels.append(free_text)
+        if cursor.sees(COMPARISON):
+            roll.target = suffixes.read_target(cursor, arithmetic, typed_tree)
+        roll.tree = suffixes.read_advantage(cursor, typed_tree)
+        if not roll.target:
+            roll.target = suffixes.read_target(cursor, arithmetic, typed_tree)
+        if cursor.peek() == "[" and (free_text := words.read_bracketed_label(cursor)):
+            roll.labels.append(free_text)
         label_start = cursor.ahead()
-        entry = cursor.sheet.match(cursor.text, label_start)
+        sheet_name = cursor.sheet.match(cursor.text, label_start)
         if label := words.read_words(cursor, has_d20=arithmetic.has_d20, sum_end=sum_end):
-            draft.labels.append(label)
-        if entry and entry[1] == cursor.at and isinstance(typed_tree, Dice):
-            draft.notes.append(f"{label} is only a label here. To add it, write +{label}.")
+            roll.labels.append(label)
+        if sheet_name and isinstance(typed_tree, Dice):
+            _, name_end = sheet_name
+            if name_end == cursor.at:
+                roll.notes.append(f"{label} is only a label here. To add it, write +{label}.")
         if cursor.peek() not in ROLL_ENDS:
-            raise strays.stray(cursor, arithmetic.start, label_start)
+            raise syntax_errors.leftover_text(cursor, arithmetic.start, label_start)
 
-    def expand(self, entry: Entry, start: int, depth_left: int) -> Node:
-        """A named roll as a part of a larger one."""
+    def expand(self, entry: SheetEntry, start: int, depth_left: int) -> Node:
+        """The tree of a named roll that is part of a larger roll."""
         cursor = self.cursor
-        draft, *others = self.follow(entry, start, depth_left)
+        roll, *others = self.follow(entry, start, depth_left)
         if others:
             raise cursor.refuse(f"{entry.name} is several rolls, so it must stand alone.", start, cursor.at)
-        self.borrowed.append(draft)
+        self.named_rolls.append(roll)
         opens_the_roll = cursor.text[:start].rstrip(" ")[-1:] in ("", ",", ";", ":", "#")
-        return _labelled(draft.tree, draft.labels if opens_the_roll else [entry.name, *draft.labels])
+        return _labelled(roll.tree, roll.labels if opens_the_roll else [entry.name, *roll.labels])
 
-    def follow(self, entry: Entry, start: int, depth_left: int) -> list[Draft]:
+    def follow(self, entry: SheetEntry, start: int, depth_left: int) -> list[UncheckedRoll]:
         """Reads a named roll. Whatever is wrong with it is shown at its name."""
-        cursor, expansion, text = self.cursor, self.expansion, str(entry.value)
+        cursor = self.cursor
+        expansion = self.expansion
+        text = str(entry.value)
         expansion.length += len(text)
         expansion.names += 1
         if entry.name in expansion.open_names:
@@ -184,11 +218,11 @@ class TokenReader:
             raise cursor.refuse(message, start, cursor.at)
         expansion.open_names.append(entry.name)
         try:
-            drafts = TokenReader(text, expansion, depth_left).read()
+            rolls = TokenReader(text, expansion, depth_left).read()
         except Refusal as refusal:
             raise cursor.refuse(f"In {entry.name}: {refusal.message}", start, cursor.at) from None
         expansion.open_names.pop()
-        return [replace(draft, span=(start, cursor.at)) for draft in drafts]
+        return [replace(roll, span=(start, cursor.at)) for roll in rolls]
 
 
 def _labelled(tree: Node, labels: list[str]) -> Node:

@@ -1,10 +1,10 @@
-"""Explains text that the grammar has no place for, and guesses at what was meant."""
+"""Refusals of text that the grammar cannot read, with guesses at what was meant."""
 
 import re
 
-from pbp.dice.cursor import A_DIE, Cursor, edit
-from pbp.dice.modifiers import SPACED
-from pbp.dice.words import ADVANTAGE, LETTERED_TEST, RULE_WORDS, WORD, WORDS, as_comment, last_dice_end
+from pbp.dice.grammar.cursor import A_DIE, Cursor, edit
+from pbp.dice.grammar.modifiers import SPACED
+from pbp.dice.grammar.words import ADVANTAGE, LETTERED_TEST, RULE_WORDS, WORD, WORDS, as_comment, last_dice_end
 from pbp.errors import Refusal
 
 NUMBER = re.compile(r"[0-9]+(?![0-9]|(?:st|nd|rd|th)\b)")
@@ -15,8 +15,9 @@ BRACKETS = {")": "(", "}": "{", "]": "["}
 
 
 def missing_value(cursor: Cursor) -> Refusal:
-    """Something else stands where dice or a number must."""
-    start, before = cursor.ahead(), cursor.text[: cursor.at].rstrip(" ")
+    """The refusal of whatever stands where dice or a number must."""
+    start = cursor.ahead()
+    before = cursor.text[: cursor.at].rstrip(" ")
     if words := cursor.sees(WORDS):
         return _unknown_name(cursor, words, before)
     if before[-1:] in ("+", "-", "*", "/"):
@@ -38,17 +39,18 @@ def _unknown_name(cursor: Cursor, words: re.Match[str], before: str) -> Refusal:
     fixes = [edit(*first.span(), name) for name in cursor.sheet.like(first[0])]
     if not any(RULE_WORDS.fullmatch(word) for word in words[0].split()):
         if before[-1:] in ("", ",", ";", "#") and A_DIE.search(cursor.text, start):
-            die = SPACED_DICE.search(cursor.text, start)
-            fixes += [edit(die.start(), die.start(), ":")] if die else []
+            if die := SPACED_DICE.search(cursor.text, start):
+                fixes.append(edit(die.start(), die.start(), ":"))
         elif before.endswith(" -"):
             fixes.append(edit(len(before) - 1, len(before), "#"))
     message = f"“{cursor.typed(*first.span())}” has no value here: it is not dice, a number or a name on the sheet."
     return cursor.refuse(message, start, min(end, first.end()), *fixes)
 
 
-def stray(cursor: Cursor, roll_start: int, label_start: int) -> Refusal:
-    """Something is left over after what could be read. `label_start` is where free text could have begun."""
-    gap, start = cursor.at, cursor.ahead()
+def leftover_text(cursor: Cursor, roll_start: int, label_start: int) -> Refusal:
+    """The refusal of text that is left over after a roll. `label_start` is where free text could have begun."""
+    gap = cursor.at
+    start = cursor.ahead()
     character = cursor.text[start]
     so_far = cursor.typed(roll_start, gap)
     comment = [as_comment(cursor, label_start)] if cursor.text[label_start - 1] == " " else []
@@ -56,7 +58,9 @@ def stray(cursor: Cursor, roll_start: int, label_start: int) -> Refusal:
         if so_far.isdigit():
             message = "Two numbers stand side by side. For several rolls, put # between them."
             return cursor.refuse(message, roll_start, number.end(), edit(gap, start, "#"))
-        fixes = [edit(gap, start, "+")] + ([edit(gap, start, ", ")] if cursor.text[number.end()] == "d" else [])
+        fixes = [edit(gap, start, "+")]
+        if cursor.text[number.end()] == "d":
+            fixes.append(edit(gap, start, ", "))
         return cursor.refuse("Is a + missing before this number?", *number.span(), *fixes)
     if character in BRACKETS:
         return cursor.refuse(f"This {character} has no {BRACKETS[character]} before it.", start, start + 1, "")
@@ -75,7 +79,8 @@ def stray(cursor: Cursor, roll_start: int, label_start: int) -> Refusal:
 
 def refuse_late_modifier(cursor: Cursor, roll_start: int) -> None:
     """Refuses a modifier that follows something other than dice: a number, a bracket or a label."""
-    gap, start = cursor.at, cursor.ahead()
+    gap = cursor.at
+    start = cursor.ahead()
     found = cursor.sees(MODIFIERS)
     if not found or cursor.text[start] in "<>=≥≤" or cursor.sees(LETTERED_TEST):
         return
@@ -93,7 +98,7 @@ def refuse_late_modifier(cursor: Cursor, roll_start: int) -> None:
     if gap < start and len(found[0]) == 1 and found[0].isalpha():
         return
     message = f"“{cursor.typed(*found.span())}” must come straight after the dice that it changes."
-    fixes = [cursor.move(*found.span(), last_dice_end(cursor, gap))] + (
-        [as_comment(cursor, start)] if gap < start else []
-    )
+    fixes = [cursor.move(*found.span(), last_dice_end(cursor, gap))]
+    if gap < start:
+        fixes.append(as_comment(cursor, start))
     raise cursor.refuse(message, *found.span(), *fixes)

@@ -4,28 +4,34 @@ import re
 from itertools import pairwise
 
 from pbp.dice.bounds import shown_values
-from pbp.dice.cursor import Cursor, edit
+from pbp.dice.grammar.cursor import Cursor, edit
+from pbp.dice.grammar.modifiers import CountFailures, Modifier, Sort, read_modifiers
 from pbp.dice.limits import MAX_ROLL_DICE, MAX_SIDES
-from pbp.dice.modifiers import CountFailures, Modifier, Sort, read_modifiers
-from pbp.dice.tree import Clamp, Count, Dice, Explode, Point, Reroll, Select, dropped
-from pbp.dice.writing import write_selects
+from pbp.dice.tree import Clamp, Condition, Count, Dice, Explode, Reroll, Selection, drop_counts
+from pbp.dice.writing import write_selections
 
 # The d of a dice term, and not the first letter of a word such as `dis` or `damage`.
 THE_D = re.compile(r"d(?:(?= *[0-9%(])|(?=f| +f\b)|(?![^\W0-9]|'))")
-STAGES = {Reroll: 0, Explode: 0, Clamp: 0, Select: 1, Count: 2, CountFailures: 3, Sort: 5}
+# The order in which modifiers must be written. Those of stage 0 change the faces.
+STAGES = {Reroll: 0, Explode: 0, Clamp: 0, Selection: 1, Count: 2, CountFailures: 3, Sort: 5}
 EXPLODE_AFTER_COUNT = 4
 
 
 def starts_dice(cursor: Cursor) -> bool:
+    """Whether the `d` of a dice term comes next."""
     if cursor.peek() != "d":
         return False
-    return bool(
-        cursor.sees(THE_D) or (cursor.text[cursor.at] == "d" and cursor.sheet.match(cursor.text, cursor.at + 1))
-    )
+    if cursor.sees(THE_D):
+        return True
+    # The sides can be a name on the sheet.
+    return cursor.text[cursor.at] == "d" and cursor.sheet.match(cursor.text, cursor.at + 1) is not None
 
 
 def read_dice(cursor: Cursor, number: int, start: int, *, bracketed: bool) -> Dice:
-    """Reads on from the `d`. Outside brackets, a test of one die is left for the roll to read as its target."""
+    """Reads a dice term from its `d` on, given the `number` before it.
+
+    Outside brackets, a test of one die is left for the roll to read as its target.
+    """
     dice = _read_size(cursor, number, start)
     size_end = cursor.at
     modifiers = read_modifiers(cursor, dice)
@@ -44,7 +50,9 @@ def read_dice(cursor: Cursor, number: int, start: int, *, bracketed: bool) -> Di
 
 
 def _read_size(cursor: Cursor, number: int, start: int) -> Dice:
-    gap, the_d = cursor.at, cursor.ahead()
+    """Reads the `d` and the sides, and gives the dice without modifiers."""
+    gap = cursor.at
+    the_d = cursor.ahead()
     cursor.at = the_d + 1
     if start < gap < the_d and cursor.text[cursor.at] != " ":
         message = "With a space before the d, the number could be how many dice, how many rolls, or a bonus."
@@ -72,6 +80,7 @@ def _read_size(cursor: Cursor, number: int, start: int) -> Dice:
 
 
 def _check_order(cursor: Cursor, modifiers: list[Modifier]) -> None:
+    """Refuses modifiers that cannot be mixed, are repeated or are out of order."""
     kinds = [type(modifier.meaning) for modifier in modifiers]
     changes = [modifier for modifier, kind in zip(modifiers, kinds, strict=True) if STAGES[kind] == 0]
     for earlier, later in pairwise(changes):
@@ -80,17 +89,17 @@ def _check_order(cursor: Cursor, modifiers: list[Modifier]) -> None:
             raise cursor.refuse(message, later.start, later.end, "", edit(earlier.start, earlier.end, ""))
 
     stages = [STAGES[kind] for kind in kinds]
-    if Explode in kinds and Count in kinds[: kinds.index(Explode)] and Select not in kinds:
+    if Explode in kinds and Count in kinds[: kinds.index(Explode)] and Selection not in kinds:
         stages[kinds.index(Explode)] = EXPLODE_AFTER_COUNT
     for index, (earlier_stage, stage) in enumerate(pairwise(stages), start=1):
         meaning, start, end = modifiers[index]
-        if stage == earlier_stage and not isinstance(meaning, Reroll | Select):
+        if stage == earlier_stage and not isinstance(meaning, Reroll | Selection):
             raise cursor.refuse("These dice already have a modifier of this kind.", start, end, "")
         if stage < earlier_stage:
-            place = next(modifier.start for modifier, other in zip(modifiers, stages, strict=True) if other > stage)
-            fixes = [cursor.move(start, end, place)]
+            belongs_at = next(each.start for each, other in zip(modifiers, stages, strict=True) if other > stage)
+            fixes = [cursor.move(start, end, belongs_at)]
             if cursor.text[start:end] == "!":
-                fixes.append(edit(place, end, f"!!{cursor.source[place:start]}"))
+                fixes.append(edit(belongs_at, end, f"!!{cursor.source[belongs_at:start]}"))
             message = (
                 "Rollers disagree on this order. Reroll or explode first, then keep or drop, then count, then sort."
             )
@@ -98,18 +107,19 @@ def _check_order(cursor: Cursor, modifiers: list[Modifier]) -> None:
 
 
 def _assemble(cursor: Cursor, dice: Dice, modifiers: list[Modifier], term_start: int) -> Dice:
+    """The dice with their modifiers, each checked against the faces and the number of dice."""
     rerolls: list[Reroll] = []
     explode = clamp = count = sort = None
     for meaning, start, end in modifiers:
         match meaning:
             case Reroll():
-                _check_face(cursor, dice, meaning.point, start, end)
+                _check_face(cursor, dice, meaning.condition, start, end)
                 rerolls.append(meaning)
             case Explode():
-                _check_face(cursor, dice, meaning.point, start, end)
+                _check_face(cursor, dice, meaning.condition, start, end)
                 explode = meaning
             case Clamp():
-                _check_face(cursor, dice, Point("=", meaning.number), start, end)
+                _check_face(cursor, dice, Condition("=", meaning.number), start, end)
                 clamp = meaning
             case Count():
                 count = meaning
@@ -118,61 +128,65 @@ def _assemble(cursor: Cursor, dice: Dice, modifiers: list[Modifier], term_start:
                     raise cursor.refuse(
                         "f takes away successes, so it needs a count such as >=6 before it.", start, end
                     )
-                count = Count(count.success, meaning.point)
+                count = Count(count.success, meaning.condition)
             case Sort():
                 sort = meaning.order
-    selects = check_selects(cursor, modifiers, dice.number, term_start)
-    return Dice(dice.number, dice.sides, dice.fate, tuple(rerolls), explode, clamp, selects, count, sort)
+    selections = check_selections(cursor, modifiers, dice.number, term_start)
+    return Dice(dice.number, dice.sides, dice.fate, tuple(rerolls), explode, clamp, selections, count, sort)
 
 
-def _check_face(cursor: Cursor, dice: Dice, point: Point, start: int, end: int) -> None:
-    if not (point.number in dice.faces or point.holds(dice.faces[0]) or point.holds(dice.faces[-1])):
+def _check_face(cursor: Cursor, dice: Dice, condition: Condition, start: int, end: int) -> None:
+    if not (condition.number in dice.faces or condition.holds(dice.faces[0]) or condition.holds(dice.faces[-1])):
         raise cursor.refuse(f"“{cursor.typed(start, end)}” names no face of these dice.", start, end, "")
 
 
-def check_selects(cursor: Cursor, modifiers: list[Modifier], size: int, term_start: int) -> tuple[Select, ...]:
-    """The keep or drop among the modifiers of `size` dice or members."""
-    chosen = [modifier for modifier in modifiers if isinstance(modifier.meaning, Select)]
+def check_selections(cursor: Cursor, modifiers: list[Modifier], size: int, term_start: int) -> tuple[Selection, ...]:
+    """The keeps and drops among the modifiers of `size` dice or members, once they are found to make sense."""
+    chosen = [modifier for modifier in modifiers if isinstance(modifier.meaning, Selection)]
     if not chosen:
         return ()
-    selects = tuple(meaning for meaning, _, _ in chosen if isinstance(meaning, Select))
-    start, end = chosen[0].start, chosen[-1].end
-    if len(selects) > 1 and sorted(kind for kind, _ in selects) != ["dh", "dl"]:
+    selections = tuple(meaning for meaning, _, _ in chosen if isinstance(meaning, Selection))
+    start = chosen[0].start
+    end = chosen[-1].end
+    if len(selections) > 1 and sorted(kind for kind, _ in selections) != ["dh", "dl"]:
         message = "Rollers disagree on one keep or drop after another. Use one, or dl with dh."
-        raise cursor.refuse(message, start, end, _in_turn(selects, size), edit(chosen[0].end, end, ""))
+        raise cursor.refuse(message, start, end, _equivalent_drops(selections, size), edit(chosen[0].end, end, ""))
 
-    kept = size - sum(dropped(selects, size))
+    kept = size - sum(drop_counts(selections, size))
     if kept > size:
         between = cursor.source[term_start:start].lstrip("0123456789")
-        swapped = edit(term_start, end, f"{kept}{between}{selects[0].kind}{size}")
+        swapped = edit(term_start, end, f"{kept}{between}{selections[0].kind}{size}")
         raise cursor.refuse(f"You cannot keep {kept} out of {size}.", start, end, swapped)
     if kept < 1 and cursor.text[start] == "d" and cursor.text[start + 1].isdigit():
         raise cursor.refuse("This would drop every die. Is a + missing?", start, end, edit(start, start, "+"))
     if kept < 1:
         raise cursor.refuse("This would leave nothing to keep.", start, end)
-    return tuple(sorted(selects, reverse=True))
+    return tuple(sorted(selections, reverse=True))
 
 
-def _in_turn(selects: tuple[Select, ...], size: int) -> str:
+def _equivalent_drops(selections: tuple[Selection, ...], size: int) -> str:
     """The drops that come to the same as making each selection from what the last one left."""
     lowest = highest = 0
-    for select in selects:
-        low, high = dropped((select,), size - lowest - highest)
-        lowest, highest = lowest + low, highest + high
-    return write_selects(tuple(drop for drop in (Select("dl", lowest), Select("dh", highest)) if drop.number))
+    for selection in selections:
+        low, high = drop_counts((selection,), size - lowest - highest)
+        lowest += low
+        highest += high
+    drops = (Selection("dl", lowest), Selection("dh", highest))
+    return write_selections(tuple(drop for drop in drops if drop.number))
 
 
 def _check_count(cursor: Cursor, dice: Dice, count: Count, modifiers: list[Modifier]) -> None:
-    places = {type(meaning): (start, end) for meaning, start, end in modifiers}
+    """Refuses a count that every die or none would pass, or whose failures overlap its successes."""
+    spans = {type(meaning): (start, end) for meaning, start, end in modifiers}
     values = shown_values(dice)
     passing = [value for value in values if count.success.holds(value)]
     if len(passing) in (0, len(values)):
-        start, end = places[Count]
+        start, end = spans[Count]
         which = "they all are" if passing else "none can be"
         message = f"This counts the dice that are {count.success}, and {which}. To test the total, use vs."
         raise cursor.refuse(message, start, end, cursor.spaced(start, end, f"vs {count.success}"))
     if count.failure:
         if any(map(count.failure.holds, passing)):
-            raise cursor.refuse("A die cannot be both a success and a failure.", *places[CountFailures])
+            raise cursor.refuse("A die cannot be both a success and a failure.", *spans[CountFailures])
         if not any(map(count.failure.holds, values)):
-            raise cursor.refuse(f"No die can be {count.failure}.", *places[CountFailures], "")
+            raise cursor.refuse(f"No die can be {count.failure}.", *spans[CountFailures], "")

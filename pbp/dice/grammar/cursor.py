@@ -1,11 +1,11 @@
-"""A place in a token, and the small pieces that every part of the grammar reads."""
+"""The parser's cursor in a token, and the small pieces that every part of the grammar reads."""
 
 import re
 
 from pbp.dice.characters import fold
+from pbp.dice.grammar.names import SheetEntry, SheetNames
 from pbp.dice.limits import MAX_TOTAL
-from pbp.dice.sheet import Entry, Sheet
-from pbp.dice.tree import Point
+from pbp.dice.tree import Condition
 from pbp.errors import Fix, Refusal
 
 INTEGER = re.compile(r"[0-9]+")
@@ -17,9 +17,13 @@ A_DIE = re.compile(r"d[0-9%(]|(?<![^\W0-9])d *(?:[0-9%]|f)|[0-9)]d")
 
 
 class Cursor:
-    """`text` is `source` folded. `at` is the end of what has been read, and reading skips the spaces after it."""
+    """A token, and how far it has been read.
 
-    def __init__(self, source: str, sheet: Sheet) -> None:
+    `source` is the token as typed, and `text` is the same folded. `at` is the offset at which what has been read ends.
+    Every read skips the spaces after that. The methods that return a Fix only describe an edit, for a refusal to offer.
+    """
+
+    def __init__(self, source: str, sheet: SheetNames) -> None:
         self.source = source
         # The end mark saves a test for the end at every step.
         self.text = fold(source) + "\0"
@@ -27,24 +31,29 @@ class Cursor:
         self.at = 0
 
     def ahead(self) -> int:
+        """The offset of the next character that is not a space."""
         at = self.at
         while self.text[at] == " ":
             at += 1
         return at
 
     def peek(self) -> str:
+        """The next character that is not a space, or NUL at the end."""
         character = self.text[self.at]
         return character if character != " " else self.text[self.ahead()]
 
     def sees(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """Matches the pattern against what comes next, without moving on."""
         return pattern.match(self.text, self.ahead())
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """Matches the pattern against what comes next, and moves past the match."""
         if found := pattern.match(self.text, self.ahead()):
             self.at = found.end()
         return found
 
     def skip(self, character: str) -> bool:
+        """Moves past this character if it comes next, and says whether it did."""
         at = self.ahead()
         if self.text[at] != character:
             return False
@@ -52,29 +61,36 @@ class Cursor:
         return True
 
     def typed(self, start: int, end: int) -> str:
+        """A span of the token as it was typed, with single spaces."""
         return " ".join(self.source[start:end].split())
 
     def refuse(self, message: str, start: int, end: int, *rewrites: str | Fix) -> Refusal:
-        """A rewrite given as text takes the place of what is refused."""
+        """Builds the Refusal of a span, for the caller to raise. A rewrite given as text replaces the span."""
         end = min(end, len(self.source))
         if start >= end:
+            # An empty span could not be underlined, so it is widened.
             span = max(0, min(start, len(self.source) - 1)), min(end + 1, len(self.source))
         else:
             span = start, end
         fixes = [edit(start, end, rewrite) if isinstance(rewrite, str) else rewrite for rewrite in rewrites]
         return Refusal(message, span=span, fixes=fixes)
 
-    def name(self) -> Entry | None:
+    def name(self) -> SheetEntry | None:
+        """Reads a name from the sheet, if one comes next."""
         found = self.sheet.match(self.text, self.ahead())
         if not found:
             return None
-        start, (entry, self.at) = self.ahead(), found
+        start = self.ahead()
+        entry, self.at = found
         if isinstance(entry.value, int) and abs(entry.value) > MAX_TOTAL:
             raise self.refuse(f"{entry.name} is past {MAX_TOTAL:,}, too large for a roll.", start, self.at)
         return entry
 
     def sheet_number(self, *, bare: bool) -> int | None:
-        """A number from the sheet. It needs brackets wherever a bare name could be a label."""
+        """Reads the name of a number on the sheet, if one comes next.
+
+        Unless `bare`, the name needs brackets, because without them it could be a label.
+        """
         start = self.at
         bracketed = self.skip("(")
         entry = self.name() if bare or bracketed else None
@@ -84,6 +100,7 @@ class Cursor:
         return None
 
     def integer(self, *, bare_name: bool = False, signed: bool = False) -> int | None:
+        """Reads a whole number, in digits or by its name on the sheet, if one comes next."""
         if found := self.take(SIGNED if signed else INTEGER):
             return int(found[0])
         start = self.ahead()
@@ -94,11 +111,13 @@ class Cursor:
             )
         return number
 
-    def point(self, *, signed: bool = False) -> Point | None:
+    def condition(self, *, signed: bool = False) -> Condition | None:
+        """Reads a comparison and its number, such as `>=8`, if one comes next."""
         found = self.take(COMPARISON)
         if not found:
             return None
-        sign, start = found[0].replace(" ", ""), found.start()
+        sign = found[0].replace(" ", "")
+        start = found.start()
         if sign in MISSPELT:
             raise self.refuse(f"Write {MISSPELT[sign]} for this comparison.", start, self.at, MISSPELT[sign])
         number = self.integer(bare_name=True, signed=signed)
@@ -108,17 +127,18 @@ class Cursor:
             beyond = number + 1 if sign == ">" else number - 1
             message = f"{sign}{number} includes {number} on Roll20, but not on Foundry or Avrae. Say which you mean."
             raise self.refuse(message, start, self.at, edit(start, found.end(), f"{sign}="), f"{sign}={beyond}")
-        return Point(COMPARISONS[sign], number)
+        return Condition(COMPARISONS[sign], number)
 
     def spaced(self, start: int, end: int, text: str) -> Fix:
-        """Puts in text with exactly one space before it."""
+        """A fix that replaces a span with text that has exactly one space before it."""
         return edit(len(self.text[:start].rstrip(" ")), end, f" {text}")
 
     def wrap(self, start: int, end: int, before: str, after: str) -> Fix:
+        """A fix that puts text on both sides of a span."""
         return edit(start, end, before + self.source[start:end] + after)
 
     def move(self, start: int, end: int, to: int, gap: str = "") -> Fix:
-        """Moves a piece back or forward, with `gap` before it."""
+        """A fix that moves a span back or forward to the offset `to`, with `gap` before it."""
         piece = gap + self.source[start:end].strip()
         if to <= start:
             return edit(to, end, piece + self.source[to:start].rstrip())
@@ -126,5 +146,5 @@ class Cursor:
 
 
 def edit(start: int, end: int, text: str) -> Fix:
-    """A fix without its label, which is added once the rewritten token is known to parse."""
+    """A fix that replaces a span. Its label is added once the rewritten token is known to parse."""
     return Fix("", start, end, text)

@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple, TypeAlias
 
-from pbp.dice.cursor import Cursor, edit
-from pbp.dice.tree import Clamp, Count, Dice, Explode, Point, Reroll, Select
+from pbp.dice.grammar.cursor import Cursor, edit
+from pbp.dice.tree import Clamp, Condition, Count, Dice, Explode, Reroll, Selection
 from pbp.errors import Refusal
 
-SELECTS = {
+SELECTIONS = {
     **dict.fromkeys(["k", "kh", "h"], "kh"),
     **dict.fromkeys(["kl", "l"], "kl"),
     **dict.fromkeys(["dl", "pl", "d", "v"], "dl"),
@@ -15,8 +15,9 @@ SELECTS = {
 }
 CLAMPS = {"min": "min", "mi": "min", "max": "max", "ma": "max"}
 SORTS = {"s": "sa", "sa": "sa", "sd": "sd"}
+# Spellings that well-known rollers read in different ways.
 DISPUTED = ["cs", "cf", "ra", "r", "e", "p", "b"]
-KEYWORDS = [*SELECTS, *CLAMPS, *SORTS, *DISPUTED, "ro", "rr", "ir", "ie", "xo", "x", "tl", "t", "f"]
+KEYWORDS = [*SELECTIONS, *CLAMPS, *SORTS, *DISPUTED, "ro", "rr", "ir", "ie", "xo", "x", "tl", "t", "f"]
 
 KEYWORD = "|".join(sorted(KEYWORDS, key=len, reverse=True))
 _WORD_ENDS = r"(?![^\W0-9]|'|-(?!d[0-9])[^\W0-9])"
@@ -37,23 +38,30 @@ OR_MORE = re.compile(r" +(?:or|and)\b(?! +drop)")
 
 
 class CountFailures(NamedTuple):
-    point: Point
+    """The `f` modifier, which becomes part of the term's Count."""
+
+    condition: Condition
 
 
 class Sort(NamedTuple):
+    """The modifier that sorts the dice for show: `sa` or `sd`."""
+
     order: str
 
 
-Meaning: TypeAlias = Reroll | Explode | Clamp | Select | Count | CountFailures | Sort
+Meaning: TypeAlias = Reroll | Explode | Clamp | Selection | Count | CountFailures | Sort
 
 
 class Modifier(NamedTuple):
+    """What a modifier means, and its span in the token."""
+
     meaning: Meaning
     start: int
     end: int
 
 
 def read_modifiers(cursor: Cursor, dice: Dice) -> list[Modifier]:
+    """Reads all the modifiers that come next, without checking them against one another."""
     modifiers: list[Modifier] = []
     while cursor.peek() not in "\0+-*/,)":
         start = cursor.ahead()
@@ -72,7 +80,8 @@ def multiplies(cursor: Cursor, dice: Dice) -> bool:
     return found is not None and int(found[1]) > dice.sides
 
 
-def _spoken(cursor: Cursor) -> Select | None:
+def _spoken(cursor: Cursor) -> Selection | None:
+    """Reads a keep or drop in words, such as `drop the lowest`."""
     found = cursor.sees(SPOKEN)
     if not found:
         return None
@@ -81,20 +90,29 @@ def _spoken(cursor: Cursor) -> Select | None:
     if not (found["high"] or found["low"]) and (not how_many or OR_MORE.match(cursor.text, found.end())):
         return None
     cursor.at = found.end()
-    number = NUMBER_WORDS.index(how_many) + 1 if how_many in NUMBER_WORDS else int(how_many or 1)
+    number = _number_in(how_many) if how_many else 1
     if found["verb"] == "keep":
-        return Select("kl" if found["low"] else "kh", number)
-    return Select("dh" if found["high"] else "dl", number)
+        return Selection("kl" if found["low"] else "kh", number)
+    return Selection("dh" if found["high"] else "dl", number)
+
+
+def _number_in(text: str) -> int:
+    if text in NUMBER_WORDS:
+        return NUMBER_WORDS.index(text) + 1
+    return int(text)
 
 
 def _abbreviated(cursor: Cursor, dice: Dice) -> Meaning | None:
-    gap, start = cursor.at, cursor.ahead()
+    """Reads one modifier in notation, such as `kh3`."""
+    # Any spaces before the modifier lie from `gap` to `start`.
+    gap = cursor.at
+    start = cursor.ahead()
     found = cursor.take(JOINED if gap == start else SPACED)
     if not found:
         return None
     word = found[0]
-    if word in SELECTS:
-        return _select(cursor, word, gap, start)
+    if word in SELECTIONS:
+        return _selection(cursor, word, gap, start)
     if word in CLAMPS:
         return Clamp(CLAMPS[word], _needed(cursor, start))
     if word in SORTS:
@@ -108,15 +126,16 @@ def _abbreviated(cursor: Cursor, dice: Dice) -> Meaning | None:
     if word[0] == "!":
         return _explode(cursor, dice, word, gap, start)
     if word in ("t", "tl"):
-        return Count(Point(">=" if word == "t" else "<=", _needed(cursor, start)))
+        return Count(Condition(">=" if word == "t" else "<=", _needed(cursor, start)))
     if word == "f":
         return _failure(cursor, start)
     cursor.at = start
-    point = cursor.point()
-    return point and Count(point)
+    condition = cursor.condition()
+    return Count(condition) if condition else None
 
 
 def _needed(cursor: Cursor, start: int) -> int:
+    """Reads the number that the modifier at `start` must have."""
     number = cursor.integer(bare_name=True)
     if number is None:
         word = cursor.typed(start, cursor.at)
@@ -124,45 +143,50 @@ def _needed(cursor: Cursor, start: int) -> int:
     return number
 
 
-def _select(cursor: Cursor, word: str, gap: int, start: int) -> Select:
+def _selection(cursor: Cursor, word: str, gap: int, start: int) -> Selection:
     number = _needed(cursor, start) if word in ("d", "v", "h", "l") else cursor.integer()
     if word == "d" and gap < start:
         message = f"Is d{number} one more die, or does it drop dice?"
         raise cursor.refuse(message, start, cursor.at, edit(gap, start, "+"), edit(gap, start + 1, "dl"))
-    return Select(SELECTS[word], 1 if number is None else number)
+    return Selection(SELECTIONS[word], 1 if number is None else number)
 
 
 def _reroll(cursor: Cursor, dice: Dice, word: str, start: int) -> Reroll:
     if word == "ir":
-        return Reroll("rr", Point("<=", _needed(cursor, start)))
-    if point := cursor.point():
-        return Reroll(word, point)
+        return Reroll("rr", Condition("<=", _needed(cursor, start)))
+    if condition := cursor.condition():
+        return Reroll(word, condition)
     number = cursor.integer()
     if number is None and dice.fate:
         raise cursor.refuse("Say which faces of a Fate die to reroll.", start, cursor.at, f"{word}<=0", f"{word}=0")
-    return Reroll(word, Point("=", 1 if number is None else number))
+    return Reroll(word, Condition("=", 1 if number is None else number))
 
 
 def _lettered_explode(cursor: Cursor, dice: Dice, word: str, gap: int, start: int) -> Explode:
+    """Reads on from `x`, `xo` or `ie`."""
     number = cursor.integer(bare_name=word == "x")
     if word == "x" and number is None and gap < start and cursor.peek().isalpha():
         message = "Before a word, x could explode the dice or multiply them."
         raise cursor.refuse(message, start, cursor.at, edit(gap, cursor.at, "!"), cursor.spaced(start, start, "# "))
     if word == "ie":
-        return Explode("!", Point(">=", dice.faces[-1] if number is None else number))
+        return Explode("!", Condition(">=", dice.faces[-1] if number is None else number))
     if number is None:
-        _refuse_spaced_point(cursor, word, start)
-        return Explode("!" if word == "x" else "xo", cursor.point() or Point("=", dice.faces[-1]))
+        _refuse_spaced_condition(cursor, word, start)
+        kind = "!" if word == "x" else "xo"
+        return Explode(kind, cursor.condition() or Condition("=", dice.faces[-1]))
     if word == "xo":
         message = "Say whether only that face explodes, or higher ones too."
         raise cursor.refuse(message, start, cursor.at, f"xo={number}", f"xo>={number}")
     message = f"x{number} explodes on {number} in Foundry, multiplies in rulebooks and repeats on some forums."
     explode = "!" if number == dice.faces[-1] else f"!{number}"
-    repeats = [edit(0, cursor.at, f"{number}#{cursor.typed(0, start)}")] if number != dice.faces[-1] else []
-    raise cursor.refuse(message, start, cursor.at, edit(gap, cursor.at, explode), f"*{number}", *repeats)
+    fixes = [edit(gap, cursor.at, explode), edit(start, cursor.at, f"*{number}")]
+    if number != dice.faces[-1]:
+        fixes.append(edit(0, cursor.at, f"{number}#{cursor.typed(0, start)}"))
+    raise cursor.refuse(message, start, cursor.at, *fixes)
 
 
 def _explode(cursor: Cursor, dice: Dice, word: str, gap: int, start: int) -> Explode:
+    """Reads on from `!`, `!!` or `!p`."""
     following = cursor.text[cursor.at]
     if gap < start:
         rest = cursor.source[cursor.at :].strip()
@@ -181,46 +205,56 @@ def _explode(cursor: Cursor, dice: Dice, word: str, gap: int, start: int) -> Exp
     if cursor.peek() == "=":
         message = "!= explodes on that face in some rollers, and means “not equal” in others."
         raise cursor.refuse(message, start, cursor.ahead() + 1, word)
-    _refuse_spaced_point(cursor, word, start)
+    _refuse_spaced_condition(cursor, word, start)
     if following == " ":
-        return Explode(word, Point("=", dice.faces[-1]))
+        return Explode(word, Condition("=", dice.faces[-1]))
     number = cursor.integer()
-    return Explode(word, Point("=", number) if number is not None else cursor.point() or Point("=", dice.faces[-1]))
+    if number is not None:
+        return Explode(word, Condition("=", number))
+    return Explode(word, cursor.condition() or Condition("=", dice.faces[-1]))
 
 
-def _refuse_spaced_point(cursor: Cursor, word: str, start: int) -> None:
-    if cursor.text[cursor.at] == " " and (point := cursor.point()):
-        message = f"Does {point} say which faces explode, count successes, or test the total?"
-        raise cursor.refuse(message, start, cursor.at, f"{word}{point}", f"{point}{word}", f"{word} vs {point}")
+def _refuse_spaced_condition(cursor: Cursor, word: str, start: int) -> None:
+    if cursor.text[cursor.at] == " " and (condition := cursor.condition()):
+        message = f"Does {condition} say which faces explode, count successes, or test the total?"
+        raise cursor.refuse(
+            message, start, cursor.at, f"{word}{condition}", f"{condition}{word}", f"{word} vs {condition}"
+        )
 
 
 def _failure(cursor: Cursor, start: int) -> CountFailures:
-    if point := cursor.point():
-        return CountFailures(point)
+    if condition := cursor.condition():
+        return CountFailures(condition)
     number = _needed(cursor, start)
     if number != 1:
         message = f"f{number} takes a success away for each {number} on Roll20, and for lower faces too in Dice Maiden."
         raise cursor.refuse(message, start, cursor.at, f"f={number}", f"f<={number}")
-    return CountFailures(Point("=", 1))
+    return CountFailures(Condition("=", 1))
 
 
 def _disputed(cursor: Cursor, dice: Dice, word: str, start: int) -> Refusal:
-    """A spelling that well-known rollers read in different ways."""
+    """The refusal of a spelling that well-known rollers read in different ways."""
     number = cursor.integer()
-    point = cursor.point() if number is None else None
-    test = str(point or ("" if number is None else number))
+    if number is None:
+        condition = cursor.condition()
+        test = str(condition or "")
+    else:
+        condition = None
+        test = str(number)
     if word == "r":
         message = "r rerolls again and again on Roll20, but once on Foundry. Write rr to repeat, or ro for once."
-        fixes = [f"rr{test}", f"ro<={number}" if number and number > 1 else f"ro{test}"]
+        once = f"ro<={number}" if number and number > 1 else f"ro{test}"
+        fixes = [f"rr{test}", once]
     elif word in ("e", "ra"):
         message = f"Rollers disagree on what {word} does. Write ! to keep exploding, or xo to explode once."
         if not test or number == dice.faces[-1]:
             fixes = ["!", "xo"]
         else:
-            fixes = [f"!{test.lstrip('=')}", f"xo{point or f'>={number}'}"]
+            fixes = [f"!{test.lstrip('=')}", f"xo{condition or f'>={number}'}"]
     elif word in ("cs", "cf"):
         message = f"{word} counts dice on Foundry, but only highlights them on Roll20. To count, leave out the letters."
-        test = str(point or Point("=", number or (dice.faces[-1] if word == "cs" else 1)))
+        usual_face = dice.faces[-1] if word == "cs" else 1
+        test = str(condition or Condition("=", number or usual_face))
         fixes = [test if word == "cs" else f"f{test}", test, ""]
     elif word == "p":
         message = (
