@@ -12,20 +12,23 @@ from sqlalchemy.exc import SQLAlchemyError
 from pbp import api, config, live, web
 from pbp.accounts.commands import prepare_server
 from pbp.accounts.queries import setup_code
+from pbp.card_kinds import CARD_KINDS
 from pbp.db import engine, pacing, upgrade
 from pbp.http import guards, problems
 from pbp.http.context import wants_json
 from pbp.models import db
+from pbp.posts import cards
 from pbp.web import repeats
 
 STATIC = config.PACKAGE / "static"
 
 
 def create_app(settings: config.Settings | None = None) -> Flask:
-    """Creates or migrates the database first. Any number of processes may do so at once."""
+    """Makes the application, after creating or migrating its database. Any number of processes may do so at once."""
     settings = settings or config.load()
     app = Flask("pbp", template_folder=config.SHIPPED / "templates", static_url_path=f"/static/{_static_version()}")
     app.config.update(PBP=settings, SEND_FILE_MAX_AGE_DEFAULT=timedelta(days=365))
+    cards.install(app, CARD_KINDS)
     engine.connect(app, settings.database_url)
     with app.app_context():
         upgrade.migrate()
@@ -44,19 +47,22 @@ def create_app(settings: config.Settings | None = None) -> Flask:
         guards.limit_rates(app)
     repeats.install(app)
     app.error_handler_spec.clear()
-    app.register_error_handler(Exception, _fail)
+    app.register_error_handler(Exception, _answer_error)
     return app
 
 
 def setup_notice(app: Flask, origin: str) -> str | None:
-    """What to tell whoever started a server that has no admin yet."""
+    """Gives what to tell whoever started a server that has no admin yet."""
     with app.app_context():
         code = setup_code()
+    if not code:
+        return None
     link = f"{app.config['PBP'].public_url or origin}/setup/{code}"
-    return code and f"This server has no admin yet. Open this link to become it; it works once:\n\n    {link}\n"
+    return f"This server has no admin yet. Open this link to become it; it works once:\n\n    {link}\n"
 
 
-def _fail(error: Exception) -> ResponseReturnValue:
+def _answer_error(error: Exception) -> ResponseReturnValue:
+    """Turns any exception into a page or JSON."""
     with suppress(SQLAlchemyError):
         db.session.rollback()
     problem = problems.explain(error)
@@ -70,6 +76,6 @@ def _fail(error: Exception) -> ResponseReturnValue:
 
 
 def _static_version() -> str:
-    """Part of every static address, so that browsers may keep those files for good."""
+    """Gives a hash of the static files. It is part of their addresses, so that browsers may keep them for good."""
     files = sorted(path for path in STATIC.rglob("*") if path.is_file())
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:8]

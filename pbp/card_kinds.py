@@ -1,1 +1,22 @@
 """The kinds of card that a post can carry."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pbp.board.costs import CostKind
+from pbp.cards.calls import CallKind
+from pbp.cards.clues import ClueKind
+from pbp.cards.opposed import OpposedKind
+from pbp.posts.cards import CardKind
+from pbp.turns.initiative import InitiativeKind
+from pbp.turns.stand_ins import StandInKind
+
+CARD_KINDS: Sequence[CardKind[Any]] = (
+    # Before costs, which can end the turn that it looks at.
+    StandInKind(),
+    CostKind(),
+    InitiativeKind(),
+    CallKind(),
+    ClueKind(),
+    OpposedKind(),
+)

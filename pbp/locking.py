@@ -22,7 +22,7 @@ _ADVANCE = (
             (bindparam("invalidates", type_=Boolean), Campaign.clock + 1), else_=Campaign.invalidated_at
         ),
     )
-    .returning(Campaign.clock, Campaign.invalidated_at)
+    .returning(Campaign.clock, Campaign.invalidated_at.label("invalidated_at"))
 )
 
 
@@ -36,13 +36,24 @@ def advance_clock(campaign: Campaign, invalidates: bool = True) -> int:
     rows = fetch(_ADVANCE, {"campaign": campaign.id, "invalidates": invalidates})
     if not rows:
         raise Missing
-    clock, invalidated_at = rows[0]
+    clock = rows[0].clock
+    invalidated_at = rows[0].invalidated_at
     if clock != known + 1 and invalidated_at > known:
         # Somebody wrote since we read, so every check from here on must see the rows afresh.
         db.session.expire_all()
     set_committed_value(campaign, "clock", clock)
     set_committed_value(campaign, "invalidated_at", invalidated_at)
     return int(clock)
+
+
+def is_invalidated(campaign: Campaign, since: int) -> bool:
+    """Whether what was read at the clock `since` may be out of date. The caller holds the lock."""
+    return campaign.invalidated_at > since
+
+
+def invalidate(campaign: Campaign) -> None:
+    """Marks a write that was begun with `invalidates=False` as one that does. The caller holds the lock."""
+    campaign.invalidated_at = campaign.clock
 
 
 @contextmanager
@@ -62,7 +73,7 @@ def writing(reader: Reader, *, even_archived: bool = False, invalidates: bool = 
 
 @contextmanager
 def moderating(reader: Reader) -> Iterator[int]:
-    """As `writing`, for what only a GM may do. Any such write may change whose move it is."""
+    """Opens a transaction as `writing` does, for what only a GM may do. Any such write may change whose move it is."""
     with writing(reader) as clock:
         access.ensure_gm(reader)
         outbox.mark_waits_stale(reader)

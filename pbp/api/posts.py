@@ -7,11 +7,11 @@ from pbp import access
 from pbp.api.schemas import PostSchema, PreviewSchema, listing
 from pbp.http.context import visitor
 from pbp.posts import drafts, history, transcript
-from pbp.posts.commands import edit_post, withdraw_post
+from pbp.posts.commands import edit_post, post_draft, withdraw_post
 from pbp.posts.queries import PostView, load_post
-from pbp.posts.writing import prepare, submission
+from pbp.posts.writing import prepare
 from pbp.posts.writing.preview import Preview, preview
-from pbp.posts.writing.submission import Nonce
+from pbp.posts.writing.submission import Nonce, Submission
 
 routes = Blueprint("Posts", __name__)
 
@@ -61,7 +61,7 @@ class VersionSchema(Schema):
 def look(body: dict[str, Any], scene_id: str) -> Preview:
     """See how a text would be read. Nothing is rolled or stored"""
     reader, scene = access.scene(visitor().id, scene_id)
-    return preview(reader, scene, prepare.prepare_post(reader, scene, submission.Submission(**body)))
+    return preview(reader, prepare.prepare_post(reader, scene, Submission(**body)))
 
 
 @routes.post("/scenes/<id:scene_id>/posts")
@@ -72,7 +72,7 @@ def create(body: dict[str, Any], scene_id: str) -> PostView:
     reader, scene = access.scene(visitor().id, scene_id)
     nonce = Nonce.of(body.pop("nonce"), previewed=body.pop("previewed"))
     origin = drafts.Origin(body.pop("draft_id"), body.pop("draft_version"))
-    return load_post(reader, drafts.post_draft(reader, scene, submission.Submission(**body), nonce, origin), whole=True)
+    return load_post(reader, post_draft(reader, scene, Submission(**body), nonce, origin), whole=True)
 
 
 @routes.get("/scenes/<id:scene_id>/posts")

@@ -1,8 +1,12 @@
 """The shapes of the API's answers."""
 
+from typing import Any
+
 from marshmallow import Schema, fields
 
+from pbp.cards.views import CallCard
 from pbp.http.context import link
+from pbp.posts.queries import PostView
 
 
 class Reasoned(Schema):
@@ -82,6 +86,18 @@ class CallSchema(Schema):
     applied = fields.Boolean()
 
 
+class CardList(fields.List[Any]):
+    """A post's cards of one type."""
+
+    def __init__(self, content_type: type, schema: type[Schema]) -> None:
+        super().__init__(fields.Nested(schema))
+        self.content_type = content_type
+
+    def get_value(self, obj: PostView, *_args: Any, **_kwargs: Any) -> list[Any]:
+        """Picks them out from all of the post's cards."""
+        return [card.content for card in obj.cards if isinstance(card.content, self.content_type)]
+
+
 class ReactionSchema(Schema):
     name = fields.String()
     emoji = fields.String()
@@ -100,7 +116,7 @@ class PostSchema(Schema):
     text = fields.String()
     html = fields.String()
     rolls = fields.List(fields.Nested(RollSchema))
-    calls = fields.List(fields.Nested(CallSchema))
+    calls = CardList(CallCard, CallSchema)
     reactions = fields.List(fields.Nested(ReactionSchema))
     to = fields.String(metadata={"description": "Who can read it, when that is not the whole scene."})
     state = fields.String(metadata={"description": "published, held, returned, withdrawn, hidden or erased"})

@@ -1,14 +1,143 @@
+"""A clue: a passage that opens to each player who passes its roll."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
 from sqlalchemy import select
 
-from pbp.models import Post, Revision, db
+from pbp.access import Reader
+from pbp.cards.asking import (
+    AskingKind,
+    SeenCall,
+    answered_already,
+    asked_token,
+    not_asked,
+    passes,
+    post_of,
+    who_notices,
+)
+from pbp.cards.views import CallCard
+from pbp.characters import sheets
+from pbp.db.session import add
+from pbp.errors import Conflict, Refusal
+from pbp.markup import Passage
+from pbp.models import Answer, Call, Character, Post, Revision, Roll, db
 from pbp.models.audience import only
-from pbp.posts.redaction import document_of
+from pbp.models.kinds import CallType, Secrecy
+from pbp.posts.cards import PostWithCards, ShownCard
+from pbp.posts.publishing import republish
+from pbp.posts.redaction import RedactedPost, document_of, redact
 from pbp.posts.roll_audiences import open_rolls, rolls_read_by
+from pbp.posts.writing.commit import StoredPost
+from pbp.posts.writing.prepare import PreparedPost
+from pbp.rules import Context, rules_for
 
 
-def solve(post: Post, call: str, character: str, member: str) -> None:
-    """Within the caller's transaction: opens a clue to a player who has passed its roll."""
-    known = rolls_read_by(post, document_of(post.latest_id), member)
+class ClueKind(AskingKind[list[Passage]]):
+    """Puts a card under a post for each `[clue=…]` in its text."""
+
+    call_type = CallType.CLUE
+
+    def parse_options(self, reader: Reader) -> dict[str, Any]:
+        """Lets a GM write clues."""
+        return {"clue": partial(_check_condition, reader)} if reader.is_gm else {}
+
+    def prepare(self, reader: Reader, post: PreparedPost) -> list[Passage] | None:
+        """Finds the clues that the writer can read. The parser has checked them."""
+        if not post.document.clues:
+            return None
+        return [passage for passage in post.document.passages if passage.call]
+
+    def store(self, reader: Reader, stored: StoredPost, plan: list[Passage]) -> None:
+        """Stores a call for each clue. One that an edit kept has its call already, and keeps its answers."""
+        system = rules_for(reader.campaign)
+        document = stored.prepared.document
+        open_clues = {clue.call for clue in redact(document, [], None).document.clues}
+        for clue in plan:
+            call = db.session.get(Call, clue.call)
+            if call is None:
+                call = Call(id=clue.call, post_id=stored.post.id, clock=reader.campaign.clock, kind=self.call_type)
+            call.token, call.target = system.split_clue(clue.value, reader.campaign.options)
+            # An open roll at a clue in a private passage would give that passage away.
+            is_open = clue.call in open_clues or document.whisper is not None
+            call.secrecy = None if is_open else Secrecy.SECRET
+            add(call)
+
+    def is_known(self, reader: Reader, call: Call, redacted: RedactedPost) -> bool:
+        """Whoever reads the words around a clue knows that it is there."""
+        return any(clue.call == call.id for clue in redacted.document.clues)
+
+    def ensure_has_attempt(self, call: Call, character: Character) -> None:
+        """Refuses a second attempt by a character or by its player, and any by a non-player character."""
+        answers = db.session.scalars(select(Answer).where(Answer.call_id == call.id)).all()
+        own = next((answer for answer in answers if answer.character_id == character.id), None)
+        if own is None and character.member_id is None:
+            raise not_asked(character)
+        if own and own.roll:
+            raise answered_already(character)
+        if any(answer.roll and answer.member_id == character.member_id for answer in answers):
+            raise Conflict("Each player has one attempt at a clue.")
+
+    def settle(self, reader: Reader, call: Call, answer: Answer, roll: Roll) -> None:
+        """Opens the clue if the roll passes and is not held. A clue that has been read stays open."""
+        post = post_of(call)
+        if roll.held_for is None and answer.member_id and passes(reader, call, roll):
+            _open_clue(post, call, answer.character_id, answer.member_id)
+        republish(reader, post, who_notices(answer, roll))
+
+    def show(self, reader: Reader, posts: Sequence[PostWithCards]) -> Iterator[ShownCard]:
+        """Gives the cards of the clues that the reader knows of, with no query if there are none."""
+        with_clues = [post for post in posts if post.redacted.document.clues]
+        if with_clues:
+            yield from super().show(reader, with_clues)
+
+    def make_card(self, reader: Reader, seen: SeenCall) -> CallCard:
+        """Gives a card with the attempts that were made, then those who may yet try. A player sees only their own."""
+        card = super().make_card(reader, seen)
+        lines = [line for line in card.lines if line.done]
+        characters_done = {line.character.id for line in lines}
+        members_done = {each.answer.member_id for each in seen.answers if each.answer.roll}
+        for character in _characters_offered(reader):
+            if character.member_id not in members_done and character.id not in characters_done:
+                lines.append(self.make_line(reader, seen.call, character, None, answered=False))
+        card.lines = [line for line in lines if reader.is_gm or line.character.member_id == reader.member.id]
+        return card
+
+
+def _characters_offered(reader: Reader) -> Sequence[Character]:
+    """Gives the players' characters that the reader could try a clue with."""
+    is_played = Character.member_id.is_not(None) if reader.is_gm else Character.member_id == reader.member.id
+    characters = select(Character).where(Character.campaign_id == reader.campaign.id, is_played, ~Character.retired)
+    return db.session.scalars(characters.order_by(Character.created_at)).all()
+
+
+def _check_condition(reader: Reader, condition: str) -> str:
+    """Checks a clue's roll and target, and gives the roll. One character who can make it is enough."""
+    system = rules_for(reader.campaign)
+    options = reader.campaign.options
+    token, target = system.split_clue(condition, options)
+    system.check_target(target, sheets.context(reader, None))
+    last_refusal = None
+    for actor in sheets.context(reader, None).others():
+        context = Context(actor, options)
+        try:
+            attempt, *more = system.interpret(asked_token(reader, Call(token=token), context), context)
+        except Refusal as refusal:
+            last_refusal = refusal
+            continue
+        if more or not attempt.roll or attempt.roll.target:
+            raise Refusal("A clue opens to one roll of dice, with one target at the end.")
+        return token
+    if last_refusal:
+        raise Refusal(f"No character can roll {token}. {last_refusal.message}")
+    return token
+
+
+def _open_clue(post: Post, call: Call, character_id: str, member_id: str) -> None:
+    """Lets a member read a clue in every version of its post, and see the rolls that stand in it."""
+    known = rolls_read_by(post, document_of(post.latest_id), member_id)
     for revision in db.session.scalars(select(Revision).where(Revision.post_id == post.id)):
-        revision.document = document_of(revision.id).solved(call, character, member).to_json()
-    open_rolls(post, rolls_read_by(post, document_of(post.latest_id), member) - known, only([member]))
+        revision.document = document_of(revision.id).solved(call.id, character_id, member_id).to_json()
+    gained = rolls_read_by(post, document_of(post.latest_id), member_id) - known
+    open_rolls(post, gained, only([member_id]))

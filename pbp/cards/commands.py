@@ -7,22 +7,25 @@ from sqlalchemy import select
 from pbp import access, text
 from pbp.access import Reader
 from pbp.board import spending
-from pbp.cards.queries import asked_of, contest, damage_done
+from pbp.cards.asking import post_of
+from pbp.cards.calls import CallRequest, tokens_for
+from pbp.cards.opposed import contest, is_damage_applied
 from pbp.characters import sheets
 from pbp.characters.queries import chosen_characters
-from pbp.db.session import add
 from pbp.effects.desk import close_items
 from pbp.effects.log import record
 from pbp.errors import Conflict, Refusal
 from pbp.locking import moderating
-from pbp.models import Answer, Call, Character, Post, Roll, Scene, db
-from pbp.models.kinds import Secrecy
+from pbp.models import Answer, Call, Character, Scene, db
+from pbp.models.kinds import DeskKind, Secrecy
 from pbp.moderation import rulings
 from pbp.posts.commands import submit_post
 from pbp.posts.publishing import republish
 from pbp.posts.writing.submission import Nonce, Submission
 from pbp.rules import rules_for
 
+MAX_TOKEN_LENGTH = 400
+MAX_TARGET_LENGTH = 60
 SECRECIES = {"": "Everyone sees the rolls", "secret": "Each sees only their own", "blind": "Only the GMs see them"}
 
 
@@ -38,74 +41,61 @@ def call_for_roll(
     hidden: bool = False,
     secrecy: str = "",
 ) -> str:
-    """Posts a call, and returns the post's id. A secret call is whispered to those it asks."""
+    """Posts a call, and gives the post's id. A secret call is whispered to those it asks."""
     if secrecy not in SECRECIES:
         raise Refusal("The secrecy must be secret, blind or left out.", field="secrecy")
     asked = chosen_characters(reader, scene, characters)
-    call = _call(reader, asked, token, target, hidden)
-    call.secrecy = secrecy or None
-
-    def lay(post: Post, _rolls: Sequence[Roll]) -> None:
-        call.post_id, call.clock = post.id, reader.campaign.clock
-        add(call)
-        db.session.add_all(Answer(call_id=call.id, character_id=each.id) for each in asked)
-
-    said = words if words.strip() else "A roll, please."
-    terms = (call.token, call.target, hidden, secrecy, *(each.id for each in asked))
-    whispered = tuple(each.id for each in asked if each.member_id) if secrecy else None
-    return submit_post(reader, scene, Submission(said, asks=terms, to=whispered), nonce, then=lay)
+    request = CallRequest(
+        token=_clean_token(token),
+        target=_clean_target(reader, target),
+        character_ids=tuple(character.id for character in asked),
+        hidden=hidden,
+        secrecy=secrecy or None,
+    )
+    addressees = tuple(character.id for character in asked if character.member_id) if secrecy else None
+    words = words if words.strip() else "A roll, please."
+    return submit_post(reader, scene, Submission(words, to=addressees, card=request), nonce)
 
 
 def roll_for_party(
     reader: Reader, scene: Scene, token: str, nonce: Nonce, *, characters: Sequence[str] | None = None, target: str = ""
 ) -> str:
-    """Rolls for the party in secret: a post that only the GMs see, with a sealed roll from each sheet."""
-    asked = chosen_characters(reader, scene, characters)
-    call = _call(reader, asked, token, target, hidden=False)
-    tokens = (f"[[blind {asked_of(reader, call, sheets.context(reader, each))}]]" for each in asked)
-    return submit_post(reader, scene, Submission("\n".join(tokens), rolling=tuple(each.id for each in asked)), nonce)
+    """Posts a blind roll from each character's sheet, which only the GMs see, and gives the post's id."""
+    character_ids = tuple(character.id for character in chosen_characters(reader, scene, characters))
+    request = CallRequest(_clean_token(token), _clean_target(reader, target), character_ids)
+    words = "\n".join(f"[[blind {each}]]" for each in tokens_for(reader, request))
+    return submit_post(reader, scene, Submission(words, rolling=character_ids), nonce)
 
 
 def leave_clue(reader: Reader, scene: Scene, token: str, nonce: Nonce, target: str, clue: str, words: str) -> str:
-    """Writes the post that a GM could have typed."""
+    """Posts a clue as a GM could have typed it, and gives the post's id."""
     access.ensure_gm(reader)
-    token, bar = _token(token), _bar(reader, text.line(target, "target", 60, "Say what the roll must reach."))
+    token = _clean_token(token)
+    to_reach = _clean_target(reader, target)
+    if not to_reach:
+        raise Refusal("Say what the roll must reach.", field="target")
     if not clue.strip():
         raise Refusal("Say what they find.", field="clue")
-    submission = Submission(f"{words.strip()}\n\n[clue={token} vs {bar}]{clue.strip()}[/clue]".lstrip())
-    return submit_post(reader, scene, submission, nonce)
+    passage = f"[clue={token} vs {to_reach}]{clue.strip()}[/clue]"
+    return submit_post(reader, scene, Submission(f"{words.strip()}\n\n{passage}".lstrip()), nonce)
 
 
-def _token(typed: str) -> str:
-    return text.token(text.line(typed, "token", 400, "Say what to roll."))
+def _clean_token(typed: str) -> str:
+    return text.token(text.line(typed, "token", MAX_TOKEN_LENGTH, "Say what to roll."))
 
 
-def _bar(reader: Reader, target: str) -> str | None:
+def _clean_target(reader: Reader, typed: str) -> str | None:
+    target = text.line(typed, "target", MAX_TARGET_LENGTH)
+    if not target:
+        return None
     try:
-        return rules_for(reader.campaign).check_target(target, sheets.context(reader, None)) if target else None
+        return rules_for(reader.campaign).check_target(target, sheets.context(reader, None))
     except Refusal as refusal:
         raise Refusal(refusal.message, field="target") from None
 
 
-def _call(reader: Reader, asked: Sequence[Character], token: str, target: str, hidden: bool) -> Call:
-    system = rules_for(reader.campaign)
-    call = Call(kind="call", token=_token(token), target=_bar(reader, text.line(target, "target", 60)))
-    call.target_open = bool(call.target) and not hidden
-    for character in asked:
-        context = sheets.context(reader, character)
-        try:
-            attempt, *more = system.interpret(asked_of(reader, call, context), context)
-        except Refusal as refusal:
-            raise Refusal(f"{character.name} cannot roll that. {refusal.message}", field="token") from None
-        if more or not attempt.roll or attempt.opposes:
-            raise Refusal("A call is for one roll of dice, with no opponent.", field="token")
-        if hidden and attempt.roll.target:
-            raise Refusal("Everyone would see a target that is in the roll. Put it under “Target”.", field="token")
-    return call
-
-
 def close_call(reader: Reader, call: Call, reason: str = "") -> None:
-    """Takes no more answers. An opposed roll is called off, which voids the attack."""
+    """Stops a call taking answers. An opposed roll is called off, which voids the attack."""
     if call.roll:
         rulings.void(reader, access.roll(reader, call.roll), reason or "Called off.")
         return
@@ -113,12 +103,13 @@ def close_call(reader: Reader, call: Call, reason: str = "") -> None:
         if call.closed:
             raise Conflict("This call is closed already.")
         call.closed = True
-        post = db.session.get_one(Post, call.post_id)
-        close_items(reader, post, "closed the call", ["call"])
+        post = post_of(call)
+        close_items(reader, post, "closed the call", [DeskKind.CALL])
         republish(reader, post)
 
 
 def apply_damage(reader: Reader, call: Call, reason: str = "") -> None:
+    """Takes the damage of an answered attack from its defender."""
     with moderating(reader):
         answer = db.session.scalar(select(Answer).where(Answer.call_id == call.id))
         attack = access.roll(reader, call.roll) if call.roll else None
@@ -127,15 +118,18 @@ def apply_damage(reader: Reader, call: Call, reason: str = "") -> None:
         result = contest(reader, attack, access.roll(reader, answer.roll))
         if not (result and result.damage and result.counter):
             raise Conflict("This did no damage.")
-        if damage_done(call):
+        if is_damage_applied(call):
             raise Conflict("This damage has been applied already.")
-        post, defender = db.session.get_one(Post, call.post_id), db.session.get_one(Character, answer.character_id)
+        post = post_of(call)
         if post.struck:
             raise Conflict("This attack has been struck from the story.")
+
+        defender = db.session.get_one(Character, answer.character_id)
         spending.take(reader, post, attack.seq, defender, result.counter, result.damage, damage=True)
-        close_items(reader, post, "applied the damage", ["contest"], attack.seq)
+        close_items(reader, post, "applied the damage", [DeskKind.CONTEST], attack.seq)
         record(reader, f"took {result.damage} {result.counter} from {call.token}", text.reason(reason), attack)
         republish(reader, post, attack.audience)
 
 
+# What a GM can do to a call, by the names that the pages and the API use.
 CALL_ACTIONS = {"close": close_call, "damage": apply_damage}

@@ -8,6 +8,7 @@ from pbp.access import Reader
 from pbp.characters import sheets
 from pbp.errors import Refusal
 from pbp.models import Character, Revision, Roll, db
+from pbp.posts.writing.consequences import outcome_idea
 from pbp.rules import Attempt, Band, Toggle, rules_for
 
 
@@ -42,17 +43,12 @@ def aids(reader: Reader, roll: Roll) -> RulingAids:
         # The campaign's options may have changed under it.
         with suppress(Refusal):
             attempt = _interpret(reader, roll, roll.result["token"])
-            found.idea = idea(attempt, roll)
+            found.idea = outcome_idea(attempt, roll)
             for toggle in attempt.toggles:
                 with suppress(Refusal):
                     if read(reader, roll, toggle.token).opposes == attempt.opposes:
                         found.toggles.append(toggle)
     return found
-
-
-def idea(attempt: Attempt, roll: Roll) -> str:
-    prompts = attempt.prompts(roll.total)
-    return prompts[roll.seq % len(prompts)] if prompts else ""
 
 
 def _interpret(reader: Reader, roll: Roll, token: str) -> Attempt:

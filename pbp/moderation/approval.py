@@ -6,7 +6,6 @@ from sqlalchemy import select
 
 from pbp import access, text
 from pbp.access import Reader
-from pbp.cards import answers
 from pbp.effects import notices, outbox
 from pbp.effects.desk import close_items
 from pbp.effects.log import record
@@ -16,7 +15,8 @@ from pbp.models import DeskItem, Member, Post, Revision, db, now
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
 from pbp.models.kinds import Review
 from pbp.moderation import desk
-from pbp.posts import audience_limits
+from pbp.posts import audience_limits, cards
+from pbp.posts.cards import PostChange, RollChange
 from pbp.posts.publishing import republish
 from pbp.posts.redaction import all_rolls, document_of, noticing
 
@@ -40,9 +40,10 @@ def approve(reader: Reader, post: Post, reason: str = "", seen: str | None = Non
         post.approved_id, post.review, post.review_note = revision.id, None, ""
         close_items(reader, post, "approved it", ["approval"])
         record(reader, "approved a post", text.reason(reason), post, only([post.member_id]))
+        cards.posts_changed(reader, [post.id], PostChange.APPROVED)
         republish(reader, post, either(noticed, only([post.member_id])))
         for roll in waited:
-            answers.reconsider(reader, roll)
+            cards.roll_changed(reader, roll, RollChange.APPROVED)
         if is_first:
             _bring_attached(reader, post)
 
@@ -62,7 +63,7 @@ def _bring_attached(reader: Reader, parent: Post) -> None:
             outbox.queue_news(reader, post, is_new=True)
         republish(reader, post)
         for roll in waited:
-            answers.reconsider(reader, roll)
+            cards.roll_changed(reader, roll, RollChange.APPROVED)
 
 
 def return_post(reader: Reader, post: Post, reason: str, seen: str | None = None) -> None:

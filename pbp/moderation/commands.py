@@ -6,7 +6,6 @@ from sqlalchemy import and_, func, insert, or_, select, update
 
 from pbp import access, live, text
 from pbp.access import Reader
-from pbp.board import spending
 from pbp.campaigns.queries import MAX_PINS
 from pbp.db.session import fetch
 from pbp.effects import desk
@@ -17,9 +16,10 @@ from pbp.locking import advance_clock, moderating
 from pbp.media import pictures
 from pbp.models import Change, DeskItem, Post, Revision, Scene, db
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
-from pbp.models.base import Json
 from pbp.models.kinds import DeskKind, Review
-from pbp.posts import roll_audiences, threads
+from pbp.models.ledger import RollResult
+from pbp.posts import cards, roll_audiences, threads
+from pbp.posts.cards import PostChange
 from pbp.posts.publishing import republish
 from pbp.posts.redaction import NOTHING, all_rolls, document_of, readership
 
@@ -35,6 +35,7 @@ def hide_post(reader: Reader, post: Post, reason: str) -> None:
         post.hidden_reason = text.reason(reason, required=True)
         close_items(reader, post, "hid the post")
         record(reader, "hid a post", post.hidden_reason, post)
+        cards.posts_changed(reader, [post.id], PostChange.HIDDEN)
         republish(reader, post)
 
 
@@ -46,6 +47,7 @@ def restore_post(reader: Reader, post: Post, reason: str = "") -> None:
         if post.review == Review.HELD:
             desk.put(reader, post, DeskKind.APPROVAL)
         record(reader, "restored a post", text.reason(reason), post)
+        cards.posts_changed(reader, [post.id], PostChange.RESTORED)
         republish(reader, post)
 
 
@@ -76,14 +78,19 @@ def erase_post(reader: Reader, post: Post, reason: str) -> None:
             roll.results = [_wordless(result) for result in roll.results]
         close_items(reader, post, "erased the post")
         record(reader, "erased a post", reason, post)
+        cards.posts_changed(reader, [post.id], PostChange.ERASED)
         republish(reader, post)
 
 
-def _wordless(result: Json) -> Json:
-    """A roll's result without the labels and reasons that its author typed."""
-    bare = {name: value for name, value in result.items() if name not in ("summary", "parts")}
-    terms = [term | {"label": None} for term in result["terms"]]
-    return bare | {"reading": result["expression"], "token": result["expression"], "terms": terms}
+def _wordless(result: RollResult) -> RollResult:
+    """Gives a roll's result without the labels and reasons that its author typed."""
+    bare = result.copy()
+    bare.pop("summary", None)
+    bare.pop("parts", None)
+    bare["reading"] = result["expression"]
+    bare["token"] = result["expression"]
+    bare["terms"] = [term | {"label": None} for term in result["terms"]]
+    return bare
 
 
 def strike_posts(
@@ -102,11 +109,10 @@ def strike_posts(
         posts = _few(list(db.session.scalars(chosen.where(Post.struck != struck).limit(MAX_AT_ONCE + 1))))
         if not posts:
             raise Conflict("That has been struck already." if struck else "That is not struck.")
-        if not struck:
-            spending.take_again(reader, posts)
-        elif undo:
-            spending.refund_posts(reader, posts)
         readers = _mark(reader, posts, struck=struck)
+        cards.posts_changed(reader, posts, PostChange.STRUCK if struck else PostChange.PUT_BACK)
+        if struck and undo:
+            cards.posts_changed(reader, posts, PostChange.UNDONE)
         act = "struck {} from the story" if struck else "put {} back in the story"
         if through is post:
             record(reader, act.format("a post"), text.reason(reason), post)
@@ -162,6 +168,7 @@ def move_post(
             raise Conflict(f"That would give the other scene more than {MAX_PINS} pins. Unpin one first.")
         for each in sorted(thread, key=lambda each: each.position):
             _move_one(reader, each, to, widen)
+        cards.posts_changed(reader, ids, PostChange.MOVED)
         # An attached post is a part of the one that it is shown with. A secret reply must not show in the log.
         open_replies = [each for each in thread if each is not post and not each.attached]
         is_thread = any(both(each.audience, post.audience) == post.audience for each in open_replies)

@@ -1,10 +1,8 @@
-"""What a GM can do about a roll. Each deed is a new entry; none changes an old one."""
+"""What a GM can do about a roll: void it, amend it, or narrate its outcome. No ledger entry is ever changed."""
 
 from pbp import access, proof, text
 from pbp.access import Reader
-from pbp.board import spending
 from pbp.campaigns.roster import Roster
-from pbp.cards import answers
 from pbp.effects.desk import close_items
 from pbp.effects.log import record
 from pbp.errors import Conflict, Refusal
@@ -14,28 +12,33 @@ from pbp.locking import moderating
 from pbp.models import Post, Roll, db, now
 from pbp.models.audience import both
 from pbp.models.kinds import Secrecy
+from pbp.models.ledger import EntryKind
 from pbp.moderation import amendments
-from pbp.posts import audience_limits
+from pbp.posts import audience_limits, cards
+from pbp.posts.cards import RollChange
 from pbp.posts.commands import submit_post
 from pbp.posts.publishing import republish
-from pbp.posts.writing import submission
-from pbp.posts.writing.submission import Submission
+from pbp.posts.writing.submission import Nonce, Submission
 
 MAX_AMENDMENTS = 20
 
 
 def void(reader: Reader, roll: Roll, reason: str) -> None:
+    """Voids a roll for good. It stays in the story, crossed out."""
     with moderating(reader):
         _ensure_stands(roll)
-        roll.void_reason = text.reason(reason, required=True)
-        LedgerWriter(roll.campaign_id).append("void", roll=roll.seq, member=reader.member.id, reason=roll.void_reason)
-        spending.undo_roll(reader, roll)
-        answers.call_off(reader, roll)
-        _ruled(reader, roll, "voided", roll.void_reason)
+        reason = text.reason(reason, required=True)
+        roll.void_reason = reason
+        LedgerWriter(roll.campaign_id).append(EntryKind.VOID, roll=roll.seq, member=reader.member.id, reason=reason)
+        cards.roll_changed(reader, roll, RollChange.VOIDED)
+        _publish_ruling(reader, roll, "voided", reason)
 
 
 def amend(reader: Reader, roll: Roll, token: str, reason: str, seen: int | None = None) -> None:
-    """Reads the roll anew with the dice that it has. `seen` is how many results it had when the GM looked."""
+    """Reads a roll anew as another token, with the dice that it has.
+
+    `seen` is how many results it had when the GM looked.
+    """
     with moderating(reader):
         _ensure_stands(roll)
         if roll.secrecy == Secrecy.OPPOSED:
@@ -44,22 +47,29 @@ def amend(reader: Reader, roll: Roll, token: str, reason: str, seen: int | None 
             raise Conflict(f"{roll.result.get('by', 'A GM')} has just amended this roll. Look at it again first.")
         if len(roll.results) > MAX_AMENDMENTS:
             raise Conflict(f"This roll has been amended {MAX_AMENDMENTS} times, which is the limit.")
-        reason, amended = text.reason(reason, required=True), amendments.read(reader, roll, token)
+        reason = text.reason(reason, required=True)
+        attempt = amendments.read(reader, roll, token)
 
-        ledger, original = LedgerWriter(roll.campaign_id), rolls.statement(roll, rolls.entry(roll))
+        ledger = LedgerWriter(roll.campaign_id)
+        original = rolls.statement(roll, rolls.entry(roll))
         signature = ledger.signer.sign(original.amendment(len(roll.results)))
-        faces = proof.amended_faces([result["draws"] for result in roll.results], signature)
-        result = results.evaluate(amended, faces)
-        ledger.append_result("amend", signature, result, roll=roll.seq, member=reader.member.id, reason=reason)
-        ruling = {"token": text.token(token), "by": reader.member.name, "reason": reason, "at": now().isoformat()}
-        roll.results = [*roll.results, result | ruling]
-        spending.reprice(reader, roll, amended.spends)
-        roll.expression, roll.total = result["expression"], result["total"]
-        _ruled(reader, roll, "amended", reason)
+        faces = proof.amended_faces([earlier["draws"] for earlier in roll.results], signature)
+        result = results.evaluate(attempt, faces)
+        ledger.append_result(EntryKind.AMEND, signature, result, roll=roll.seq, member=reader.member.id, reason=reason)
+
+        result["token"] = text.token(token)
+        result["by"] = reader.member.name
+        result["reason"] = reason
+        result["at"] = now().isoformat()
+        roll.results = [*roll.results, result]
+        roll.expression = result["expression"]
+        roll.total = result["total"]
+        cards.roll_changed(reader, roll, RollChange.AMENDED)
+        _publish_ruling(reader, roll, "amended", reason)
 
 
-def narrate(reader: Reader, subject: Post | Roll, words: str, nonce: submission.Nonce, asker: str | None = None) -> str:
-    """Attaches the GM's outcome to a post, and returns its id.
+def narrate(reader: Reader, subject: Post | Roll, words: str, nonce: Nonce, asker: str | None = None) -> str:
+    """Attaches the GM's outcome to a post, and gives its id.
 
     The outcome of a private roll is for those who can see that roll, and whoever rolled it. `asker` is a member who
     asked for a ruling, and reads the outcome in any case.
@@ -87,9 +97,9 @@ def _ensure_stands(roll: Roll) -> None:
         raise Conflict(f"This roll has been voided, which is final: {roll.void_reason}")
 
 
-def _ruled(reader: Reader, roll: Roll, deed: str, reason: str) -> None:
+def _publish_ruling(reader: Reader, roll: Roll, verb: str, reason: str) -> None:
+    """Logs a ruling, takes the roll off the desk, and tells those who can see it."""
     post = db.session.get_one(Post, roll.post_id)
-    close_items(reader, post, f"{deed} the roll", roll=roll.seq)
-    record(reader, f"{deed} a roll", reason, roll)
-    answers.reconsider(reader, roll)
+    close_items(reader, post, f"{verb} the roll", roll=roll.seq)
+    record(reader, f"{verb} a roll", reason, roll)
     republish(reader, post, both(roll.audience, access.scene_audience(roll.scene_id, roll.position)))

@@ -16,7 +16,7 @@ from pbp.models import Note, db
 from pbp.models.audience import GMS
 from pbp.notes.queries import NoteView, read_note
 from pbp.posts.pictures import ensure_usable
-from pbp.posts.writing import prepare
+from pbp.posts.writing.addressing import addressable_names
 
 MAX_NOTES = 300
 
@@ -113,7 +113,7 @@ def _fill(
         access.ensure_gm(reader)
     title = text.line(title, "title", 120, "Give the note a title.")
     try:
-        cast = partial(prepare.addressable_names, reader)
+        cast = partial(addressable_names, reader)
         document = markup.parse(text.unix(words, "text"), author=reader.member.id, cast=cast, earlier=earlier)
         ensure_usable(reader, document, earlier)
     except Refusal as refusal:

@@ -8,15 +8,12 @@ from sqlalchemy.exc import IntegrityError
 from pbp import access, markup, text
 from pbp.access import Reader
 from pbp.db.session import add, transaction
-from pbp.errors import Conflict, Problem, Refusal
+from pbp.errors import Conflict, Refusal
 from pbp.models import PostedDraft, SavedDraft, Scene, db, new_id
 from pbp.posts import draft_lookup
-from pbp.posts.commands import submit_post
-from pbp.posts.writing import submission
-from pbp.posts.writing.submission import Submission
 
 # A draft that is too long to post must be kept until it has been cut.
-LONGEST = 2 * markup.MAX_LENGTH
+MAX_LENGTH = 2 * markup.MAX_LENGTH
 STALE = "This draft has changed on another device."
 POSTED = "This draft has been posted already, so nothing was posted now."
 
@@ -62,14 +59,15 @@ def save_draft(
 
     With no `draft_id`, the words go on with the saved draft, or begin a new one if that has been posted.
     """
-    _ensure_ids(draft_id, character, reply_to, answers)
-    words = text.prose(words, "text", LONGEST)
+    ensure_ids(draft_id, character, reply_to, answers)
+    words = text.prose(words, "text", MAX_LENGTH)
     old = draft_lookup.load_draft(reader, scene, thread)
     if old.version != version:
         raise Conflict(STALE, code="stale")
     old_post = draft_lookup.find_posted(reader, scene, old.draft_id)
     if not draft_id:
-        draft_id = old.draft_id if old.draft_id and not old_post else new_id()
+        goes_on = old.draft_id and not old_post
+        draft_id = old.draft_id if goes_on else new_id()
     key = {"scene_id": scene.id, "member_id": reader.member.id, "thread": thread}
     values = {
         "version": version + 1,
@@ -99,21 +97,11 @@ def save_draft(
         raise Conflict(STALE, code="stale") from None
 
 
-def post_draft(reader: Reader, scene: Scene, submission: Submission, nonce: submission.Nonce, origin: Origin) -> str:
-    """Posts a text and uses up the draft that it grew from. Refuses a draft that has been posted."""
-    _ensure_ids(origin.id, origin.thread)
-    try:
-        return submit_post(
-            reader, scene, submission, nonce, check=lambda: _spend(reader, scene, origin, submission.text, nonce.value)
-        )
-    except Problem:
-        # The first post may be the very cause, as when it has answered the call or spent the mana.
-        _ensure_unposted(reader, scene, origin.id)
-        raise
+def mark_posted(reader: Reader, scene: Scene, origin: Origin, words: str, nonce: str) -> None:
+    """Marks a draft as posted, and refuses one that has been. Runs under the campaign's lock.
 
-
-def _spend(reader: Reader, scene: Scene, origin: Origin, words: str, nonce: str) -> None:
-    """Marks the draft as posted, under the campaign's lock. That takes one statement unless devices disagree."""
+    That takes one statement unless devices disagree.
+    """
     given = {
         "scene": scene.id,
         "member": reader.member.id,
@@ -126,20 +114,23 @@ def _spend(reader: Reader, scene: Scene, origin: Origin, words: str, nonce: str)
         if origin.version is not None:
             connection.execute(_BLANK_BY_THREAD, given | {"under": origin.thread})
     elif not connection.execute(_BLANK_IF_UNPOSTED, given | {"draft": origin.id}).rowcount:
-        _ensure_unposted(reader, scene, origin.id)
+        ensure_unposted(reader, scene, origin.id)
         _record(reader, origin.id, nonce)
 
 
 def _record(reader: Reader, draft_id: str, nonce: str) -> None:
+    """Remembers that a draft was posted, where its own row no longer can."""
     if db.session.get(PostedDraft, (reader.member.id, draft_id)) is None:
         add(PostedDraft(member_id=reader.member.id, draft_id=draft_id, nonce=nonce))
 
 
-def _ensure_unposted(reader: Reader, scene: Scene, draft_id: str) -> None:
+def ensure_unposted(reader: Reader, scene: Scene, draft_id: str) -> None:
+    """Refuses a draft that has been posted."""
     if first := draft_lookup.find_posted(reader, scene, draft_id):
         raise Conflict(POSTED, code="posted", post=first.post_id)
 
 
-def _ensure_ids(*ids: str) -> None:
+def ensure_ids(*ids: str) -> None:
+    """Refuses any of these that is neither empty nor shaped like an id."""
     if not all(access.ID.fullmatch(each) for each in ids if each):
         raise Refusal("That is not the id of a draft, a character, a post or a call.")

@@ -11,26 +11,34 @@ from pbp.posts.redaction import all_rolls, document_of
 
 
 def republish(reader: Reader, post: Post, noticed_by: Audience = EVERYONE) -> None:
-    """Call after changing anything about a post or its rolls."""
+    """Brings a post's stored view and search entry up to date, and tells open pages. Call it after any change."""
     db.session.flush()
-    before = post.audience
+    old_audience = post.audience
     document = document_of(post.approved_id or post.latest_id)
     rendering.store_common_view(post, document, all_rolls(post))
-    _queue_for_changed_post(reader, post, document)
     search_index.refresh(post)
-    readers = both(either(before, post.audience), access.scene_audience(post.scene_id, post.position))
-    live.announce(reader, post.scene_id, post.id, both(readers, noticed_by))
+    is_news = post.review == Review.HELD or "@" in document.source
+    outbox.queue_news(reader, post if is_news else None, waits=post.has_cards or reader.campaign.has_waits)
+    _announce(reader, post, both(either(old_audience, post.audience), noticed_by))
 
 
-def queue_for_new_post(reader: Reader, scene: Scene, post: Post, document: markup.Document) -> None:
-    """Leaves the background its work on a new post. One that concerns nobody in particular leaves none."""
+def announce_change(reader: Reader, post: Post, noticed_by: Audience) -> None:
+    """Tells open pages of a change to a post's cards, which leaves its words, rolls and readers as they were."""
+    _announce(reader, post, both(post.audience, noticed_by))
+
+
+def _announce(reader: Reader, post: Post, audience: Audience) -> None:
+    in_scene = access.scene_audience(post.scene_id, post.position)
+    live.announce(reader, post.scene_id, post.id, both(audience, in_scene))
+
+
+def queue_for_new_post(reader: Reader, scene: Scene, post: Post, document: markup.Document, answers: bool) -> None:
+    """Leaves the background its work on a new post. One that concerns nobody in particular leaves none.
+
+    `answers` says whether it answers a card.
+    """
     is_private = post.audience_limit != EVERYONE or document.whisper is not None
     is_addressed = post.reply_to or is_private or "@" in document.source
     is_news = is_addressed or post.review or reader.campaign.followed
-    may_move_play = bool(scene.round_id) or post.has_cards or reader.campaign.has_waits
+    may_move_play = answers or bool(scene.round_id) or post.has_cards or reader.campaign.has_waits
     outbox.queue_news(reader, post if is_news else None, is_new=True, waits=may_move_play)
-
-
-def _queue_for_changed_post(reader: Reader, post: Post, document: markup.Document) -> None:
-    is_news = post.review == Review.HELD or "@" in document.source
-    outbox.queue_news(reader, post if is_news else None, waits=post.has_cards or reader.campaign.has_waits)

@@ -1,8 +1,9 @@
 """Loading posts as one reader may see them. Every page, update and API answer that shows a post gets it here."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import MISSING, dataclass, field, fields
 from datetime import datetime
+from operator import itemgetter
 from typing import Any, cast
 
 from sqlalchemy import Boolean, Select, SQLColumnExpression, and_, bindparam, case, func, or_, select
@@ -11,20 +12,21 @@ from sqlalchemy.orm import aliased
 from pbp import markup
 from pbp.access import Reader, in_audience, visible
 from pbp.campaigns.roster import Roster
-from pbp.cards.views import CallCard, cards
 from pbp.db.session import AnyRow, fetch
 from pbp.errors import Missing
 from pbp.models import Character, Member, Post, Revision, Roll
-from pbp.posts import rendering
+from pbp.models.posts import is_taken_down
+from pbp.posts import cards, rendering
+from pbp.posts.cards import PostWithCards, ShownCard
 from pbp.posts.labels import Labeller
 from pbp.posts.reactions import ReactionGroup, group_reactions
-from pbp.posts.redaction import NOTHING, PostRolls, redact_for, rolls_of_posts
-
-_LOAD_COLUMNS = 8
+from pbp.posts.redaction import RedactedPost, redact_post, rolls_of_posts
 
 
 @dataclass(slots=True)
 class PostView:
+    """A post as one reader sees it. Each field with no default is the column of that name in `select_posts`."""
+
     id: str
     scene_id: str
     position: int
@@ -59,53 +61,64 @@ class PostView:
     text: str = ""
     # Who can read it, when that is not the whole scene.
     to: str = ""
-    rolls: list[Roll] = field(default_factory=list)
-    calls: Sequence[CallCard] = ()
+    rolls: Sequence[Roll] = ()
+    cards: Sequence[ShownCard] = ()
     reactions: Sequence[ReactionGroup] = ()
     # For a hit of a search.
     snippet: str = ""
-    # The values of the fields above, when the database gave all of them.
-    row: tuple[Any, ...] | None = None
+    # The values of its columns, when they are all that it has. Its HTML can then be cached under them.
+    row: tuple[Any, ...] | None = field(default=None, repr=False)
 
     @property
     def state(self) -> str:
-        if self.erased or self.withdrawn:
-            return "erased" if self.erased else "withdrawn"
-        return "hidden" if self.hidden_reason is not None else self.review or "published"
+        """One of published, held, returned, withdrawn, hidden and erased."""
+        if self.erased:
+            return "erased"
+        if self.withdrawn:
+            return "withdrawn"
+        if self.hidden_reason is not None:
+            return "hidden"
+        return self.review or "published"
 
     @property
     def unusual(self) -> bool:
-        marked = self.edited or self.struck or self.pinned or self.locked or self.to or self.calls
-        return bool(marked or self.review or self.withdrawn or self.erased or self.hidden_reason)
+        """Whether a page must show more of it than a speaker and words."""
+        is_marked = self.edited or self.struck or self.pinned or self.locked or self.to or self.cards
+        return bool(is_marked or self.state != "published")
 
     @property
     def note(self) -> str | None:
+        """Why a GM hid or returned it."""
         return self.hidden_reason or self.review_note or None
 
     @property
     def flags(self) -> list[str]:
+        """The names of the marks that it has."""
         return [flag for flag in ("ooc", "attached", "edited", "struck", "locked", "pinned") if getattr(self, flag)]
 
 
+_VIEW_COLUMNS = [each.name for each in fields(PostView) if each.default is MISSING]
+
+
 def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tuple[Any, ...]]:
-    """The posts that the reader can see, with the columns that `load` needs."""
+    """Selects the posts that the reader can see, with the columns that `load_posts` needs."""
     parent = aliased(Post)
-    knows = or_(bindparam("gm", type_=Boolean), Post.member_id == bindparam("member"))
+    reads_held_words = or_(bindparam("gm", type_=Boolean), Post.member_id == bindparam("member"))
     on_demand = or_(bindparam("whole", type_=Boolean), in_audience(Post.insiders))
     # Not EXISTS, which PostgreSQL may answer by hashing every roll on the server.
-    any_roll = select(func.count()).where(Roll.post_id == Post.id)
-    revision_id = case((on_demand, case((knows, Post.latest_id), else_=Post.approved_id)))
+    roll_count = select(func.count()).where(Roll.post_id == Post.id)
+    revision_id = case((on_demand, case((reads_held_words, Post.latest_id), else_=Post.approved_id)))
     return (
         select(
             Post.id,
             Post.scene_id,
             Post.position,
             Post.member_id,
-            Member.name,
-            Member.role,
+            Member.name.label("author"),
+            Member.role.label("author_role"),
             Post.character_id,
             Character.portrait_id,
-            Character.member_id != Post.member_id,
+            (Character.member_id != Post.member_id).label("stand_in"),
             Post.speaker,
             Post.narration,
             Post.attached,
@@ -116,21 +129,21 @@ def select_posts(scene_id: SQLColumnExpression[Any] | None = None) -> Select[*tu
             Post.hidden_reason,
             Post.struck,
             Post.locked,
-            Post.pinned_at.is_not(None),
-            case((knows, Post.review)),
-            case((knows, Post.review_note)),
-            in_audience(Post.edited_for),
-            in_audience(Post.gm_edited_for),
-            parent.id,
-            parent.speaker,
-            parent.excerpt,
-            Post.has_cards,
+            Post.pinned_at.is_not(None).label("pinned"),
+            case((reads_held_words, Post.review)).label("review"),
+            case((reads_held_words, Post.review_note)).label("review_note"),
+            in_audience(Post.edited_for).label("edited"),
+            in_audience(Post.gm_edited_for).label("gm_edited"),
+            parent.id.label("reply_to"),
+            parent.speaker.label("parent_speaker"),
+            parent.excerpt.label("parent_excerpt"),
+            Post.has_cards.label("has_cards"),
             Post.html,
-            # The columns above are a `PostView`'s fields, and these are for `load`.
             Post.reactions,
+            # The rest are for a post that is rendered on demand.
             Revision.document,
             in_audience(Post.insiders).label("is_insider"),
-            case((on_demand, any_roll.scalar_subquery())).label("roll_count"),
+            case((on_demand, roll_count.scalar_subquery())).label("roll_count"),
             Post.audience_limit.label("audience_limit"),
             Post.addressees,
             Post.limit_label.label("limit_label"),
@@ -153,28 +166,36 @@ def load_posts(
 ) -> list[PostView]:
     """Runs a statement that was built on `select_posts`. With `whole`, each view has its text and rolls too."""
     rows = fetch(statement, reader.bound(whole=whole, **values))
-    views, private, rolled = [], [], []
+    if not rows:
+        return []
+    # Finding the columns once for the page is many times quicker than finding them in each row.
+    names = rows[0]._fields
+    get_view_columns = itemgetter(*map(names.index, _VIEW_COLUMNS))
+    get_extras = itemgetter(names.index("reactions"), names.index("document"))
+
+    views = []
+    on_demand = []
     for row in rows:
-        shown = row[:-_LOAD_COLUMNS]
-        reactions, document = row[-_LOAD_COLUMNS : -_LOAD_COLUMNS + 2]
-        view = PostView(*shown)
-        view.row = None if reactions or document else shown
-        views.append(view)
-        if reactions and view.state not in ("withdrawn", "erased", "hidden"):
+        columns = tuple(row)
+        view_columns = get_view_columns(columns)
+        reactions, document = get_extras(columns)
+        view = PostView(*view_columns)
+        if reactions and not is_taken_down(cast(Post, view)):
             view.reactions = group_reactions(reader, reactions)
         if document:
-            private.append((view, row))
-            if row.roll_count:
-                rolled.append(view.id)
-    if private:
-        _render_on_demand(reader, private, rolls_of_posts(reader, rolled), roster or Roster(reader.campaign.id))
+            on_demand.append((view, row))
+        if not reactions and not document:
+            view.row = view_columns
+        views.append(view)
+    if on_demand:
+        _render_on_demand(reader, on_demand, roster or Roster(reader.campaign.id))
     return views
 
 
-def _render_on_demand(
-    reader: Reader, posts: list[tuple[PostView, AnyRow]], dice: Mapping[str, PostRolls], roster: Roster
-) -> None:
-    redacted_posts = []
+def _render_on_demand(reader: Reader, posts: list[tuple[PostView, AnyRow]], roster: Roster) -> None:
+    """Fills in the views that differ from the stored common one, by taking each post through the filter."""
+    rolls = rolls_of_posts(reader, [view.id for view, row in posts if row.roll_count])
+    redacted_posts: dict[str, RedactedPost] = {}
     for view, row in posts:
         document = markup.Document.from_json(row.document)
         labeller = Labeller.for_post(roster, cast(Post, row))
@@ -182,21 +203,28 @@ def _render_on_demand(
         if view.to and view.erased:
             # Its readers may each have known a different secret, and not know of each other.
             view.to = "Private"
-        wordless = view.withdrawn or (view.hidden_reason is not None and not reader.is_gm)
-        redacted = redact_for(reader, NOTHING if wordless else document, dice[view.id])
+        redacted = redact_post(reader, cast(Post, view), document, rolls[view.id])
         redacted.document = labeller.passages(redacted.document)
-        redacted_posts.append(redacted)
-    cited = rendering.cited_rolls(reader, set().union(*map(rendering.citations, redacted_posts)))
-    for (view, row), redacted in zip(posts, redacted_posts, strict=True):
-        view.text, view.rolls = redacted.document.source, redacted.rolls
+        view.text = redacted.document.source
+        view.rolls = redacted.rolls
+        redacted_posts[view.id] = redacted
+
+    citations = set().union(*map(rendering.citations, redacted_posts.values()))
+    cited = rendering.cited_rolls(reader, citations)
+    for view, row in posts:
         if row.is_insider:
-            view.html = rendering.render(redacted, view.speaker, cited)
-    if asking := {
-        view.id: redacted for (view, *_), redacted in zip(posts, redacted_posts, strict=True) if view.has_cards
-    }:
-        found = cards(reader, asking, {view.id for view, _ in posts if view.struck})
-        for view, *_ in posts:
-            view.calls = found[view.id]
+            view.html = rendering.render(redacted_posts[view.id], view.speaker, cited)
+    _add_cards(reader, {view.id: view for view, _ in posts if view.has_cards}, redacted_posts)
+
+
+def _add_cards(reader: Reader, views: dict[str, PostView], redacted_posts: dict[str, RedactedPost]) -> None:
+    if not views:
+        return
+    posts = [PostWithCards(view.id, redacted_posts[view.id], view.struck) for view in views.values()]
+    for kind in cards.kinds():
+        for card in kind.show(reader, posts):
+            view = views[card.post_id]
+            view.cards = [*view.cards, card]
 
 
 _ONE = select_posts().where(Post.id == bindparam("id"))
@@ -204,10 +232,15 @@ _SOME = select_posts().where(Post.id.in_(bindparam("ids", expanding=True))).orde
 
 
 def load_post(reader: Reader, post_id: str, whole: bool = False) -> PostView:
-    for view in load_posts(reader, _ONE, whole, id=post_id):
-        return view
-    raise Missing
+    """Gives one post as the reader sees it."""
+    views = load_posts(reader, _ONE, whole, id=post_id)
+    if not views:
+        raise Missing
+    return views[0]
 
 
 def load_posts_by_id(reader: Reader, post_ids: list[str], whole: bool = False) -> dict[str, PostView]:
-    return {view.id: view for view in load_posts(reader, _SOME, whole, ids=post_ids)} if post_ids else {}
+    """Gives those of these posts that the reader can see, by id and in the order of the story."""
+    if not post_ids:
+        return {}
+    return {view.id: view for view in load_posts(reader, _SOME, whole, ids=post_ids)}

@@ -61,6 +61,12 @@ def redact_for(reader: Reader, document: markup.Document, dice: PostRolls) -> Re
     return redact(document, dice, reader.member.id, reader.is_gm)
 
 
+def redact_post(reader: Reader, post: Post, document: markup.Document, dice: PostRolls) -> RedactedPost:
+    """Gives what a reader sees of a post as it stands. One that was withdrawn, or is hidden from them, has no words."""
+    is_wordless = post.withdrawn or (post.hidden_reason is not None and not reader.is_gm)
+    return redact_for(reader, NOTHING if is_wordless else document, dice)
+
+
 def redact_as(member: str | None, document: markup.Document, rolls: Sequence[Roll]) -> RedactedPost:
     """For a writer who must know who will notice a change."""
     return redact(document, [(roll, includes(roll.audience, member)) for roll in rolls], member)

@@ -1,14 +1,13 @@
 """Keeping a post's rolls as private as its words. All run in the caller's transaction."""
 
-from collections.abc import Sequence
-
 from sqlalchemy import or_, select
 
 from pbp import access, markup
 from pbp.access import Reader
-from pbp.models import Call, Post, Roll, Scene, db
+from pbp.models import Post, Roll, Scene, db
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, includes
 from pbp.models.kinds import Secrecy
+from pbp.posts import cards
 from pbp.posts.publishing import republish
 from pbp.posts.redaction import all_rolls, redact
 
@@ -43,8 +42,8 @@ def attach_to_post(roll: Roll, post: Post) -> None:
         roll.audience = both(roll.audience, post.audience_limit)
         if roll.held_for is not None:
             roll.held_for = both(roll.held_for, post.audience_limit)
-        for call in _calls_of_attack(roll):
-            call.audience = both(call.audience or EVERYONE, post.audience_limit)
+        for pending in cards.pending_audiences(roll):
+            pending.audience = both(pending.audience or EVERYONE, post.audience_limit)
     roll.scene_id = post.scene_id
     roll.position = post.position
 
@@ -66,13 +65,8 @@ def open_rolls(post: Post, numbers: set[int], to: Audience) -> None:
             if to == EVERYONE:
                 bring_along(roll, post)
         elif roll.secrecy == Secrecy.OPPOSED:
-            for call in _calls_of_attack(roll):
-                call.audience = either(call.audience or GMS, to)
-
-
-def _calls_of_attack(roll: Roll) -> Sequence[Call]:
-    """An attack is sealed until it is answered, and then opens to its call's audience."""
-    return db.session.scalars(select(Call).where(Call.post_id == roll.post_id, Call.roll == roll.seq)).all()
+            for pending in cards.pending_audiences(roll):
+                pending.audience = either(pending.audience or GMS, to)
 
 
 def widen(roll: Roll, to: Audience) -> None:

@@ -1,6 +1,7 @@
 """Naming who must act, skipping or acting for them, and setting the pace and one's own absence."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
@@ -18,10 +19,10 @@ from pbp.models.audience import EVERYONE
 from pbp.models.kinds import WaitKind
 from pbp.models.waits import LEVELS
 from pbp.posts.commands import submit_post
-from pbp.posts.writing import submission
-from pbp.posts.writing.submission import Submission
+from pbp.posts.writing.submission import Nonce, Submission
 from pbp.turns import deadlines
-from pbp.turns.queries import WaitView, campaign_pace, is_settled, wait_progress
+from pbp.turns.queries import WaitView, campaign_pace, is_settled
+from pbp.turns.stand_ins import StandInRequest
 
 MAX_HOURS = 24 * 90
 LONGEST_ABSENCE = timedelta(days=366)
@@ -95,23 +96,15 @@ def skip_wait(reader: Reader, wait_id: str, *, if_open: bool = False) -> None:
             notices.tell(table.awaited(wait), "skipped", wait)
 
 
-def act_for(reader: Reader, line: WaitView, submission: Submission, nonce: submission.Nonce, seen: str = "") -> str:
+def act_for(reader: Reader, line: WaitView, submission: Submission, nonce: Nonce, seen: str = "") -> str:
     """A GM posts in somebody's place, which ends the wait for them.
 
     `seen` is the version of the wait's progress that the GM's page showed.
     """
     access.ensure_gm(reader)
-
-    def ensure_nothing_new() -> None:
-        progress = wait_progress(reader, line.id)
-        if progress.version in ("", seen):
-            return
-        if progress.post_id and progress.post_id not in seen:
-            raise Conflict(f"{line.name} has posted meanwhile, so your words were not posted.", code="overtaken")
-        raise Conflict(f"The scene no longer waits for {line.name}, so your words were not posted.", code="overtaken")
-
     scene = access.scene_in(reader, line.scene_id)
-    post_id = submit_post(reader, scene, submission, nonce, check=ensure_nothing_new)
+    request = StandInRequest(line.id, line.name, seen)
+    post_id = submit_post(reader, scene, replace(submission, card=request), nonce)
     # A post as their character may have ended it already.
     skip_wait(reader, line.id, if_open=True)
     return post_id

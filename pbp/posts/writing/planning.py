@@ -1,52 +1,66 @@
-"""What a post's tokens will do, by the campaign's rules and the characters' sheets."""
+"""Working out what a post's tokens will roll, by the campaign's rules and the characters' sheets."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pbp import dice, markup
-from pbp.access import Reader, scene_audience
+from pbp.access import Reader
 from pbp.characters import sheets
 from pbp.errors import Refusal
-from pbp.models import Character, db
-from pbp.models.audience import Audience, both, includes, only
+from pbp.models import Character
+from pbp.models.audience import EVERYONE, GMS, Audience, both, only
+from pbp.models.kinds import Secrecy
+from pbp.posts import cards
 from pbp.rules import Attempt, Context, rules_for
 
 
 @dataclass(frozen=True)
 class PlannedRoll:
-    """Something that a token tries. Without a roll it is a sure thing, which never enters the ledger."""
+    """Something that a token tries. One that needs no dice succeeds for sure, and never enters the ledger."""
 
     token: markup.Token
     attempt: Attempt
+    # Who may see it, once nothing keeps it back.
     audience: Audience
     character: Character | None = None
     secrecy: str | None = None
     # The character's name, when that is not the post's speaker.
     proxy: str | None = None
-    # The token of a standing defence, which answers the throw before it.
-    defence: str | None = None
-    # It comes from a sheet that the writer may not see, so nothing of it shows before it is thrown.
-    concealed: bool = False
+    # What is rolled, when a card added this roll and the writer did not type it.
+    added_token: str | None = None
+    # All that the writer is told of a roll from a sheet that they may not see, until it is thrown.
+    concealed_label: str | None = None
+    # How many rolls of the same expression come before it.
     index: int = 0
 
     @property
     def roll(self) -> dice.Roll:
+        """The dice to throw."""
         assert self.attempt.roll
         return self.attempt.roll
 
     @property
     def text(self) -> str:
-        return self.defence or self.token.text
+        """The token that it comes from."""
+        return self.added_token or self.token.text
+
+    @property
+    def concealed(self) -> bool:
+        """Whether it comes from a sheet that the writer may not see."""
+        return self.concealed_label is not None
 
     @property
     def label(self) -> str | None:
-        parts = (self.proxy, None if self.defence else self.token.label, self.attempt.label)
-        return ": ".join(dict.fromkeys(filter(None, parts))) or None
+        """Who rolls and for what, with no part said twice."""
+        typed_label = None if self.added_token else self.token.label
+        parts = filter(None, [self.proxy, typed_label, self.attempt.label])
+        return ": ".join(dict.fromkeys(parts)) or None
 
     @property
     def span(self) -> tuple[int, int]:
-        return self.token.start, self.token.start + len(self.token.text)
+        """Where its token stands in the text."""
+        return token_span(self.token)
 
 
 @dataclass(frozen=True)
@@ -59,102 +73,109 @@ class RollContext:
     # Those who can read the post, apart from what its text says.
     audience_limit: Audience
     scene_id: str
-    # A call's secrecy, which its answer takes.
+    # The secrecy of the card that the post answers.
     secrecy: str | None = None
-    # Sure things that an earlier version did, and that an edit must not do again.
+    # Tokens without dice that an earlier version carried out, and that an edit must not carry out again.
     done: Sequence[str] = ()
 
 
-def plan_rolls(reader: Reader, document: markup.Document, setting: RollContext) -> list[PlannedRoll]:
-    """In the ledger's order."""
-    throws: list[PlannedRoll] = []
-    # Concealed dice are counted apart, or a refusal would tell how many they are.
-    thrown: Counter[bool] = Counter()
-    likely: defaultdict[bool, float] = defaultdict(float)
-    for throw in _read(reader, document, setting):
-        throws.append(throw)
-        if roll := throw.attempt.roll:
-            thrown[throw.concealed] += roll.dice
-            likely[throw.concealed] += roll.likely_draws
-        if len(throws) > markup.MAX_ROLLS:
-            raise Refusal(f"A post can hold {markup.MAX_ROLLS} rolls. Put the rest in another.", span=throw.span)
-        if thrown[throw.concealed] > dice.MAX_POST_DICE:
-            raise Refusal(f"A post can throw {dice.MAX_POST_DICE:,} dice. Put the rest in another.", span=throw.span)
-        if round(likely[throw.concealed]) > dice.MAX_POST_DRAWS:
-            message = f"With rerolls and explosions, a post can throw about {dice.MAX_POST_DRAWS:,} dice."
-            raise Refusal(message, span=throw.span)
+def token_span(token: markup.Token) -> tuple[int, int]:
+    """Gives where a token starts and ends in the text."""
+    return token.start, token.start + len(token.text)
+
+
+def plan_rolls(reader: Reader, document: markup.Document, context: RollContext) -> list[PlannedRoll]:
+    """Gives what a text's tokens try, in the order that the ledger will have."""
+    planned_rolls = list(_within_limits(_read_tokens(reader, document, context)))
 
     # Rolls that all of the post's readers see go first, so that their indexes say nothing of a secret one. Of each
     # sort the concealed go last, for the same reason.
-    everybody = both(setting.audience_limit, only(document.whisper))
-    throws.sort(key=lambda throw: (bool(throw.secrecy) or throw.audience != everybody, throw.concealed))
+    all_readers = both(context.audience_limit, only(document.whisper))
+
+    def privacy(planned: PlannedRoll) -> tuple[bool, bool]:
+        is_secret = bool(planned.secrecy) or planned.audience != all_readers
+        return is_secret, planned.concealed
+
+    return list(_with_indexes(sorted(planned_rolls, key=privacy)))
+
+
+def _within_limits(planned_rolls: Iterable[PlannedRoll]) -> Iterator[PlannedRoll]:
+    """Passes the rolls on, and refuses the first that is more than a post can hold."""
+    # Concealed dice are counted apart, or a refusal would tell how many they are.
+    dice_count: Counter[bool] = Counter()
+    likely_draws: defaultdict[bool, float] = defaultdict(float)
+    for count, planned in enumerate(planned_rolls, 1):
+        if roll := planned.attempt.roll:
+            dice_count[planned.concealed] += roll.dice
+            likely_draws[planned.concealed] += roll.likely_draws
+        if count > markup.MAX_ROLLS:
+            raise Refusal(f"A post can hold {markup.MAX_ROLLS} rolls. Put the rest in another.", span=planned.span)
+        if dice_count[planned.concealed] > dice.MAX_POST_DICE:
+            raise Refusal(f"A post can throw {dice.MAX_POST_DICE:,} dice. Put the rest in another.", span=planned.span)
+        if round(likely_draws[planned.concealed]) > dice.MAX_POST_DRAWS:
+            message = f"With rerolls and explosions, a post can throw about {dice.MAX_POST_DRAWS:,} dice."
+            raise Refusal(message, span=planned.span)
+        yield planned
+
+
+def _with_indexes(planned_rolls: Iterable[PlannedRoll]) -> Iterator[PlannedRoll]:
     earlier: Counter[str] = Counter()
-    for place, throw in enumerate(throws):
-        if roll := throw.attempt.roll:
-            throws[place] = replace(throw, index=earlier[roll.expression])
+    for planned in planned_rolls:
+        if roll := planned.attempt.roll:
+            yield replace(planned, index=earlier[roll.expression])
             earlier[roll.expression] += 1
-    return throws
+        else:
+            yield planned
 
 
-def _read(reader: Reader, document: markup.Document, setting: RollContext) -> Iterator[PlannedRoll]:
-    system, done = rules_for(reader.campaign), Counter(setting.done)
-    contexts: dict[Character | None, Context] = {}
-    for token, character in zip(document.tokens, setting.characters, strict=True):
+def _read_tokens(reader: Reader, document: markup.Document, context: RollContext) -> Iterator[PlannedRoll]:
+    system = rules_for(reader.campaign)
+    done = Counter(context.done)
+    sheet_contexts: dict[Character | None, Context] = {}
+    for token, character in zip(document.tokens, context.characters, strict=True):
         if done[token.text]:
             done[token.text] -= 1
             continue
-        context = contexts.get(character) or sheets.context(reader, character)
+        sheet_context = sheet_contexts.get(character) or sheets.context(reader, character)
         try:
-            attempts = system.interpret(token.text, context)
+            attempts = system.interpret(token.text, sheet_context)
         except Refusal as refusal:
             raise refusal.shifted(token.start) from None
         for attempt in attempts:
             # The next token finds the sheet as this one leaves it, so one post cannot overspend either.
             for counter, amount in attempt.spends.items():
-                sheet = system.adjusted(context.actor.sheet, counter, -amount)
-                context = replace(context, actor=replace(context.actor, sheet=sheet))
-            throw = _throw(reader, token, attempt, character, setting)
-            yield from _opposed(reader, throw, setting) if attempt.opposes else [throw]
-        contexts[character] = context
+                sheet = system.adjusted(sheet_context.actor.sheet, counter, -amount)
+                sheet_context = replace(sheet_context, actor=replace(sheet_context.actor, sheet=sheet))
+            planned = _plan(reader, token, attempt, character, context)
+            yield from _as_cards_have_it(reader, planned, context)
+        sheet_contexts[character] = sheet_context
 
 
-def _throw(
-    reader: Reader, token: markup.Token, attempt: Attempt, character: Character | None, setting: RollContext
+def _plan(
+    reader: Reader, token: markup.Token, attempt: Attempt, character: Character | None, context: RollContext
 ) -> PlannedRoll:
-    secrecy = setting.secrecy or token.secrecy
-    knowing = [reader.member.id]
-    if setting.secrecy and character and character.member_id:
-        knowing.append(character.member_id)
-    secret = {None: None, "secret": knowing, "blind": []}[secrecy]
-    audience = both(both(setting.audience_limit, only(token.audience)), only(secret))
-    proxy = character.name if character and character is not setting.speaker else None
-    throw = PlannedRoll(token, attempt, audience, character, secrecy, proxy)
+    secrecy = context.secrecy or token.secrecy
     if secrecy and not attempt.roll:
-        raise Refusal("This throws no dice to keep secret. Put it in a private passage instead.", span=throw.span)
-    return throw
+        message = "This throws no dice to keep secret. Put it in a private passage instead."
+        raise Refusal(message, span=token_span(token))
+
+    party = EVERYONE
+    if secrecy == Secrecy.BLIND:
+        party = GMS
+    elif secrecy == Secrecy.SECRET:
+        members = [reader.member.id]
+        if context.secrecy and character and character.member_id:
+            # A GM may be rolling it for the player who was asked.
+            members.append(character.member_id)
+        party = only(members)
+    readers = both(context.audience_limit, only(token.audience))
+    proxy = character.name if character and character is not context.speaker else None
+    return PlannedRoll(token, attempt, both(readers, party), character, secrecy, proxy)
 
 
-def _opposed(reader: Reader, attack: PlannedRoll, setting: RollContext) -> list[PlannedRoll]:
-    """A standing defence answers at once. Otherwise the attack is sealed until the defender does."""
-    assert attack.attempt.opposes
-    defender = db.session.get_one(Character, attack.attempt.opposes.id)
-    readers = both(attack.audience, scene_audience(setting.scene_id, reader.campaign.clock + 1))
-    if attack.secrecy:
-        raise Refusal("An opposed roll is sealed until it is answered, and cannot be secret too.", span=attack.span)
-    if defender.member_id and not includes(readers, defender.member_id):
-        raise Refusal(f"{defender.name}’s player cannot read this, so could not defend.", span=attack.span)
-    system, context = rules_for(reader.campaign), sheets.context(reader, defender)
-    token = system.standing_defence(context, defender.member_id is None)
-    if token and system.accepts(token, context):
-        [attempt] = system.interpret(token, context)
-        defence = PlannedRoll(
-            token=attack.token,
-            attempt=attempt,
-            audience=attack.audience,
-            character=defender,
-            proxy=attack.attempt.opposes.name,
-            defence=token,
-            concealed=not sheets.sees(reader, defender),
-        )
-        return [attack, defence]
-    return [replace(attack, secrecy="opposed")]
+def _as_cards_have_it(reader: Reader, planned: PlannedRoll, context: RollContext) -> list[PlannedRoll]:
+    """Lets each kind of card change a roll, or add others to it."""
+    planned_rolls = [planned]
+    for kind in cards.kinds():
+        planned_rolls = [new for old in planned_rolls for new in kind.plan_roll(reader, old, context)]
+    return planned_rolls

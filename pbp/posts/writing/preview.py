@@ -4,27 +4,26 @@ from dataclasses import dataclass
 
 from pbp import dice, markup
 from pbp.access import Reader
-from pbp.characters import sheets
 from pbp.ledger.queries import ledger_signer
-from pbp.models import Character, Post, Scene
-from pbp.posts import rendering
+from pbp.models import Post
+from pbp.posts import cards, rendering
 from pbp.posts.labels import describe
 from pbp.posts.redaction import redact_for, rolls_of_posts
-from pbp.posts.writing import prepare, promises
+from pbp.posts.writing import promises
 from pbp.posts.writing.histogram import Bar, Share, histogram, shares
 from pbp.posts.writing.planning import PlannedRoll
 from pbp.posts.writing.prepare import PreparedPost
-from pbp.rules import Attempt, Toggle, rules_for
-from pbp.turns import order
+from pbp.rules import Attempt, Toggle
 
 # Working out toggles costs a parse each, and nobody ticks them on more rolls than this at once.
 MAX_WITH_TOGGLES = 3
-MAX_OPPONENTS = 20
 
 
 @dataclass
 class Forecast:
-    # The index is null where it could tell of a concealed roll.
+    """A roll that a draft will make, with its odds."""
+
+    # None where it could tell of a concealed roll.
     index: int | None
     expression: str
     label: str | None
@@ -36,16 +35,19 @@ class Forecast:
     odds: dice.Odds
     attempt: Attempt
     span: tuple[int, int]
+    # Rewordings of its token: those that the rules offer, and those that would give it an opponent.
     toggles: tuple[Toggle, ...] = ()
     opponents: tuple[Toggle, ...] = ()
     commitment: str | None = None
 
     @property
     def shares(self) -> list[Share]:
+        """The chance of each outcome."""
         return shares(self.odds, self.attempt.bands)
 
     @property
     def bars(self) -> list[Bar]:
+        """The bars of a chart of its totals."""
         return histogram(self.odds, self.target)
 
 
@@ -63,14 +65,19 @@ class Concealed:
 
 @dataclass
 class Preview:
+    """All that a writer is shown before they post."""
+
     html: str
     campaign: str
     member: str
+    # The campaign's public key.
     key: str
     # In the ledger's order.
     rolls: list[Forecast | Concealed]
+    # Stands for the key and the rolls. A post that comes with it is refused if they have changed.
     seal: str
     speaker: str
+    # Who will read the post, and each of its private passages.
     to: str
     passages: list[str]
     held: bool
@@ -80,84 +87,79 @@ class Preview:
 
     @property
     def forecasts(self) -> list[Forecast]:
+        """The rolls that are not concealed."""
         return [roll for roll in self.rolls if isinstance(roll, Forecast)]
 
 
-def preview(reader: Reader, scene: Scene, draft: PreparedPost, editing: Post | None = None) -> Preview:
-    document = draft.labeller.passages(draft.document)
-    redacted = redact_for(reader, document, rolls_of_posts(reader, [editing.id])[editing.id] if editing else [])
-    unrolled = dict.fromkeys(document.tokens, "")
-    for throw in draft.rolled:
-        chip = (
-            rendering.chip("concealed", _concealed_label(throw))
-            if throw.concealed
-            else rendering.chip("unrolled", throw)
-        )
-        unrolled[throw.token] += str(chip)
-    seal = promises.make_seal(reader, draft.rolled)
-    rolls = _rolls(reader, draft, seal)
-    if len(document.tokens) == 1 and rolls and isinstance(rolls[0], Forecast) and draft.character and not draft.call:
-        rolls[0].opponents = _opponents(reader, scene, draft.character, document.tokens[0].text)
+def preview(reader: Reader, prepared: PreparedPost, editing: Post | None = None) -> Preview:
+    """Describes a prepared post to its writer. `editing` is the post whose new text it is."""
+    document = prepared.labeller.passages(prepared.document)
+    public_key = ledger_signer(reader.campaign.id).public_key
+    digest = promises.make_digest(reader, public_key, prepared.dice_rolls)
+    labels = [describe(passage) for passage in document.passages if not passage.revealed]
     return Preview(
-        html=rendering.render(
-            redacted, draft.speaker, rendering.cited_rolls(reader, rendering.citations(redacted)), unrolled
-        ),
+        html=_render(reader, prepared, document, editing),
         campaign=reader.campaign.id,
         member=reader.member.id,
-        key=ledger_signer(reader.campaign.id).public_key,
-        rolls=rolls,
-        seal=seal,
-        speaker=draft.speaker,
-        to=draft.labeller.whole(document),
-        passages=list(dict.fromkeys(describe(each) for each in document.passages if not each.revealed)),
-        held=prepare.needs_approval(reader, scene) or bool(editing and editing.review),
-        early=draft.early_readers is not None,
+        key=public_key,
+        rolls=_forecast_all(reader, prepared, digest),
+        seal=digest,
+        speaker=prepared.speaker,
+        to=prepared.labeller.whole(document),
+        passages=list(dict.fromkeys(labels)),
+        held=prepared.held,
+        early=prepared.early_readers is not None,
         hints=document.hints,
     )
 
 
-def _rolls(reader: Reader, draft: PreparedPost, seal: str) -> list[Forecast | Concealed]:
+def _render(reader: Reader, prepared: PreparedPost, document: markup.Document, editing: Post | None) -> str:
+    """Gives the post's HTML, with an empty chip where each new roll will stand."""
+    chips = dict.fromkeys(document.tokens, "")
+    for planned in prepared.dice_rolls:
+        if planned.concealed:
+            chips[planned.token] += str(rendering.chip("concealed", planned.concealed_label))
+        else:
+            chips[planned.token] += str(rendering.chip("unrolled", planned))
+    earlier_rolls = rolls_of_posts(reader, [editing.id])[editing.id] if editing else []
+    redacted = redact_for(reader, document, earlier_rolls)
+    cited = rendering.cited_rolls(reader, rendering.citations(redacted))
+    return rendering.render(redacted, prepared.speaker, cited, chips)
+
+
+def _forecast_all(reader: Reader, prepared: PreparedPost, digest: str) -> list[Forecast | Concealed]:
     budget = dice.Budget()
+    salts = promises.salts(reader, prepared.dice_rolls, digest)
     rolls: list[Forecast | Concealed] = []
-    for throw, salt in zip(draft.rolled, promises.salts(reader, draft.rolled, seal), strict=True):
-        if throw.concealed and salt:
-            rolls.append(Concealed(_concealed_label(throw), promises.commitment(salt, throw)))
+    for planned, salt in zip(prepared.dice_rolls, salts, strict=True):
+        if planned.concealed_label and salt:
+            rolls.append(Concealed(planned.concealed_label, promises.commitment(salt, planned)))
             continue
-        roll = forecast(throw, budget)
-        if len(rolls) < MAX_WITH_TOGGLES and not throw.defence:
-            roll.toggles = throw.attempt.toggles
+        roll = forecast(planned, budget)
+        if len(rolls) < MAX_WITH_TOGGLES and not planned.added_token:
+            roll.toggles = planned.attempt.toggles
+        if not rolls and len(prepared.document.tokens) == 1:
+            roll.opponents = tuple(toggle for kind in cards.kinds() for toggle in kind.suggest(reader, prepared))
         if salt:
             roll.index = None
-            roll.commitment = promises.commitment(salt, throw)
+            roll.commitment = promises.commitment(salt, planned)
         rolls.append(roll)
     return rolls
 
 
-def _concealed_label(throw: PlannedRoll) -> str:
-    """The roll's own label would say what it defends with."""
-    return f"{throw.proxy} defends"
-
-
-def _opponents(reader: Reader, scene: Scene, character: Character, token: str) -> tuple[Toggle, ...]:
-    """Those in the round or, with none, the characters that the reader knows of."""
-    standing, context = order.turn_order(scene), sheets.context(reader, character)
-    others = [place.character for place in standing.places] if standing else context.others()
-    names = [each.name for each in others if each.id != character.id][:MAX_OPPONENTS]
-    return tuple(rules_for(reader.campaign).opponents(token, names, context))
-
-
-def forecast(throw: PlannedRoll, budget: dice.Budget) -> Forecast:
-    roll = throw.roll
+def forecast(planned: PlannedRoll, budget: dice.Budget) -> Forecast:
+    """Works out a roll's odds, as far as the budget allows."""
+    roll = planned.roll
     return Forecast(
-        index=throw.index,
+        index=planned.index,
         expression=roll.expression,
-        label=throw.label,
+        label=planned.label,
         reading=roll.reading,
         target=roll.target,
         counts=roll.counts,
-        secrecy=throw.secrecy,
+        secrecy=planned.secrecy,
         notes=roll.notes,
         odds=dice.odds(roll, budget),
-        attempt=throw.attempt,
-        span=throw.span,
+        attempt=planned.attempt,
+        span=planned.span,
     )

@@ -1,6 +1,7 @@
 """What a preview promises about the dice, in a form that a post can be held to.
 
-A roll from a sheet that the writer may not see is promised as a salted hash. Its ledger entry gives the salt.
+A preview's digest stands for the key, and each roll's index and expression. The API calls it `seal`. A roll from a
+sheet that the writer may not see is promised as a salted hash too, and its ledger entry gives the salt.
 """
 
 import hashlib
@@ -11,49 +12,53 @@ from secrets import token_hex
 from flask import current_app
 
 from pbp.access import Reader
-from pbp.ledger.queries import ledger_signer
 from pbp.posts.writing.planning import PlannedRoll
 
-# A seal has 64 hex digits. If it covers a concealed roll, the first half is random, so that no two can be compared.
+# A digest has 64 hex digits. If it covers a concealed roll, the first half is random, so that no two can be compared.
 HALF = 32
+# The digest of a preview that has no dice.
+NO_DICE = hashlib.sha256(b"").hexdigest()
 
 
-def make_seal(reader: Reader, throws: Sequence[PlannedRoll]) -> str:
-    """The seal of a preview: it stands for the key, and each roll's index and expression."""
-    return _seal(reader, throws, token_hex(HALF // 2))
+def make_digest(reader: Reader, public_key: str, rolls: Sequence[PlannedRoll]) -> str:
+    """Gives the digest of a preview that has these rolls."""
+    return _digest(reader, public_key, rolls, token_hex(HALF // 2))
 
 
-def seal_holds(reader: Reader, throws: Sequence[PlannedRoll], seal: str) -> bool:
-    """Whether these are the rolls that a preview with that seal promised."""
-    return seal.isascii() and hmac.compare_digest(seal, _seal(reader, throws, seal[:HALF]))
+def is_kept(reader: Reader, public_key: str, rolls: Sequence[PlannedRoll], digest: str) -> bool:
+    """Whether these are the key and the rolls that a preview with that digest promised."""
+    return digest.isascii() and hmac.compare_digest(digest, _digest(reader, public_key, rolls, digest[:HALF]))
 
 
-def salts(reader: Reader, throws: Sequence[PlannedRoll], seal: str | None) -> list[str | None]:
-    """For each roll that is promised as a hash, its salt.
+def salts(reader: Reader, rolls: Sequence[PlannedRoll], digest: str | None) -> list[str | None]:
+    """Gives the salt of each roll that is promised as a hash, and None for the others.
 
     Those are the first concealed roll and all that follow it, since their indexes count the rolls before them.
     """
-    first = next((place for place, throw in enumerate(throws) if throw.concealed), len(throws))
-    return [
-        _signed(reader, f"salt {seal} {place}") if seal and place >= first else None for place in range(len(throws))
-    ]
+    found: list[str | None] = []
+    is_hashed = False
+    for number, planned in enumerate(rolls):
+        is_hashed = is_hashed or planned.concealed
+        found.append(_keyed_hash(reader, f"salt {digest} {number}") if digest and is_hashed else None)
+    return found
 
 
-def commitment(salt: str, throw: PlannedRoll) -> str:
-    """The hash that promises a roll's index and expression."""
-    return hashlib.sha256(f"{salt}\n{throw.index}\n{throw.roll.expression}".encode()).hexdigest()
+def commitment(salt: str, planned: PlannedRoll) -> str:
+    """Gives the hash that promises a roll's index and expression."""
+    return hashlib.sha256(f"{salt}\n{planned.index}\n{planned.roll.expression}".encode()).hexdigest()
 
 
-def _seal(reader: Reader, throws: Sequence[PlannedRoll], random_half: str) -> str:
-    lines = [ledger_signer(reader.campaign.id).public_key] if throws else []
-    lines += [f"{throw.index} {throw.roll.expression}" for throw in throws]
-    promised = "\n".join(lines)
-    if any(throw.concealed for throw in throws):
-        return random_half + _signed(reader, f"seal {random_half}\n{promised}")
+def _digest(reader: Reader, public_key: str, rolls: Sequence[PlannedRoll], random_half: str) -> str:
+    if not rolls:
+        return NO_DICE
+    lines = [f"{planned.index} {planned.roll.expression}" for planned in rolls]
+    promised = "\n".join([public_key, *lines])
+    if any(planned.concealed for planned in rolls):
+        return random_half + _keyed_hash(reader, f"digest {random_half}\n{promised}")
     return hashlib.sha256(promised.encode()).hexdigest()
 
 
-def _signed(reader: Reader, message: str) -> str:
-    """32 hex digits that only this server can work out."""
+def _keyed_hash(reader: Reader, message: str) -> str:
+    """Gives 32 hex digits that only this server can work out."""
     secret = current_app.config["SECRET_KEY"].encode()
     return hmac.new(secret, f"preview {reader.member.id} {message}".encode(), "sha256").hexdigest()[:HALF]

@@ -4,15 +4,19 @@ from dataclasses import dataclass
 
 from pbp import proof
 from pbp.errors import Refusal
+from pbp.posts.cards import CardRequest
 
 
 @dataclass(frozen=True)
 class Nonce:
+    """The random value that a submission's dice follow from. It also tells a repeat from a new submission."""
+
     value: str
+    # Who picked it: "client" or "server".
     by: str = "client"
-    # One that the server has only just picked cannot have been used.
+    # The server has only just picked it, so it cannot have been used.
     fresh: bool = False
-    # The seal of the preview that the client held when it chose this nonce.
+    # The digest of the preview that the client held when it picked this nonce.
     previewed: str | None = None
 
     def __post_init__(self) -> None:
@@ -21,20 +25,26 @@ class Nonce:
 
     @classmethod
     def of(cls, client: str | None, server: str | None = None, previewed: str | None = None) -> "Nonce":
+        """Gives the client's nonce, or else the one that the server put in the form, or else a new one."""
         if client is not None:
             return cls(client, previewed=previewed)
-        return cls(server or proof.new_salt(), "server", fresh=not server)
+        if server:
+            return cls(server, "server")
+        return cls(proof.new_salt(), "server", fresh=True)
 
 
 @dataclass(frozen=True)
 class Submission:
+    """A new post, as it was sent."""
+
     text: str
     character: str | None = None
     reply_to: str | None = None
     attached: bool = False
-    # The call that its one roll answers.
+    # The id of the card that it answers.
     answers: str | None = None
-    # For a GM's buttons: the characters and members that it is for, the character for each token, and a call to carry.
+    # The characters and members that it is for, when a button decides that and not the text.
     to: tuple[str, ...] | None = None
+    # The character that each token is rolled for, when that is not the speaker.
     rolling: tuple[str, ...] = ()
-    asks: tuple[object, ...] = ()
+    card: CardRequest | None = None

@@ -1,65 +1,53 @@
-"""Signs and throws a draft's rolls. The caller holds the campaign's lock, and has made every check."""
+"""The second step of posting: signing each roll and working out its result.
+
+This runs before the campaign is locked, and stores nothing. So no later refusal may depend on the dice, and nothing of
+them may be shown unless the post commits.
+"""
+
+from dataclasses import dataclass
 
 from pbp import proof
 from pbp.access import Reader
+from pbp.errors import Conflict
 from pbp.ledger import results
-from pbp.ledger.writer import LedgerWriter
-from pbp.models import Post, Revision, Roll
-from pbp.models.audience import GMS, both, only
-from pbp.models.kinds import Secrecy
+from pbp.ledger.queries import ledger_signer
+from pbp.models.ledger import RollResult
 from pbp.posts.writing import promises
+from pbp.posts.writing.planning import PlannedRoll
 from pbp.posts.writing.prepare import PreparedPost
+from pbp.posts.writing.submission import Nonce
+
+CHANGED = "A sheet or the campaign’s key changed after your preview. No dice were thrown."
 
 
-def roll(
-    reader: Reader, post: Post, revision: Revision, draft: PreparedPost, nonce_by: str, seal: str | None
-) -> list[Roll]:
-    """Enters each roll in the ledger, and returns the rows to store. `seal` is the preview's, if any."""
-    salts = promises.salts(reader, draft.rolled, seal)
-    # Who alone sees the dice until a GM approves this post, or the one that it is attached to.
-    early_readers = post.early_readers if revision.approved else only([post.member_id])
-    ledger, member = LedgerWriter(reader.campaign.id), reader.member.id
-    words = proof.words(revision.salt, draft.text)
-    rolls = []
-    for throw, salt in zip(draft.rolled, salts, strict=True):
-        statement = proof.Statement(reader.campaign.id, member, revision.nonce, throw.index, throw.roll.expression)
-        signature = ledger.signer.sign(statement.message())
-        speaker = throw.proxy or post.speaker
-        result = results.evaluate(throw.attempt, proof.faces(signature))
-        seq = ledger.append_result(
-            "roll",
-            signature,
-            result,
-            member=member,
-            speaker=speaker,
-            post=post.id,
-            words=words,
-            token=throw.defence or throw.token.typed,
-            nonce=revision.nonce,
-            nonce_by=nonce_by,
-            index=throw.index,
-            **({"promise_salt": salt} if salt else {}),
-        )
-        audience = GMS if throw.secrecy == Secrecy.OPPOSED else throw.audience
-        rolls.append(
-            Roll(
-                campaign_id=reader.campaign.id,
-                seq=seq,
-                post_id=post.id,
-                revision_id=revision.id,
-                member_id=member,
-                character_id=throw.character and throw.character.id,
-                speaker=speaker,
-                label=throw.label,
-                added_later=post.latest_id is not None,
-                secrecy=throw.secrecy,
-                audience=audience if early_readers is None else both(audience, early_readers),
-                held_for=None if early_readers is None else audience,
-                scene_id=post.scene_id,
-                position=post.position,
-                expression=result["expression"],
-                total=result["total"],
-                results=[result | {"token": throw.text}],
-            )
-        )
-    return rolls
+@dataclass(frozen=True)
+class ThrownRoll:
+    """A roll whose dice have fallen, and that is not in the ledger yet."""
+
+    planned: PlannedRoll
+    signature: bytes
+    result: RollResult
+    # Opens the commitment that the preview gave for it, if it gave one.
+    promise_salt: str | None
+
+
+def throw_dice(reader: Reader, prepared: PreparedPost, nonce: Nonce) -> list[ThrownRoll]:
+    """Throws a post's dice. Refuses if they are not the ones that its preview promised."""
+    planned_rolls = prepared.dice_rolls
+    if not planned_rolls:
+        if nonce.previewed and nonce.previewed != promises.NO_DICE:
+            raise Conflict(CHANGED, code="changed")
+        return []
+    signer = ledger_signer(reader.campaign.id)
+    if nonce.previewed and not promises.is_kept(reader, signer.public_key, planned_rolls, nonce.previewed):
+        raise Conflict(CHANGED, code="changed")
+
+    thrown = []
+    salts = promises.salts(reader, planned_rolls, nonce.previewed)
+    for planned, salt in zip(planned_rolls, salts, strict=True):
+        expression = planned.roll.expression
+        statement = proof.Statement(reader.campaign.id, reader.member.id, nonce.value, planned.index, expression)
+        signature = signer.sign(statement.message())
+        result = results.evaluate(planned.attempt, proof.faces(signature))
+        thrown.append(ThrownRoll(planned, signature, result, salt))
+    return thrown

@@ -127,7 +127,7 @@ class _Book:
             if not in_story or (view.ooc and not self.edition.ooc):
                 continue
             html = self._printed(view.html)
-            cards = view.calls if self.edition.dice else ()
+            cards = view.cards if self.edition.dice else ()
             if html or cards:
                 self._credit(view, scene)
                 was, voice = voice, (view.speaker, view.member_id, view.narration, view.ooc, view.to)

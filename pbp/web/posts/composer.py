@@ -16,8 +16,8 @@ from pbp.errors import Conflict, Fix, Forbidden, Problem, Refusal
 from pbp.http.context import visitor, wants_json
 from pbp.http.problems import as_json
 from pbp.models import Post, Scene
-from pbp.posts import drafts, history
-from pbp.posts.commands import edit_post
+from pbp.posts import history
+from pbp.posts.commands import edit_post, post_draft
 from pbp.posts.drafts import Origin
 from pbp.posts.queries import PostView, load_post
 from pbp.posts.writing import prepare
@@ -117,8 +117,8 @@ def post(scene_id: str) -> ResponseReturnValue:
     return _answer(
         reader,
         scene,
-        look=lambda: preview(reader, scene, prepare.prepare_post(reader, scene, submission)),
-        send=lambda nonce: drafts.post_draft(reader, scene, submission, nonce, origin()),
+        look=lambda: preview(reader, prepare.prepare_post(reader, scene, submission)),
+        send=lambda nonce: post_draft(reader, scene, submission, nonce, origin()),
         form=form,
     )
 
@@ -148,7 +148,7 @@ def edit(post_id: str) -> ResponseReturnValue:
     return _answer(
         reader,
         scene,
-        look=lambda: preview(reader, scene, prepare.prepare_edit(reader, edited, _text()), edited),
+        look=lambda: preview(reader, prepare.prepare_edit(reader, edited, _text()), edited),
         send=send,
         form=lambda: _edit_form(reader, scene, edited),
         editing=post_id,

@@ -41,10 +41,11 @@ def thread(post_id: str) -> ResponseReturnValue:
     form = composer.blank(reader, scene, cast, [view for view, _ in found.branches], post)
     quoted = history.quotation(post) if "quote" in request.args else ""
     form = replace(form, parent=root, attached="attach" in request.args, text=quoted)
-    for card in root.calls:
-        if card.id == request.args.get("answers"):
-            character, token = request.args.get("character", ""), request.args.get("token", "")
-            form = replace(form, answers=card.id, attached=True, character=character, text=f"[[{token}]]")
+    answers = request.args.get("answers")
+    if any(card.id == answers for card in root.cards):
+        token = request.args.get("token", "")
+        character = request.args.get("character", "")
+        form = replace(form, answers=request.args["answers"], attached=True, character=character, text=f"[[{token}]]")
     return campaign_page(
         "posts/thread.html", reader, scene=scene, thread=found, form=form, cursor=updates.cursor(reader)
     )

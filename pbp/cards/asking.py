@@ -1,0 +1,268 @@
+"""What calls, clues and opposed rolls share: each asks characters for one roll, and keeps their answers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import and_, bindparam, select
+
+from pbp import access, markup
+from pbp.access import ROLL_VISIBLE, Reader
+from pbp.cards.views import CallCard, CallLine
+from pbp.characters import sheets
+from pbp.db.session import add
+from pbp.errors import Conflict, Fix, Forbidden, Refusal, require, require_one_of
+from pbp.models import Answer, Call, Character, Post, Roll, db
+from pbp.models.audience import Audience, either, only
+from pbp.models.base import Json
+from pbp.models.kinds import CallType, Role, Secrecy
+from pbp.posts.cards import AnsweredCard, CardKind, Plan, PostWithCards, RollChange, ShownCard
+from pbp.posts.redaction import RedactedPost, current_document, redact_post, rolls_of_posts
+from pbp.posts.writing.commit import StoredPost
+from pbp.posts.writing.planning import token_span
+from pbp.rules import Button, Context, rules_for
+
+TEMPLATE = "cards/call.html"
+ONE_ROLL = "An answer holds one roll, which is no more private than the call. Put anything else in a post of its own."
+
+_CALLS = (
+    select(Call, Answer, Character, Roll)
+    .outerjoin(Answer, Answer.call_id == Call.id)
+    .outerjoin(Character, Character.id == Answer.character_id)
+    .outerjoin(Roll, and_(Roll.campaign_id == bindparam("campaign"), Roll.seq == Answer.roll, ROLL_VISIBLE))
+    .where(Call.post_id.in_(bindparam("posts", expanding=True)), Call.kind == bindparam("kind"))
+    .order_by(Call.clock, Call.roll, Call.token, Character.created_at)
+)
+
+
+@dataclass(frozen=True)
+class SeenAnswer:
+    """A character's answer to a call, with its roll if the reader may see that."""
+
+    answer: Answer
+    character: Character
+    roll: Roll | None
+
+
+@dataclass(frozen=True)
+class SeenCall:
+    """A call on a post that the reader can see, with its answers."""
+
+    call: Call
+    post: PostWithCards
+    answers: list[SeenAnswer] = field(default_factory=list)
+
+
+class AskingKind(CardKind[Plan]):
+    """A kind of card that is stored as a `Call`, and answered by a post with one roll."""
+
+    is_shown = True
+    tables = (Call, Answer)
+    call_type: CallType
+
+    def is_known(self, reader: Reader, call: Call, redacted: RedactedPost) -> bool:
+        """Whether a reader who sees this much of its post knows of a call."""
+        raise NotImplementedError
+
+    def settle(self, reader: Reader, call: Call, answer: Answer, roll: Roll) -> None:
+        """Carries out what an answer leads to, when it is made and whenever its roll changes."""
+        raise NotImplementedError
+
+    def find(self, reader: Reader, card_id: str) -> AnsweredCard | None:
+        """Gives the call with that id, if its post shows it to the reader."""
+        call = db.session.scalar(select(Call).where(Call.id == card_id, Call.kind == self.call_type))
+        if call is None:
+            return None
+        post = access.post_in(reader, call.post_id)
+        rolls = rolls_of_posts(reader, [post.id])[post.id]
+        if not self.is_known(reader, call, redact_post(reader, post, current_document(reader, post), rolls)):
+            return None
+        return AnsweredCall(self, call.id, post, call.secrecy, call)
+
+    def check_answer(
+        self, reader: Reader, card: AnsweredCard, character: Character | None, document: markup.Document
+    ) -> None:
+        """Refuses anything but the roll that was asked for, from a character who has an attempt left."""
+        assert isinstance(card, AnsweredCall)
+        if character is None:
+            raise Refusal("Choose the character who makes this roll.", field="character")
+        self.ensure_has_attempt(card.call, character)
+        if card.call.closed:
+            raise Conflict("The GM no longer asks for this roll.")
+        if card.post.struck:
+            raise Conflict("The post that asks for this roll has been struck from the story.")
+
+        tokens = document.tokens
+        if len(tokens) != 1 or tokens[0].audience is not None or tokens[0].secrecy:
+            raise Refusal(ONE_ROLL, field="text")
+        token = tokens[0]
+        span = token_span(token)
+        context = sheets.context(reader, character)
+        try:
+            fits = self.fits(reader, card.call, token.text, context)
+            attempt, *more = rules_for(reader.campaign).interpret(token.text, context)
+        except Refusal as refusal:
+            raise refusal.shifted(token.start) from None
+        if not fits:
+            asked = asked_token(reader, card.call, context)
+            raise Refusal(f"The GM asked for {asked}.", span=span, fixes=[Fix(asked, *span, asked)])
+        if more or not attempt.roll or attempt.opposes:
+            raise Refusal(ONE_ROLL, span=span)
+
+    def ensure_has_attempt(self, call: Call, character: Character) -> None:
+        """Refuses a character who was not asked, or who has answered."""
+        answer = db.session.get(Answer, (call.id, character.id))
+        if answer is None:
+            raise not_asked(character)
+        if answer.roll:
+            raise answered_already(character)
+
+    def fits(self, reader: Reader, call: Call, token: str, context: Context) -> bool:
+        """Whether a token is the roll that a call asks for."""
+        return rules_for(reader.campaign).answers(asked_token(reader, call, context), token, context)
+
+    def store_answer(self, reader: Reader, card: AnsweredCard, stored: StoredPost) -> None:
+        """Records the post's roll as its character's answer."""
+        character = stored.prepared.character
+        [(_, roll)] = stored.rolls
+        assert isinstance(card, AnsweredCall)
+        assert character
+        assert roll
+        answer = db.session.get(Answer, (card.id, character.id))
+        if answer is None:
+            answer = Answer(call_id=card.id, character_id=character.id)
+        answer.roll = roll.seq
+        answer.member_id = character.member_id
+        add(answer)
+        self.settle(reader, card.call, answer, roll)
+
+    def roll_changed(self, reader: Reader, roll: Roll, change: RollChange) -> None:
+        """Settles again any call that the roll answers. A voided roll gives the attempt back."""
+        if roll.character_id is None:
+            return
+        answered = (
+            select(Call, Answer)
+            .join(Answer, Answer.call_id == Call.id)
+            .where(Call.kind == self.call_type, Answer.character_id == roll.character_id, Answer.roll == roll.seq)
+        )
+        for call, answer in db.session.execute(answered).all():
+            if roll.voided:
+                answer.roll = None
+            self.settle(reader, call, answer, roll)
+
+    def show(self, reader: Reader, posts: Sequence[PostWithCards]) -> Iterator[ShownCard]:
+        """Gives a card for each call that the reader knows of, and that has a line for them."""
+        for seen in self._load(reader, posts):
+            card = self.make_card(reader, seen)
+            if card.struck:
+                for line in card.lines:
+                    line.buttons = ()
+            if card.lines:
+                yield ShownCard(card.id, card.post_id, TEMPLATE, card)
+
+    def _load(self, reader: Reader, posts: Sequence[PostWithCards]) -> list[SeenCall]:
+        posts_by_id = {post.id: post for post in posts}
+        calls: dict[str, SeenCall] = {}
+        rows = db.session.execute(_CALLS, reader.bound(posts=list(posts_by_id), kind=self.call_type))
+        for call, answer, character, roll in rows:
+            seen = calls.setdefault(call.id, SeenCall(call, posts_by_id[call.post_id]))
+            if answer:
+                seen.answers.append(SeenAnswer(answer, character, roll))
+        return [seen for seen in calls.values() if self.is_known(reader, seen.call, seen.post.redacted)]
+
+    def make_card(self, reader: Reader, seen: SeenCall) -> CallCard:
+        """Gives a call's card, with a line for each of its answers."""
+        call = seen.call
+        return CallCard(
+            id=call.id,
+            post_id=call.post_id,
+            kind=call.kind,
+            token=call.token,
+            target=call.target if call.target_open or reader.is_gm else None,
+            hidden=bool(call.target) and not call.target_open,
+            secrecy=call.secrecy,
+            closed=call.closed,
+            struck=seen.post.struck,
+            manages=reader.is_gm,
+            lines=[
+                self.make_line(reader, call, each.character, each.roll, bool(each.answer.roll)) for each in seen.answers
+            ],
+        )
+
+    def make_line(
+        self, reader: Reader, call: Call, character: Character, roll: Roll | None, answered: bool
+    ) -> CallLine:
+        """Gives one character's line of a card."""
+        is_own = character.member_id == reader.member.id and reader.member.role == Role.PLAYER
+        plays = reader.is_gm or is_own
+        # That somebody else has rolled in secret, or in a held post, is not for the reader to know.
+        done = roll is not None or (answered and plays)
+        line = CallLine(character, character.name, roll, done)
+        if roll and reader.is_gm and call.target and not call.target_open:
+            line.passed = passes(reader, call, roll)
+        if plays and not (answered or call.closed or reader.campaign.archived):
+            line.buttons = self.buttons(reader, call, sheets.context(reader, character))
+        return line
+
+    def buttons(self, reader: Reader, call: Call, context: Context) -> Sequence[Button]:
+        """Gives the rolls that a character is offered as an answer."""
+        return [Button("Roll", asked_token(reader, call, context), "")]
+
+    def check_imported_row(self, table: str, row: Json) -> None:
+        """Refuses a call of an unknown kind or secrecy, or with an attack that it should not have."""
+        if table != Call.__tablename__:
+            return
+        require_one_of(row, "kind", tuple(CallType))
+        require_one_of(row, "secrecy", (None, Secrecy.SECRET, Secrecy.BLIND))
+        is_opposed = row["kind"] == CallType.OPPOSED
+        require(is_opposed == (row["roll"] is not None), "an opposed roll has an attack, and no other call does")
+
+
+@dataclass(frozen=True)
+class AnsweredCall(AnsweredCard):
+    """A call that a new post answers."""
+
+    call: Call
+
+
+def asked_token(reader: Reader, call: Call, context: Context) -> str:
+    """Gives the token that answers a call for one character. A sheet's button of that name says what to roll."""
+    system = rules_for(reader.campaign)
+    token = call.token
+    if not system.accepts(token, context):
+        named = (button.token for button in system.buttons(context) if button.label.casefold() == call.token.casefold())
+        token = next(named, token)
+    if call.target and call.target_open:
+        return system.with_target(token, call.target, context)
+    return token
+
+
+def passes(reader: Reader, call: Call, roll: Roll) -> bool:
+    """Whether a roll reaches a call's target."""
+    if not call.target or roll.voided:
+        return False
+    try:
+        return rules_for(reader.campaign).passes(roll.total, call.target, sheets.context(reader, None))
+    except Refusal:
+        # The target was an outcome that the campaign no longer has.
+        return False
+
+
+def post_of(call: Call) -> Post:
+    """Gives the post that carries a call."""
+    return db.session.get_one(Post, call.post_id)
+
+
+def who_notices(answer: Answer, roll: Roll) -> Audience:
+    """Gives those whose view of a card an answer changes: those who see its roll, and its player."""
+    player = [answer.member_id] if answer.member_id else []
+    return either(roll.audience, only(player))
+
+
+def not_asked(character: Character) -> Forbidden:
+    """Gives the refusal for a character whom a call does not ask."""
+    return Forbidden(f"This roll is not asked of {character.name}.")
+
+
+def answered_already(character: Character) -> Conflict:
+    """Gives the refusal for a character's second attempt."""
+    return Conflict(f"{character.name} has made this roll already.")

@@ -1,0 +1,209 @@
+"""An opposed roll: an attack that nobody sees until its defender has rolled."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlalchemy import func, select
+
+from pbp.access import Reader, scene_audience
+from pbp.cards.asking import AskingKind, SeenCall, post_of, who_notices
+from pbp.cards.views import CallCard
+from pbp.characters import sheets
+from pbp.db.session import add
+from pbp.effects import desk
+from pbp.errors import Refusal, require
+from pbp.models import Answer, Call, Character, Post, Roll, Spend, db
+from pbp.models.audience import EVERYONE, both, either, includes
+from pbp.models.kinds import CallType, DeskKind, Secrecy
+from pbp.posts import roll_audiences
+from pbp.posts.cards import RollChange
+from pbp.posts.publishing import republish
+from pbp.posts.redaction import RedactedPost
+from pbp.posts.writing.commit import StoredPost
+from pbp.posts.writing.planning import PlannedRoll, RollContext
+from pbp.posts.writing.prepare import PreparedPost
+from pbp.rules import Button, Contest, Context, Toggle, rules_for
+from pbp.turns.order import turn_order
+
+MAX_OPPONENTS = 20
+MAX_DEFENCES = 4
+ANY_DIE = Button("1d20", "1d20", "Dice")
+
+
+class OpposedKind(AskingKind[list[PlannedRoll]]):
+    """Puts a card under a post for each of its rolls that names an opponent."""
+
+    call_type = CallType.OPPOSED
+
+    def plan_roll(self, reader: Reader, planned: PlannedRoll, context: RollContext) -> list[PlannedRoll]:
+        """Adds the defender's standing defence to an attack. If there is none, the attack is kept back."""
+        opponent = planned.attempt.opposes
+        if not opponent:
+            return [planned]
+        if planned.secrecy:
+            raise Refusal(
+                "An opposed roll is sealed until it is answered, and cannot be secret too.", span=planned.span
+            )
+        defender = db.session.get_one(Character, opponent.id)
+        readers = both(planned.audience, scene_audience(context.scene_id, reader.campaign.clock + 1))
+        if defender.member_id and not includes(readers, defender.member_id):
+            raise Refusal(f"{defender.name}’s player cannot read this, so could not defend.", span=planned.span)
+
+        system = rules_for(reader.campaign)
+        sheet_context = sheets.context(reader, defender)
+        token = system.standing_defence(sheet_context, defender.member_id is None)
+        if not token or not system.accepts(token, sheet_context):
+            return [replace(planned, secrecy=Secrecy.OPPOSED)]
+        [attempt] = system.interpret(token, sheet_context)
+        defence = PlannedRoll(
+            token=planned.token,
+            attempt=attempt,
+            audience=planned.audience,
+            character=defender,
+            proxy=opponent.name,
+            added_token=token,
+            # The roll's own label would say what it defends with.
+            concealed_label=None if sheets.sees(reader, defender) else f"{opponent.name} defends",
+        )
+        return [planned, defence]
+
+    def prepare(self, reader: Reader, post: PreparedPost) -> list[PlannedRoll] | None:
+        """Finds the post's attacks."""
+        return [planned for planned in post.dice_rolls if planned.attempt.opposes] or None
+
+    def suggest(self, reader: Reader, post: PreparedPost) -> Sequence[Toggle]:
+        """Offers as opponents those in the round or, with no round, the characters that the reader knows of."""
+        if not post.character or post.answered:
+            return ()
+        order = turn_order(post.scene)
+        context = sheets.context(reader, post.character)
+        others = [participant.character for participant in order.places] if order else context.others()
+        names = [other.name for other in others if other.id != post.character.id]
+        token = post.document.tokens[0].text
+        return list(rules_for(reader.campaign).opponents(token, names[:MAX_OPPONENTS], context))
+
+    def store(self, reader: Reader, stored: StoredPost, plan: list[PlannedRoll]) -> None:
+        """Stores a call for each attack's defence, which a standing defence has answered already."""
+        defences = defaultdict(list)
+        for planned, roll in stored.rolls:
+            if planned.added_token:
+                defences[planned.token, planned.character].append(roll)
+        for planned, attack in stored.rolls:
+            opponent = planned.attempt.opposes
+            if not opponent or not attack:
+                continue
+            defender = db.session.get_one(Character, opponent.id)
+            unused = defences[planned.token, defender]
+            defence = unused.pop(0) if unused else None
+            call = Call(
+                post_id=stored.post.id,
+                clock=reader.campaign.clock,
+                kind=self.call_type,
+                token=opponent.name,
+                roll=attack.seq,
+                audience=planned.audience,
+            )
+            add(call)
+            add(Answer(call_id=call.id, character_id=defender.id, roll=defence.seq if defence else None))
+            _tell_gms(reader, stored.post, attack, defender, defence)
+
+    def is_known(self, reader: Reader, call: Call, redacted: RedactedPost) -> bool:
+        """Whoever sees the attack knows of it, and so does whoever will once it is answered."""
+        if any(roll.seq == call.roll for roll in redacted.rolls):
+            return True
+        attack = _attack_of(reader, call)
+        is_published = attack.held_for is None or attack.member_id == reader.member.id
+        return attack.secrecy == Secrecy.OPPOSED and is_published and reader.in_audience(call.audience)
+
+    def fits(self, reader: Reader, call: Call, token: str, context: Context) -> bool:
+        """Any roll may defend."""
+        return True
+
+    def settle(self, reader: Reader, call: Call, answer: Answer, roll: Roll) -> None:
+        """Opens the attack once it has a defence that stands and is not held."""
+        post = post_of(call)
+        noticed_by = who_notices(answer, roll)
+        if roll.held_for is None and not roll.voided:
+            attack = _attack_of(reader, call)
+            _open_attack(call, attack)
+            desk.close_items(reader, post, "answered the attack", [DeskKind.CONTEST], attack.seq)
+            _tell_gms(reader, post, attack, db.session.get_one(Character, answer.character_id), roll)
+            noticed_by = either(noticed_by, call.audience or EVERYONE)
+        republish(reader, post, noticed_by)
+
+    def roll_changed(self, reader: Reader, roll: Roll, change: RollChange) -> None:
+        """Calls a voided attack off, which opens it."""
+        if change == RollChange.VOIDED:
+            for call in self.pending_audiences(roll):
+                call.closed = True
+                _open_attack(call, roll)
+        super().roll_changed(reader, roll, change)
+
+    def pending_audiences(self, roll: Roll) -> Sequence[Call]:
+        """Gives the call of an attack, whose audience the attack gets when it is answered."""
+        return db.session.scalars(select(Call).where(Call.post_id == roll.post_id, Call.roll == roll.seq)).all()
+
+    def make_card(self, reader: Reader, seen: SeenCall) -> CallCard:
+        """Gives a card that names the defender as the attacker did, with the result if the reader sees both rolls."""
+        card = super().make_card(reader, seen)
+        [line] = card.lines
+        line.name = seen.call.token
+        attack = next((roll for roll in seen.post.redacted.rolls if roll.seq == seen.call.roll), None)
+        if attack and attack.secrecy != Secrecy.OPPOSED and line.roll:
+            card.attacker = attack.speaker
+            card.contest = contest(reader, attack, line.roll)
+            card.applied = bool(card.contest and card.contest.damage) and is_damage_applied(seen.call)
+        return card
+
+    def buttons(self, reader: Reader, call: Call, context: Context) -> Sequence[Button]:
+        """Offers the likeliest defences."""
+        defences = rules_for(reader.campaign).defences(context)
+        favourites = [defence for defence in defences if defence.favourite]
+        if favourites:
+            return favourites[:MAX_DEFENCES]
+        return defences[:1] or [ANY_DIE]
+
+    def check_imported(self, campaign_id: str) -> None:
+        """Refuses an opposed roll whose attack is not in its post, or that has not exactly one defender."""
+        attack = select(Roll.seq).where(Roll.post_id == Call.post_id, Roll.seq == Call.roll)
+        defenders = select(func.count()).where(Answer.call_id == Call.id).scalar_subquery()
+        calls = select(Call.id).join(Post).where(Post.campaign_id == campaign_id, Call.kind == self.call_type).limit(1)
+        require(not db.session.scalar(calls.where(~attack.exists())), "an opposed roll’s attack is in another post")
+        require(not db.session.scalar(calls.where(defenders != 1)), "an opposed roll does not have one defender")
+
+
+def contest(reader: Reader, attack: Roll, defence: Roll) -> Contest | None:
+    """Gives how an attack fares against a defence, unless either has been voided."""
+    if attack.voided or defence.voided:
+        return None
+    return rules_for(reader.campaign).contest(attack.total, defence.total, reader.campaign.options)
+
+
+def is_damage_applied(call: Call) -> bool:
+    """Whether an attack's damage has been taken from its defender, and not given back."""
+    damage = select(Spend.id).where(
+        Spend.post_id == call.post_id, Spend.roll == call.roll, Spend.is_damage, Spend.refunded == 0
+    )
+    return db.session.scalar(damage) is not None
+
+
+def _attack_of(reader: Reader, call: Call) -> Roll:
+    return db.session.get_one(Roll, (reader.campaign.id, call.roll))
+
+
+def _open_attack(call: Call, attack: Roll) -> None:
+    if attack.secrecy == Secrecy.OPPOSED and call.audience:
+        attack.secrecy = None
+        roll_audiences.widen(attack, call.audience)
+
+
+def _tell_gms(reader: Reader, post: Post, attack: Roll, defender: Character, defence: Roll | None) -> None:
+    """Puts an attack on the desk if a GM must defend, or has damage to apply."""
+    if defence:
+        result = contest(reader, attack, defence)
+        needs_gm = bool(result and result.damage)
+    else:
+        needs_gm = defender.member_id is None
+    if needs_gm:
+        desk.put(reader, post, DeskKind.CONTEST, roll=attack.seq)

@@ -1,0 +1,202 @@
+"""Cards: what a post can carry besides its words.
+
+A `CardKind` takes part in each step of a post's life. The kinds are listed in `pbp.card_kinds`, and the application
+installs them, so nothing in `pbp.posts` knows any of them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+from flask import Flask, current_app
+
+if TYPE_CHECKING:
+    from pbp import markup
+    from pbp.access import Reader
+    from pbp.models import Base, Character, Post, Roll
+    from pbp.models.audience import Audience
+    from pbp.models.base import Json
+    from pbp.posts.redaction import RedactedPost
+    from pbp.posts.writing.commit import StoredPost
+    from pbp.posts.writing.planning import PlannedRoll, RollContext
+    from pbp.posts.writing.prepare import PreparedPost
+    from pbp.rules import Toggle
+
+# What a kind's `prepare` hands to its `store`.
+Plan = TypeVar("Plan")
+
+
+class PostChange(Enum):
+    """What has happened to a post."""
+
+    APPROVED = auto()
+    STRUCK = auto()
+    # Follows STRUCK, when the GM also wants the post's effects taken back.
+    UNDONE = auto()
+    PUT_BACK = auto()
+    MOVED = auto()
+    HIDDEN = auto()
+    RESTORED = auto()
+    WITHDRAWN = auto()
+    ERASED = auto()
+
+
+class RollChange(Enum):
+    """What has happened to a roll."""
+
+    APPROVED = auto()
+    AMENDED = auto()
+    VOIDED = auto()
+
+
+@dataclass(frozen=True)
+class CardRequest:
+    """Asks for a card on a new post. A kind that is not written in the text has a subclass with its own fields."""
+
+
+@dataclass(frozen=True)
+class AnsweredCard:
+    """A card that a new post answers."""
+
+    kind: CardKind[Any]
+    id: str
+    # The post that carries it, and that the answer is attached to.
+    post: Post
+    # The secrecy that the answer's rolls take.
+    secrecy: str | None
+
+
+@dataclass(frozen=True)
+class PostWithCards:
+    """A post that may carry cards, as one reader sees it."""
+
+    id: str
+    redacted: RedactedPost
+    struck: bool
+
+
+@dataclass(frozen=True)
+class ShownCard:
+    """One card, as one reader sees it."""
+
+    id: str
+    post_id: str
+    # A template with the macros `show(card)` for a page, and `print(card)` for the book.
+    template: str
+    # What those macros are given.
+    content: Any
+
+
+class HasAudience(Protocol):
+    """A row that says who will see something."""
+
+    audience: Audience | None
+
+
+class CardKind(Generic[Plan]):
+    """One kind of card. A kind overrides the steps that it takes part in, and the rest do nothing."""
+
+    # Whether its cards appear under their posts. Such a post is rendered for each reader, and costs a little more.
+    is_shown = False
+    # Its tables. They are exported with the campaign, and imported again.
+    tables: Sequence[type[Base]] = ()
+
+    # Preparing. These only read, and run for a preview too. They refuse by raising a `Problem`.
+
+    def parse_options(self, reader: Reader) -> dict[str, Any]:
+        """Gives more arguments for `markup.parse`, if the kind is written as a tag."""
+        return {}
+
+    def plan_roll(self, reader: Reader, planned: PlannedRoll, context: RollContext) -> list[PlannedRoll]:
+        """Gives the rolls to make in place of one that a token asks for."""
+        return [planned]
+
+    def prepare(self, reader: Reader, post: PreparedPost) -> Plan | None:
+        """Checks a new or edited post's card, and gives what `store` needs. None means that it has no such card."""
+        return None
+
+    def suggest(self, reader: Reader, post: PreparedPost) -> Sequence[Toggle]:
+        """Gives the rewordings of a post's only token that would add this card, for the preview to offer."""
+        return ()
+
+    def find(self, reader: Reader, card_id: str) -> AnsweredCard | None:
+        """Gives the card that a post says it answers, if it is of this kind and the reader can see it."""
+        return None
+
+    def check_answer(
+        self, reader: Reader, card: AnsweredCard, character: Character | None, document: markup.Document
+    ) -> None:
+        """Refuses a text that does not answer a card that `find` gave."""
+
+    # Writing. These run under the campaign's lock. A refusal undoes the post, so it must not depend on the dice.
+
+    def store(self, reader: Reader, stored: StoredPost, plan: Plan) -> None:
+        """Stores the card that `prepare` planned."""
+
+    def store_answer(self, reader: Reader, card: AnsweredCard, stored: StoredPost) -> None:
+        """Stores an answer that `check_answer` passed."""
+
+    def posts_changed(self, reader: Reader, post_ids: Collection[str], change: PostChange) -> None:
+        """Follows a change to some posts, which may have no card of this kind."""
+
+    def roll_changed(self, reader: Reader, roll: Roll, change: RollChange) -> None:
+        """Follows a change to a roll, which may have nothing to do with this kind."""
+
+    def pending_audiences(self, roll: Roll) -> Sequence[HasAudience]:
+        """Gives the rows that say who will see a roll that the kind keeps back, so that they follow its post."""
+        return ()
+
+    # Reading.
+
+    def show(self, reader: Reader, posts: Sequence[PostWithCards]) -> Iterable[ShownCard]:
+        """Gives this kind's cards on a page of posts, with nothing in them that the reader may not know."""
+        return ()
+
+    def plain_text(self, post_id: str) -> str:
+        """Gives the words of a post's card for search and notices. All who read the post's words get them."""
+        return ""
+
+    # Importing.
+
+    def check_imported_row(self, table: str, row: Json) -> None:
+        """Refuses an archive's row of one of `tables`, if pbp could not have written it."""
+
+    def check_imported(self, campaign_id: str) -> None:
+        """Refuses an imported campaign whose rows of `tables` do not fit together."""
+
+
+def install(app: Flask, card_kinds: Sequence[CardKind[Any]]) -> None:
+    """Gives an application its kinds of card."""
+    app.extensions["card_kinds"] = card_kinds
+
+
+def kinds() -> Sequence[CardKind[Any]]:
+    """Gives the kinds of card, in the order that they are prepared, stored and shown in."""
+    installed: Sequence[CardKind[Any]] = current_app.extensions["card_kinds"]
+    return installed
+
+
+def posts_changed(reader: Reader, post_ids: Collection[str], change: PostChange) -> None:
+    """Tells every kind of a change to some posts, within the caller's transaction."""
+    for kind in kinds():
+        kind.posts_changed(reader, post_ids, change)
+
+
+def roll_changed(reader: Reader, roll: Roll, change: RollChange) -> None:
+    """Tells every kind of a change to a roll, within the caller's transaction."""
+    for kind in kinds():
+        kind.roll_changed(reader, roll, change)
+
+
+def pending_audiences(roll: Roll) -> list[HasAudience]:
+    """Gives the rows that say who will see a roll, once the card that keeps it back lets it go."""
+    return [row for kind in kinds() for row in kind.pending_audiences(roll)]
+
+
+def plain_text(post_id: str) -> str:
+    """Gives the words of all of a post's cards."""
+    texts = [kind.plain_text(post_id) for kind in kinds()]
+    return " ".join(filter(None, texts))

@@ -1,0 +1,49 @@
+"""Whom a text may be addressed to, and who reads it before it is public."""
+
+from dataclasses import replace
+
+from pbp import markup
+from pbp.access import Reader
+from pbp.campaigns.cast import load_cast
+from pbp.campaigns.roster import Roster
+from pbp.characters import sheets
+from pbp.errors import Refusal
+from pbp.models import Post
+from pbp.models.audience import Audience, includes, only
+from pbp.rules import rules_for
+
+
+def addressable_names(reader: Reader) -> list[markup.Name]:
+    """Gives those whom a secret may be addressed to, with the languages that they read."""
+    system = rules_for(reader.campaign)
+    names = load_cast(reader).names()
+    languages = {actor.id: system.languages(actor.sheet) for actor in sheets.actors(reader)}
+    return [replace(name, languages=languages.get(name.character, ())) for name in names]
+
+
+def ensure_addressees_can_read(
+    roster: Roster, document: markup.Document, earlier: markup.Document | None, scene_id: str, position: int
+) -> None:
+    """Refuses a new whisper or passage to somebody who is outside the private scene that it stands in."""
+    kept = earlier.addresses if earlier else ()
+    addresses = [document.address] if document.address else []
+    addresses += [passage.address for passage in document.passages if passage.kind in ("private", "note")]
+    for address in addresses:
+        if any(address.typed == old.typed and address.audience <= old.audience for old in kept):
+            continue
+        present = roster.scene_audience(scene_id, position)
+        for member in sorted(address.audience):
+            person = roster.people[member]
+            if person.is_gm or includes(present, member):
+                continue
+            addressed_as = (name for character, name in person.characters.items() if character in address.characters)
+            name = next(addressed_as, person.name)
+            message = f"{name} cannot read this private scene, so would not get that. Write to them in another scene."
+            raise Refusal(message, field="text")
+
+
+def early_readers_of(reader: Reader, parent: Post, document: markup.Document) -> Audience | None:
+    """Gives the only readers of an attached post while it waits for its parent's approval. None if it need not wait."""
+    if reader.is_gm and parent.approved_id is None:
+        return only([parent.member_id, reader.member.id])
+    return None
