@@ -1,1 +1,1 @@
-"""Finding rolls, and all that lets a reader check them."""
+"""The roll audit: finding rolls, and everything that lets a reader check them."""

@@ -1,4 +1,4 @@
-"""Are the dice fair? Faces against expectation, over the rolls that the reader may see."""
+"""The fairness page's figures: how often each face came up, over the rolls that the reader may see."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -9,7 +9,8 @@ from pbp.access import Reader
 from pbp.db.session import fetch
 from pbp.ledger.rolls import SHOWN
 from pbp.models import Roll
-from pbp.proof.evenness import Spread, spread
+from pbp.models.kinds import Secrecy
+from pbp.proof.chi_squared import FaceCounts, count_faces
 
 # Bonferroni's rule shares this out among the tests. The page promises twice as much, 1%, because with few dice the
 # chi-squared approximation raises up to half as many alarms again.
@@ -17,7 +18,7 @@ FALSE_ALARMS = 0.005
 MAX_SIZES = 12
 
 _FACES = (
-    select(Roll.faces, Roll.member_id, func.count())
+    select(Roll.faces, Roll.member_id, func.count().label("rolls"))
     .where(Roll.campaign_id == bindparam("campaign"), SHOWN)
     .group_by(Roll.faces, Roll.member_id)
 )
@@ -25,42 +26,62 @@ _FACES = (
 
 @dataclass
 class Fairness:
+    """The counts of faces for each size of die that is shown."""
+
     # For each size of die, everybody's and the reader's own, if they have rolled it.
-    sizes: list[tuple[Spread, Spread | None]]
+    sizes: list[tuple[FaceCounts, FaceCounts | None]]
+    # How many rarer sizes are not shown.
     left_out: int
 
     @property
-    def tested(self) -> list[Spread]:
-        # When all of the dice are the reader's, the two are one test.
-        distinct = [each for pair in self.sizes for each in (pair[:1] if pair[0] == pair[1] else pair)]
-        return [each for each in distinct if each and each.chance is not None]
+    def tested(self) -> list[FaceCounts]:
+        """The counts that have enough dice for a verdict."""
+        distinct = []
+        for everybody, own in self.sizes:
+            distinct.append(everybody)
+            # When all of the dice are the reader's, the two are one test.
+            if own and own != everybody:
+                distinct.append(own)
+        return [each for each in distinct if each.chance is not None]
 
     @property
-    def uneven(self) -> list[Spread]:
+    def uneven(self) -> list[FaceCounts]:
+        """The counts that are more uneven than luck explains, given how many were tested."""
         tested = self.tested
         return [each for each in tested if each.chance is not None and each.chance * len(tested) < FALSE_ALARMS]
 
 
 def fairness(reader: Reader) -> Fairness:
-    # A GM picks which secret rolls to reveal after seeing them, so by themselves they are no fair sample.
-    counted = _FACES if reader.is_gm else _FACES.where(Roll.secrecy.is_distinct_from("revealed"))
-    everybody: Counter[str] = Counter()
-    own: Counter[str] = Counter()
-    for faces, member, rolls in fetch(counted, reader.bound()):
-        for tally in (everybody, own) if member == reader.member.id else (everybody,):
-            for die in faces.split():
-                tally[die] += rolls
-    table, mine = _by_size(everybody), _by_size(own)
-    most_rolled = sorted(table, key=lambda sides: (-sum(table[sides].values()), sides))[:MAX_SIZES]
-    sizes = [
-        (spread(sides, table[sides]), spread(sides, mine[sides]) if mine[sides] else None) for sides in most_rolled
-    ]
-    return Fairness(sizes, len(table) - len(sizes))
+    """Counts and tests the faces of the most rolled sizes of die, for everybody and for the reader alone."""
+    query = _FACES
+    if not reader.is_gm:
+        # A GM picks which secret rolls to reveal after seeing them, so by themselves they are no fair sample.
+        query = query.where(Roll.secrecy.is_distinct_from(Secrecy.REVEALED))
+    all_dice: Counter[str] = Counter()
+    own_dice: Counter[str] = Counter()
+    for row in fetch(query, reader.bound()):
+        rolls = row.rolls
+        dice = row.faces.split()
+        for die in dice:
+            all_dice[die] += rolls
+        if row.member_id == reader.member.id:
+            for die in dice:
+                own_dice[die] += rolls
+
+    everybody = _by_size(all_dice)
+    own = _by_size(own_dice)
+    most_rolled = sorted(everybody, key=lambda sides: (-sum(everybody[sides].values()), sides))
+    sizes = []
+    for sides in most_rolled[:MAX_SIZES]:
+        own_counts = count_faces(sides, own[sides]) if sides in own else None
+        sizes.append((count_faces(sides, everybody[sides]), own_counts))
+    return Fairness(sizes, len(everybody) - len(sizes))
 
 
-def _by_size(tally: Counter[str]) -> dict[int, dict[int, int]]:
+def _by_size(dice: Counter[str]) -> dict[int, dict[int, int]]:
+    """Turns counts of "sides:face" into counts of each face by sides. A d1 is left out."""
     found: dict[int, dict[int, int]] = defaultdict(dict)
-    for die, times in tally.items():
+    for die, times in dice.items():
         sides, face = map(int, die.split(":"))
         if sides > 1:
             found[sides][face] = times

@@ -17,9 +17,10 @@ from pbp.ledger.rolls import LINES, SHOWN, RollSummary
 from pbp.models import Member, Post, Roll, db
 from pbp.models.ledger import RARE
 
-PAGE = 50
+PAGE_SIZE = 50
 # Outcomes are offered from this many of the newest rolls. Any other can be typed.
-SAMPLE = 500
+OUTCOME_SAMPLE = 500
+# A scene with more posts than this is searched from its newest rolls.
 LONG_SCENE = 5000
 FILTERS = ("member", "character", "scene", "from", "to", "die", "outcome", "state")
 NATURALS = {"Natural 20": 20, "Natural 1": 1}
@@ -28,19 +29,27 @@ Conditions = Sequence[ColumnElement[bool]]
 
 
 def _in_posts(*conditions: ColumnElement[bool] | Any) -> ColumnElement[bool]:
-    """For a few posts. Going by their rolls' numbers, the database need not try every roll."""
-    theirs, posts = aliased(Roll), select(Post.id).where(*conditions).correlate(None)
+    """The condition that a roll is in a post that meets these, when few posts do.
+
+    Going by their rolls' numbers, the database need not try every roll.
+    """
+    theirs = aliased(Roll)
+    posts = select(Post.id).where(*conditions).correlate(None)
     return Roll.seq.in_(select(theirs.seq).where(theirs.post_id.in_(posts)))
 
 
 def _in_scene(scene: str) -> ColumnElement[bool]:
-    """In a long scene, trying the newest rolls fills a page sooner than listing its posts would."""
+    """The condition that a roll's post is in this scene, and visible to the reader.
+
+    In a long scene, trying the newest rolls fills a page sooner than listing its posts would.
+    """
     there = (Post.scene_id == scene, visible(Post, bindparam("in_scene", scene)))
     if fetch(select(Post.position).where(Post.scene_id == scene).offset(LONG_SCENE).limit(1)):
         return exists().where(Post.id == Roll.post_id, *there).correlate_except(Post)
     return _in_posts(Post.campaign_id == bindparam("campaign"), *there)
 
 
+# The values of the `state` filter, each with its name on the page and its condition.
 STATES: dict[str, tuple[str, ColumnElement[bool]]] = {
     "voided": ("Voided", literal_column(RARE["voided"])),
     "amended": ("Amended", literal_column(RARE["amended"])),
@@ -52,6 +61,8 @@ STATES: dict[str, tuple[str, ColumnElement[bool]]] = {
 
 @dataclass
 class RollPage:
+    """One page of the roll audit."""
+
     lines: Sequence[RollSummary]
     # The values of `before` and `after` that give the pages next to this one.
     older: int | None
@@ -59,7 +70,7 @@ class RollPage:
 
 
 def conditions(given: Mapping[str, str]) -> Conditions:
-    """Reads the filters as they were typed. A blank one lets everything through."""
+    """The SQL conditions for the filters as they were typed. A blank filter lets everything through."""
     zone = _zone(given.get("zone", ""))
     typed = {name: " ".join(given.get(name, "").split()) for name in FILTERS}
     found = [_condition(name, value, zone) for name, value in typed.items() if value]
@@ -84,10 +95,13 @@ def _condition(name: str, value: str, zone: tzinfo) -> ColumnElement[bool]:
             return Roll.faces.like(f"% {_sides(value)}:%")
         case "outcome":
             natural = NATURALS.get(value.capitalize())
-            return Roll.natural == natural if natural else func.lower(Roll.outcome) == func.lower(value)
+            if natural:
+                return Roll.natural == natural
+            return func.lower(Roll.outcome) == func.lower(value)
     if value not in STATES:
         raise Refusal(f"A roll’s state is one of {', '.join(STATES)}.", field="state")
-    return STATES[value][1]
+    _, condition = STATES[value]
+    return condition
 
 
 def _zone(name: str) -> tzinfo:
@@ -109,44 +123,66 @@ def _sides(value: str) -> int:
     found = re.fullmatch(r"1?d ?([%f])|(?:1?d ?)?([0-9]{1,9})", value.lower())
     if not found:
         raise Refusal("Name one die, such as d20.", field="die")
-    return {"%": 100, "f": 3}[found[1]] if found[1] else int(found[2])
+    letter, digits = found.groups()
+    if digits:
+        return int(digits)
+    return 100 if letter == "%" else 3
 
 
 def page(reader: Reader, where: Conditions = (), before: int | None = None, after: int | None = None) -> RollPage:
-    """Newest first. With `after`, the rolls that come next after that number."""
+    """A page of the rolls that meet the conditions, newest first.
+
+    It holds the newest of all, or else those just before or just after a roll's number.
+    """
     if after is None:
-        lines = nearest(reader, where, PAGE + 1, before=before)
-        older, newer, lines = len(lines) > PAGE, before is not None, lines[:PAGE]
+        found = nearest(reader, where, PAGE_SIZE + 1, before=before)
+        lines = found[:PAGE_SIZE]
+        has_older = len(found) > PAGE_SIZE
+        has_newer = before is not None
     else:
-        lines = nearest(reader, where, PAGE + 1, after=after)
-        older, newer, lines = after > 0, len(lines) > PAGE, lines[:PAGE][::-1]
-    return RollPage(
-        lines, lines[-1].roll.seq if older and lines else None, lines[0].roll.seq if newer and lines else None
-    )
+        found = nearest(reader, where, PAGE_SIZE + 1, after=after)
+        lines = list(reversed(found[:PAGE_SIZE]))
+        has_older = after > 0
+        has_newer = len(found) > PAGE_SIZE
+    if not lines:
+        return RollPage(lines, None, None)
+    older = lines[-1].roll.seq if has_older else None
+    newer = lines[0].roll.seq if has_newer else None
+    return RollPage(lines, older, newer)
 
 
 def nearest(
-    reader: Reader, where: Conditions, most: int, *, before: int | None = None, after: int | None = None
+    reader: Reader, where: Conditions, limit: int, *, before: int | None = None, after: int | None = None
 ) -> list[RollSummary]:
-    """Going away from that number, or back from the newest roll."""
-    # With no range to walk, SQLite goes straight to the numbers that a filter lists.
-    beyond = Roll.seq > after if after is not None else Roll.seq < before if before else true()
-    order = Roll.seq.desc() if after is None else Roll.seq.asc()
+    """Up to `limit` rolls that the reader may see, going away from a number or else back from the newest roll."""
+    # With neither bound there is no range to walk, and SQLite goes straight to the numbers that a filter lists.
+    beyond: ColumnElement[bool] = true()
+    order = Roll.seq.desc()
+    if after is not None:
+        beyond = Roll.seq > after
+        order = Roll.seq.asc()
+    elif before:
+        beyond = Roll.seq < before
     # The numbers first, so that members and posts are joined to one page and not to every roll that is tried.
     numbers = select(Roll.seq).where(Roll.campaign_id == bindparam("campaign"), beyond, *where, SHOWN)
-    seqs = [row.seq for row in fetch(numbers.order_by(order).limit(most), reader.bound())]
+    seqs = [row.seq for row in fetch(numbers.order_by(order).limit(limit), reader.bound())]
     found = db.session.execute(LINES.where(Roll.seq.in_(seqs), SHOWN).order_by(order), reader.bound())
-    return [RollSummary(*row) for row in found]
+    return [RollSummary(roll=row.Roll, roller=row.name, post=row.Post) for row in found]
 
 
 def rollers(reader: Reader) -> Sequence[AnyRow]:
-    """The members. One who has left, or an unclaimed place, is named only if the reader can see a roll of theirs."""
+    """The ids and names of the members to filter by.
+
+    One who has left, or an unclaimed placeholder, is named only if the reader can see a roll of theirs.
+    """
     rolled = exists().where(Roll.member_id == Member.id, SHOWN)
     members = select(Member.id, Member.name).where(Member.campaign_id == bindparam("campaign"))
     return fetch(members.where(Member.left_at.is_(None) | rolled).order_by(Member.name), reader.bound())
 
 
 def outcomes(reader: Reader) -> Iterator[str]:
+    """The outcomes to offer as filters: those of the newest rolls, then the natural 20 and 1."""
     newest = select(Roll.outcome).where(Roll.campaign_id == bindparam("campaign"), SHOWN).order_by(Roll.seq.desc())
-    yield from sorted({row.outcome for row in fetch(newest.limit(SAMPLE), reader.bound()) if row.outcome})
+    rows = fetch(newest.limit(OUTCOME_SAMPLE), reader.bound())
+    yield from sorted({row.outcome for row in rows if row.outcome})
     yield from NATURALS

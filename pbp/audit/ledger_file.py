@@ -1,4 +1,4 @@
-"""The ledger file, written as a stream and sealed where the reader may not look."""
+"""The ledger file that a reader downloads, in which the entries that they may not see are sealed."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,6 +9,7 @@ from pbp.access import ROLL_VISIBLE, Reader, visible
 from pbp.db.session import AnyRow, fetch
 from pbp.ledger.queries import ledger_signer, ledger_tip
 from pbp.models import Entry, Post, Revision, Roll, db
+from pbp.models.ledger import EntryKind
 from pbp.posts.redaction import may_read_revision, redact_for, rolls_of_posts
 
 BATCH = 200
@@ -27,21 +28,25 @@ _REVISIONS = (
 
 
 def ledger_file(reader: Reader) -> Iterator[str]:
+    """Yields the campaign's ledger file as this reader may have it, a batch of entries at a time."""
     campaign = reader.campaign.id
     size, head = ledger_tip(campaign)
     yield proof.header_line(campaign)
     for first in range(1, size + 1, BATCH):
         entries = fetch(_ENTRIES, reader.bound(first=first, last=min(first + BATCH - 1, size)))
         texts = _opened_words(reader, entries)
-        yield "".join(
-            proof.entry_line(
-                entry.digest,
-                entry.body if entry.kind == "key" or entry.revision_id else None,
-                texts.get(entry.revision_id) if entry.kind == "roll" else None,
-            )
-            for entry in entries
-        )
-    yield proof.footer_line(size, head, ledger_signer(campaign, size).checkpoint(campaign, size, head))
+        yield "".join(_line(entry, texts) for entry in entries)
+
+    signature = ledger_signer(campaign, size).checkpoint(campaign, size, head)
+    yield proof.footer_line(size, head, signature)
+
+
+def _line(entry: AnyRow, texts: dict[str, tuple[str, str]]) -> str:
+    # The query gives an entry a revision only if the reader may see its roll.
+    is_open = entry.kind == EntryKind.KEY or entry.revision_id is not None
+    body = entry.body if is_open else None
+    text = texts.get(entry.revision_id) if entry.kind == EntryKind.ROLL else None
+    return proof.entry_line(entry.digest, body, text)
 
 
 def _opened_words(reader: Reader, entries: Sequence[AnyRow]) -> dict[str, tuple[str, str]]:
@@ -54,8 +59,9 @@ def _opened_words(reader: Reader, entries: Sequence[AnyRow]) -> dict[str, tuple[
         document = markup.Document.from_json(revision.document)
         redacted = redact_for(reader, document, dice[post.id])
         # The token of an attack says what was committed to it.
-        attacks = (redacted.blind[ref.number].opposed for ref in document.refs if ref.number in redacted.blind)
-        whole = redacted.document.source == document.source and not any(attacks)
+        blind = [redacted.blind[ref.number] for ref in document.refs if ref.number in redacted.blind]
+        hides_an_attack = any(roll.opposed for roll in blind)
+        whole = redacted.document.source == document.source and not hides_an_attack
         if whole and may_read_revision(reader, post, revision):
             opened[revision.id] = (revision.salt, revision.text)
     return opened

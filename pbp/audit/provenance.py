@@ -18,7 +18,7 @@ MAX_VERSIONS = 150
 
 
 @dataclass(frozen=True)
-class SheetShift:
+class RelevantChange:
     """A change to the sheet that makes the roll's token mean something else."""
 
     at: datetime
@@ -29,34 +29,39 @@ class SheetShift:
 
 @dataclass
 class Provenance:
+    """Whose sheet a roll took numbers from, and when those numbers changed."""
+
     character: str
+    # The reader may not see the sheet.
     closed: bool = False
     # The sheet has given this roll the same numbers from then on, at least.
     since: datetime | None = None
-    before: SheetShift | None = None
-    after: SheetShift | None = None
+    # The nearest changes before and after the roll that bear on it.
+    before: RelevantChange | None = None
+    after: RelevantChange | None = None
 
 
 def provenance(reader: Reader, roll: Roll) -> Provenance | None:
-    """None for a roll that took nothing from a sheet."""
+    """The history of the sheet's numbers in a roll, or None if it took nothing from a sheet."""
     first = roll.results[0]
     character = db.session.get(Character, roll.character_id) if roll.character_id else None
     if character is None:
         return None
-    read = _reading(reader, character, first["token"])
+    read = _token_reader(reader, character, first["token"])
+    target = first["target"]
+    rolled = _numbers(first["expression"], target["number"] if target else None)
     # A saved roll or a target can come from the sheet and leave no part to say so.
-    rolled = _numbers(first["expression"], first["target"] and first["target"]["number"])
     if "parts" not in first and rolled in read({}):
         return None
     if not (sheets.sees(reader, character) and (character.member_id or reader.is_gm)):
         return Provenance(roll.speaker, closed=True)
 
-    def shift(change: AnyRow, otherwise: Sequence[str]) -> SheetShift:
-        return SheetShift(
-            change.created_at, change.name, ", ".join(otherwise) if sheets.keeps(reader, character) else None
-        )
+    def change(version: AnyRow, numbers: Sequence[str]) -> RelevantChange:
+        otherwise = ", ".join(numbers) if sheets.keeps(reader, character) else None
+        return RelevantChange(version.created_at, version.name, otherwise)
 
-    earlier, later = _versions(character, db.session.get_one(Revision, roll.revision_id).clock)
+    revision = db.session.get_one(Revision, roll.revision_id)
+    earlier, later = _versions(character, revision.clock)
     found = Provenance(character.name, since=earlier[0].created_at if earlier else None)
     then = read(earlier[0].sheet if earlier else {})
     if not then:
@@ -65,14 +70,21 @@ def provenance(reader: Reader, roll: Roll) -> Provenance | None:
     if rolled not in then:
         # It came from another sheet, whose character has been merged into this one.
         return None
-    same = earlier[:1]
+    # Back to the oldest version that gives the same numbers. One that refuses the token is passed over.
+    oldest_alike = earlier[:1]
     for version in earlier[1:]:
-        if (numbers := read(version.sheet)) == then:
-            same, found.since = [version], version.created_at
+        numbers = read(version.sheet)
+        if numbers == then:
+            oldest_alike = [version]
+            found.since = version.created_at
         elif numbers:
-            found.before = shift(same[0], numbers)
+            found.before = change(oldest_alike[0], numbers)
             break
-    found.after = next((shift(each, now) for each in later if (now := read(each.sheet)) and now != then), None)
+    for version in later:
+        numbers = read(version.sheet)
+        if numbers and numbers != then:
+            found.after = change(version, numbers)
+            break
     return found
 
 
@@ -80,25 +92,26 @@ def _numbers(expression: str, target: int | None) -> str:
     return expression if target is None else f"{expression} vs {target}"
 
 
-def _reading(reader: Reader, character: Character, token: str) -> Callable[[Sheet], list[str]]:
-    """What the token rolls with a given sheet. Nothing if that sheet refuses it, as for want of mana."""
-    context, system = sheets.context(reader, character), rules_for(reader.campaign)
+def _token_reader(reader: Reader, character: Character, token: str) -> Callable[[Sheet], list[str]]:
+    """A function that gives what the token rolls with a sheet, or nothing if that sheet refuses it."""
+    context = sheets.context(reader, character)
+    system = rules_for(reader.campaign)
 
     def read(sheet: Sheet) -> list[str]:
+        actor = replace(context.actor, sheet=sheet)
         try:
-            attempts = system.interpret(token, replace(context, actor=replace(context.actor, sheet=sheet)))
+            attempts = system.interpret(token, replace(context, actor=actor))
         except Refusal:
             return []
         rolls = [attempt.roll for attempt in attempts if attempt.roll]
-        return list(
-            dict.fromkeys(_numbers(each.expression, each.target.number if each.target else None) for each in rolls)
-        )
+        numbers = [_numbers(each.expression, each.target.number if each.target else None) for each in rolls]
+        return list(dict.fromkeys(numbers))
 
     return read
 
 
 def _versions(character: Character, clock: int) -> tuple[Sequence[AnyRow], Sequence[AnyRow]]:
-    """Those before that tick and those after it, the nearest first."""
+    """The sheet's versions before this tick of the campaign's clock and those after it, the nearest first."""
     versions = (
         select(SheetVersion.sheet, SheetVersion.created_at, Member.name)
         .join(Member, Member.id == SheetVersion.member_id)

@@ -1,4 +1,4 @@
-"""The story of one roll: the words that it fell under, what came of it, and its proof."""
+"""What the page of one roll shows: the words that it was rolled under, what became of it, and its proof."""
 
 import json
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from pbp.models.base import Json
 from pbp.models.kinds import Secrecy
 from pbp.models.ledger import NOT_A_ROLL
 from pbp.posts import history
-from pbp.proof import by_hand
+from pbp.proof import openssl_script
 
 NEIGHBOURS = 3
 RULINGS = {"amended a roll": "Amended", "voided a roll": "Voided", "revealed a roll": "Revealed"}
@@ -25,6 +25,8 @@ RULINGS = {"amended a roll": "Amended", "voided a roll": "Voided", "revealed a r
 
 @dataclass(frozen=True)
 class RollEvent:
+    """Something that happened to a roll or its post after the dice fell."""
+
     at: datetime
     deed: str
     by: str
@@ -33,6 +35,8 @@ class RollEvent:
 
 @dataclass
 class RollStory:
+    """The history and proof of one roll, as one reader may see them."""
+
     entry: Json
     statement: str
     commands: str
@@ -47,34 +51,44 @@ class RollStory:
 
 
 def story(reader: Reader, line: RollSummary) -> RollStory:
-    roll, entry = line.roll, rolls.entry(line.roll)
+    """Gathers what the page of a roll shows beside its result. The reader must be allowed to see the roll."""
+    roll = line.roll
+    entry = rolls.entry(roll)
     statement = rolls.statement(roll, entry)
-    versions = history.versions(reader, line.post) if line.post else []
-    place = next((place for place, version in enumerate(versions) if roll.seq in version.rolled), None)
-    edits = [] if place is None else versions[place + 1 :]
-    events = [
-        *_rulings(reader, roll),
-        *(RollEvent(each.created_at, "Its post was edited", each.editor, "") for each in edits),
-    ]
-    same = [Roll.member_id == roll.member_id]
+    sides = [sides for sides, _ in entry["draws"]]
+    words, edits = _words_and_edits(reader, line)
+    events = _rulings(reader, roll) + edits
+    same_member = [Roll.member_id == roll.member_id]
+    earlier = filters.nearest(reader, same_member, NEIGHBOURS, before=roll.seq)
+    later = filters.nearest(reader, same_member, NEIGHBOURS, after=roll.seq)
     return RollStory(
         entry=entry,
         statement=statement.message().decode(),
-        commands=by_hand.script(statement, _key(roll), entry["signature"], (sides for sides, _ in entry["draws"])),
+        commands=openssl_script.script(statement, _key(roll), entry["signature"], sides),
         by_admin=rolls.rolled_by_admin(roll),
-        words=history.html(reader, line.post, versions[place]) if line.post and place is not None else None,
+        words=words,
         reworded=bool(edits),
         events=sorted(events, key=lambda event: event.at),
         sheet=provenance(reader, roll),
-        around=[
-            *filters.nearest(reader, same, NEIGHBOURS, before=roll.seq)[::-1],
-            line,
-            *filters.nearest(reader, same, NEIGHBOURS, after=roll.seq),
-        ],
+        around=[*reversed(earlier), line, *later],
     )
 
 
+def _words_and_edits(reader: Reader, line: RollSummary) -> tuple[str | None, list[RollEvent]]:
+    """The HTML of the version of the post that made the roll, and the edits since, if the reader may see it."""
+    if line.post is None:
+        return None, []
+    versions = history.versions(reader, line.post)
+    for index, version in enumerate(versions):
+        if line.roll.seq in version.rolled:
+            later = versions[index + 1 :]
+            edits = [RollEvent(each.created_at, "Its post was edited", each.editor, "") for each in later]
+            return history.html(reader, line.post, version), edits
+    return None, []
+
+
 def _rulings(reader: Reader, roll: Roll) -> list[RollEvent]:
+    """The roll's amendments, void and reveal, from the moderation log."""
     if not (roll.amended or roll.voided or roll.secrecy == Secrecy.REVEALED):
         return []
     logged = (
@@ -83,11 +97,15 @@ def _rulings(reader: Reader, roll: Roll) -> list[RollEvent]:
         .where(LogLine.campaign_id == roll.campaign_id, LogLine.roll == roll.seq, LogLine.act.in_(RULINGS))
         .where(in_audience(LogLine.audience))
     )
-    return [RollEvent(at, RULINGS[act], by, reason) for at, act, by, reason in fetch(logged, reader.bound())]
+    rows = fetch(logged, reader.bound())
+    return [RollEvent(row.created_at, RULINGS[row.act], row.name, row.reason) for row in rows]
 
 
 def _key(roll: Roll) -> str:
-    """From the ledger, because a campaign that was imported has no private half of its earlier keys."""
+    """The public key that signed the roll.
+
+    It comes from the ledger, because a campaign that was imported has no private half of its earlier keys.
+    """
     keys = select(Entry.body).where(Entry.campaign_id == roll.campaign_id, NOT_A_ROLL, Entry.roll.is_(None))
     body = db.session.scalars(keys.where(Entry.seq < roll.seq).order_by(Entry.seq.desc()).limit(1)).one()
     return str(json.loads(body)["public_key"])

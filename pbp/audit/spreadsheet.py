@@ -15,8 +15,21 @@ from pbp.models import Member, Post, Roll, Scene
 
 BATCH = 500
 COLUMNS = (
-    *("number", "time_utc", "member", "speaker", "scene", "label", "expression", "dice", "total", "outcome"),
-    *("state", "first_expression", "first_total", "void_reason", "post"),
+    "number",
+    "time_utc",
+    "member",
+    "speaker",
+    "scene",
+    "label",
+    "expression",
+    "dice",
+    "total",
+    "outcome",
+    "state",
+    "first_expression",
+    "first_total",
+    "void_reason",
+    "post",
 )
 # What a spreadsheet runs as a formula. Where semicolons or tabs separate columns, a cell can also start after one.
 FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@＝＋－＠])")
@@ -34,7 +47,7 @@ _ROWS = (
 
 
 def rolls_file(reader: Reader, where: Conditions, origin: str) -> Iterator[str]:
-    """Oldest first. `origin` begins the link to each post."""
+    """Yields a CSV file of the rolls that meet the conditions, oldest first. `origin` begins each post's link."""
     numbers = select(Roll.seq).where(Roll.campaign_id == bindparam("campaign"), *where, SHOWN).order_by(Roll.seq)
     seqs = [row.seq for row in fetch(numbers, reader.bound())]
     # Without the byte order mark, Excel does not read the file as UTF-8.
@@ -45,15 +58,32 @@ def rolls_file(reader: Reader, where: Conditions, origin: str) -> Iterator[str]:
 
 
 def _cells(row: AnyRow, origin: str) -> list[object]:
-    seq, at, member, speaker, scene, label, results, void_reason, amended, added, secret, post, withdrawn = row
-    first, last = results[0], results[-1]
-    states = (void_reason is not None, amended, added, withdrawn, secret)
+    """One roll's cells, in the order of COLUMNS."""
+    first = row.results[0]
+    last = row.results[-1]
+    states = {
+        "voided": row.void_reason is not None,
+        "amended": row.amended,
+        "added": row.added_later,
+        "withdrawn": row.withdrawn,
+        "secret": row.secret,
+    }
     cells = [
-        *(seq, f"{at:%Y-%m-%d %H:%M:%S}", member, speaker, scene, label, last["expression"]),
+        row.seq,
+        f"{row.created_at:%Y-%m-%d %H:%M:%S}",
+        row.name,
+        row.speaker,
+        row.title,
+        row.label,
+        last["expression"],
         " ".join(f"d{sides}:{face}" for sides, face in last["draws"]),
-        *(last["total"], last["outcome"], " ".join(name for name, holds in zip(STATES, states, strict=True) if holds)),
-        *((first["expression"], first["total"]) if amended else (None, None)),
-        *(void_reason, post and f"{origin}/p/{post}"),
+        last["total"],
+        last["outcome"],
+        " ".join(name for name, holds in states.items() if holds),
+        first["expression"] if row.amended else None,
+        first["total"] if row.amended else None,
+        row.void_reason,
+        f"{origin}/p/{row.post}" if row.post else None,
     ]
     return [FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell for cell in cells]
 

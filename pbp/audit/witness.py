@@ -1,4 +1,7 @@
-"""What a browser needs to check rolls and history for itself. It trusts none of this until it has."""
+"""The JSON with which a browser checks rolls and the ledger's history for itself.
+
+The script that does so is called the witness. It trusts none of this until it has checked it.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,7 +16,8 @@ from pbp.ledger.queries import ledger_signer, ledger_tip
 from pbp.ledger.rolls import SHOWN
 from pbp.models import Entry, Revision, Roll
 from pbp.models.base import Json
-from pbp.models.ledger import NOT_A_ROLL
+from pbp.models.kinds import Secrecy
+from pbp.models.ledger import NOT_A_ROLL, EntryKind
 from pbp.posts.writing.preview import Preview
 
 MAX_ROLLS = 100
@@ -30,7 +34,8 @@ _KEYS = select(Entry.seq, Entry.body).where(_HERE, NOT_A_ROLL, Entry.roll.is_(No
 _HEADS = select(Entry.seq, Entry.head).where(_HERE, Entry.seq.in_(bindparam("seqs", expanding=True)))
 # A bound on `seq` here would make SQLite scan every roll below it.
 _OPEN = select(Entry.seq, Entry.body).join(Roll, _ITS_ROLL).where(_HERE, _ASKED)
-_STORIES = union_all(_OPEN.where(Entry.seq == Roll.seq), _OPEN.where(NOT_A_ROLL))
+# The rolls' own entries, and their amendments and voids.
+_ROLL_ENTRIES = union_all(_OPEN.where(Entry.seq == Roll.seq), _OPEN.where(NOT_A_ROLL))
 _OWN = (
     select(Revision.nonce, Roll.seq)
     .join(Roll, and_(Roll.post_id == Revision.post_id, Roll.revision_id == Revision.id))
@@ -45,17 +50,23 @@ _checkpoint = lru_cache(maxsize=1024)(proof.Signer.checkpoint)
 
 
 def promise(preview: Preview) -> Json:
-    """All of each statement but the nonce, and the key that will sign it."""
+    """What a preview commits the server to: all of each statement but the nonce, and the key that will sign it."""
     rolls = [
         {
             "index": roll.index,
             "expression": roll.expression,
             "commitment": roll.commitment,
-            "sealed": roll.secrecy in ("blind", "opposed"),
+            "sealed": roll.secrecy in (Secrecy.BLIND, Secrecy.OPPOSED),
         }
         for roll in preview.rolls
     ]
-    return {name: getattr(preview, name) for name in ("campaign", "member", "key", "seal")} | {"rolls": rolls}
+    return {
+        "campaign": preview.campaign,
+        "member": preview.member,
+        "key": preview.key,
+        "seal": preview.seal,
+        "rolls": rolls,
+    }
 
 
 def testimony(reader: Reader, rolls: Sequence[int], nonces: Sequence[str]) -> Json:
@@ -67,12 +78,11 @@ def testimony(reader: Reader, rolls: Sequence[int], nonces: Sequence[str]) -> Js
     size, head = ledger_tip(campaign)
     keys = fetch(_KEYS, {"campaign": campaign, "size": size})
     before = _heads(campaign, [key.seq - 1 for key in keys])
-    own: dict[str, list[int]] = {}
-    for nonce, seq in sorted(fetch(_OWN, reader.bound(nonces=list(nonces)))) if nonces else ():
-        if seq <= size:
-            own.setdefault(nonce, []).append(seq)
-    asked = [*rolls, *(seq for seqs in own.values() for seq in seqs)]
-    entries = sorted(fetch(_STORIES, reader.bound(rolls=asked))) if asked else ()
+    own = _own_rolls(reader, nonces, size)
+    asked = list(rolls)
+    for seqs in own.values():
+        asked += seqs
+    entries = sorted(fetch(_ROLL_ENTRIES, reader.bound(rolls=asked))) if asked else ()
     return {
         "member": reader.member.id,
         "size": size,
@@ -84,20 +94,37 @@ def testimony(reader: Reader, rolls: Sequence[int], nonces: Sequence[str]) -> Js
     }
 
 
+def _own_rolls(reader: Reader, nonces: Sequence[str], size: int) -> dict[str, list[int]]:
+    """The numbers of the reader's rolls under each of these nonces, up to `size`."""
+    if not nonces:
+        return {}
+    own: dict[str, list[int]] = {}
+    for row in sorted(fetch(_OWN, reader.bound(nonces=list(nonces)))):
+        if row.seq <= size:
+            own.setdefault(row.nonce, []).append(row.seq)
+    return own
+
+
 def stretch(reader: Reader, after: int, to: int, bodies: bool) -> Json:
     """The head at `after` and the digests from there up to `to`, or as many of them as one answer holds."""
     start = _heads(reader.campaign.id, [after]).get(after)
     if start is None:
         raise Missing
-    within = reader.bound(after=after, to=min(to, after + (MAX_BODIES if bodies else MAX_DIGESTS)))
+    limit = MAX_BODIES if bodies else MAX_DIGESTS
+    within = reader.bound(after=after, to=min(to, after + limit))
     digests = [row.digest.hex() for row in fetch(_DIGESTS, within)]
     found: Json = {"start": start, "digests": digests}
     if bodies:
         rows = fetch(_BODIES, within)[: len(digests)]
-        found["bodies"] = [row.body if row.kind == "key" or row.seq else None for row in rows]
+        # A row has a `seq` only if the reader may see its roll.
+        found["bodies"] = [row.body if row.kind == EntryKind.KEY or row.seq else None for row in rows]
     return found
 
 
 def _heads(campaign: str, seqs: list[int]) -> dict[int, str]:
-    later = fetch(_HEADS, {"campaign": campaign, "seqs": seqs}) if any(seqs) else ()
-    return {0: proof.EMPTY_HEAD.hex()} | {seq: head.hex() for seq, head in later}
+    """The chain's head, in hex, after each of these entries. 0 stands for the empty chain."""
+    heads = {0: proof.EMPTY_HEAD.hex()}
+    if any(seqs):
+        for row in fetch(_HEADS, {"campaign": campaign, "seqs": seqs}):
+            heads[row.seq] = row.head.hex()
+    return heads

@@ -5,12 +5,15 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, NoReturn
 
 import click
 
 from pbp import proof
 from pbp.proof import Broken, Report, Unreadable
+
+# How many entry numbers a sentence lists.
+MAX_LISTED = 10
 
 
 @click.command()
@@ -29,26 +32,35 @@ def verify(file: str, since: str | None, as_json: bool) -> None:
     """
     older = None if since is None else _checked(since, None, as_json)
     report = _checked(file, older, as_json)
-    click.echo(json.dumps(_fields(report, older)) if as_json else "\n".join(_sentences(report, older)))
+    if as_json:
+        click.echo(json.dumps(_fields(report, older)))
+    else:
+        click.echo("\n".join(_sentences(report, older)))
 
 
 def _checked(path: str, older: Report | None, as_json: bool) -> Report:
     """The report on a sound file. For any other, prints the verdict and exits."""
-    name = "".join(character if character.isprintable() else "?" for character in path)
     try:
-        with click.open_file(path, "rb") as file, _lines(file, name) as lines:
+        with click.open_file(path, "rb") as file, _lines(file, _printable(path)) as lines:
             return proof.verify(lines, older)
     except Broken as fault:
-        status, entry, message = "broken", fault.entry, str(fault)
+        _fail(path, "broken", str(fault), as_json, entry=fault.entry)
     except Unreadable as fault:
-        status, entry, message = "unreadable", None, str(fault)
+        _fail(path, "unreadable", str(fault), as_json)
     except OSError as fault:
-        status, entry, message = "unreadable", None, fault.strerror or str(fault)
+        _fail(path, "unreadable", fault.strerror or str(fault), as_json)
+
+
+def _fail(path: str, status: str, message: str, as_json: bool, entry: int | None = None) -> NoReturn:
     if as_json:
         click.echo(json.dumps({"status": status, "file": path, "entry": entry, "message": message}))
     else:
-        click.echo(f"{status.capitalize()}: {message}.\nFile: {name}", err=status == "unreadable")
+        click.echo(f"{status.capitalize()}: {message}.\nFile: {_printable(path)}", err=status == "unreadable")
     sys.exit(1 if status == "broken" else 2)
+
+
+def _printable(path: str) -> str:
+    return "".join(character if character.isprintable() else "?" for character in path)
 
 
 @contextmanager
@@ -78,6 +90,10 @@ def _lines(file: IO[bytes], name: str) -> Iterator[Iterable[bytes]]:
 
 
 def _fields(report: Report, older: Report | None) -> dict[str, object]:
+    """The verdict on a sound file, for --json."""
+    since = None
+    if older:
+        since = {"size": older.size, "head": older.head.hex(), "newly_sealed": report.newly_sealed}
     return {
         "status": "sound",
         "campaign": report.campaign,
@@ -91,14 +107,16 @@ def _fields(report: Report, older: Report | None) -> dict[str, object]:
         "opened_texts": report.opened_texts,
         "key_changes": report.key_changes,
         "unchecked": report.unchecked,
-        "since": older and {"size": older.size, "head": older.head.hex(), "newly_sealed": report.newly_sealed},
+        "since": since,
     }
 
 
 def _sentences(report: Report, older: Report | None) -> Iterator[str]:
+    """The verdict on a sound file, for people."""
     yield f"Sound: the ledger of campaign {report.campaign} has {_count(report.size, 'entry', 'entries')}."
     yield f"Head: {report.head.hex()}"
-    rolls, amendments = _count(report.rolls, "roll"), _count(report.amendments - len(report.unchecked), "amendment")
+    rolls = _count(report.rolls, "roll")
+    amendments = _count(report.amendments - len(report.unchecked), "amendment")
     yield f"Checked {rolls}, {amendments} and {_count(report.voids, 'void')}."
     if report.sealed:
         yield f"{_count(report.sealed, 'entry is', 'entries are')} sealed: fixed in the chain, but hidden from you."
@@ -121,9 +139,15 @@ def _sentences(report: Report, older: Report | None) -> Iterator[str]:
 
 
 def _count(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+    if number == 1:
+        return f"1 {one}"
+    plural = many or f"{one}s"
+    return f"{number:,} {plural}"
 
 
-def _entries(numbers: list[int], most: int = 10) -> str:
-    more = f" and {len(numbers) - most:,} more" if len(numbers) > most else ""
-    return f"{'entry' if len(numbers) == 1 else 'entries'} {', '.join(map(str, numbers[:most]))}{more}"
+def _entries(numbers: list[int]) -> str:
+    noun = "entry" if len(numbers) == 1 else "entries"
+    listed = ", ".join(map(str, numbers[:MAX_LISTED]))
+    if len(numbers) > MAX_LISTED:
+        return f"{noun} {listed} and {len(numbers) - MAX_LISTED:,} more"
+    return f"{noun} {listed}"

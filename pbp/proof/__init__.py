@@ -1,7 +1,7 @@
 """Verifiable rolls: signed statements, the ledger's hash chain, and its verifier. docs/ledger.md has the format."""
 
 from pbp.proof.chain import EMPTY_HEAD, digest, entry_body, entry_line, footer_line, header_line, link
-from pbp.proof.faults import Broken, Unreadable
+from pbp.proof.errors import Broken, Unreadable
 from pbp.proof.keys import Signer, new_key, signer
 from pbp.proof.lines import read_lines
 from pbp.proof.statement import NONCE, Pool, Statement, amended_faces, faces, new_salt, words

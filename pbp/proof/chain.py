@@ -20,14 +20,17 @@ def entry_body(seq: int, kind: str, at: datetime, **fields: object) -> str:
 
 
 def digest(body: str) -> bytes:
+    """The hash of an entry's body."""
     return sha256(body.encode()).digest()
 
 
 def link(head: bytes, digest: bytes) -> bytes:
+    """The head of the chain once the entry with this digest has been added to it."""
     return sha256(head + digest).digest()
 
 
 def checkpoint_message(campaign: str, size: int, head: bytes) -> bytes:
+    """What is signed to state that the ledger had this head at this size."""
     return f"pbp-head-v1\n{campaign}\n{size}\n{head.hex()}\n".encode("ascii")
 
 
@@ -35,16 +38,22 @@ def checkpoint_message(campaign: str, size: int, head: bytes) -> bytes:
 
 
 def header_line(campaign: str) -> str:
+    """The first line of a ledger file."""
     return json.dumps({"format": FORMAT, "campaign": campaign}) + "\n"
 
 
 def entry_line(digest: bytes, body: str | None, text: tuple[str, str] | None = None) -> str:
-    """`body` is None for a sealed entry. `text` is the salt and the text that open a roll's `words`."""
+    """The line of one entry in a ledger file.
+
+    `body` is None for a sealed entry. `text` is the salt and the text that open a roll's `words`.
+    """
     line: dict[str, object] = {"digest": digest.hex(), "body": body}
     if text and body is not None:
-        line["text"] = {"salt": text[0], "text": with_lf(text[1])}
+        salt, words = text
+        line["text"] = {"salt": salt, "text": with_lf(words)}
     return json.dumps(line) + "\n"
 
 
 def footer_line(size: int, head: bytes, signature: str) -> str:
+    """The last line of a ledger file, which holds the signed checkpoint."""
     return json.dumps({"size": size, "head": head.hex(), "signature": signature}) + "\n"

@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
 from pbp.proof.chain import checkpoint_message
-from pbp.proof.faults import Broken
+from pbp.proof.errors import Broken
 
 BITS = 2048
 MAX_BITS = 16384  # OpenSSL checks no signature under a larger key.
@@ -26,25 +26,33 @@ HASH = SHA256()
 
 
 def new_key() -> bytes:
+    """A new private key, in DER PKCS #8 form."""
     key = rsa.generate_private_key(EXPONENT, BITS)
     return key.private_bytes(Encoding.DER, PrivateFormat.PKCS8, NoEncryption())
 
 
 class Signer:
+    """A campaign's private key. `public_key` is its public half in base64, as the ledger holds it."""
+
     def __init__(self, key: rsa.RSAPrivateKey) -> None:
         self._key = key
         self.public_key = b64encode(_der(key.public_key())).decode()
 
     def sign(self, message: bytes) -> bytes:
+        """The one valid signature of a message."""
         return self._key.sign(message, PADDING, HASH)
 
     def checkpoint(self, campaign: str, size: int, head: bytes) -> str:
+        """The signature, in base64, that states the ledger's head at this size."""
         return b64encode(self.sign(checkpoint_message(campaign, size, head))).decode()
 
 
 @lru_cache(maxsize=1024)
 def signer(private_key: bytes) -> Signer:
-    """For keys from `new_key` only: validating one costs as much as sixty signatures, so it is skipped."""
+    """The Signer for a private key, from a cache.
+
+    For keys from `new_key` only: validating one costs as much as sixty signatures, so it is skipped.
+    """
     key = serialization.load_der_private_key(private_key, None, unsafe_skip_rsa_key_validation=True)
     assert isinstance(key, rsa.RSAPrivateKey)
     return Signer(key)
@@ -72,6 +80,7 @@ class PublicKey:
         self.signature_length = (key.key_size + 7) // 8
 
     def signed(self, message: bytes, signature: bytes) -> bool:
+        """Whether this key made this signature of the message."""
         # Dice come from the signature's bytes, so the same number at another length would be a second roll.
         if len(signature) != self.signature_length:
             return False

@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import IO
 
-from pbp.proof.faults import Unreadable
-from pbp.proof.shapes import Fields, parse
+from pbp.proof.errors import Unreadable
+from pbp.proof.schema import Fields, parse
 
 # The most dice that a roll can draw and the longest post come to under half of this.
 LONGEST_LINE = 8 * 2**20
 
 
 def read_lines(file: IO[bytes]) -> Iterator[bytes]:
-    """Like iterating over the file, but gives up on an endless line instead of holding all of it."""
+    """The file's lines. Unlike iterating over the file, this never holds all of an endless line."""
     return iter(partial(file.readline, LONGEST_LINE + 1), b"")
 
 
-def objects(lines: Iterable[bytes]) -> Iterator[Fields]:
+def json_objects(lines: Iterable[bytes]) -> Iterator[Fields]:
     """Each line's JSON object. A byte order mark, CRLF and blank lines are how editors save, and change nothing."""
     first = True
     for number, line in enumerate(lines, 1):

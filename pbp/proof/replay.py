@@ -4,38 +4,45 @@ from collections.abc import Callable
 
 from pbp import dice
 from pbp.errors import Refusal
-from pbp.proof.faults import Broken
+from pbp.proof.errors import Broken
 from pbp.proof.keys import PublicKey
-from pbp.proof.shapes import Fields, unbase64
+from pbp.proof.schema import Fields, decode_base64
 from pbp.proof.statement import Pool, Statement, amended_faces, faces
 
 
-class Submissions:
-    """Holds each nonce to one submission, and each index to the one value that leaves the host no choice of dice.
+class NonceCheck:
+    """Checks that each nonce serves one submission, and that no index gave the host a choice of dice.
 
-    A submission is one transaction, so its rolls stand together. Any sealed entry among or just before them may be
-    one of them, and so may account for one skipped index.
+    A submission is one transaction, so its rolls stand together. Any sealed entry among or just before them may be one
+    of them, and so may account for one skipped index.
     """
 
     def __init__(self) -> None:
+        # The entry that first used each member's nonce.
         self._first_use: dict[str, int] = {}
+        # What the rolls of the current submission share, and the index that is due for each of its expressions.
         self._current: tuple[str, ...] = ()
         self._next_index: dict[str, int] = {}
+        # How many sealed entries came before the last roll, and how many of them could still explain a skipped index.
         self._sealed = 0
         self._spare = 0
 
     def add(self, roll: Fields, sealed_so_far: int) -> None:
+        """Checks the nonce and index of the next open roll, given how many sealed entries have come before it."""
         nonce = roll["nonce"] + roll["member"]
         submission = (nonce, roll["nonce_by"], roll["post"], roll["words"])
         if submission != self._current:
             if nonce in self._first_use:
                 raise Broken(f"it rolls again with the nonce that entry {self._first_use[nonce]} used")
             self._first_use[nonce] = roll["seq"]
-            self._current, self._next_index, self._spare = submission, {}, 0
+            self._current = submission
+            self._next_index = {}
+            self._spare = 0
         self._spare += sealed_so_far - self._sealed
         self._sealed = sealed_so_far
 
-        index, due = roll["index"], self._next_index.get(roll["expression"], 0)
+        index = roll["index"]
+        due = self._next_index.get(roll["expression"], 0)
         if 0 <= index < due:
             raise Broken(f"it repeats a roll or is out of order: this nonce and expression are past index {index}")
         if not due <= index <= due + self._spare:
@@ -45,30 +52,40 @@ class Submissions:
 
 
 class Replay:
+    """Rolls the dice of each entry again from its signature, and raises Broken if the entry records others."""
+
     def __init__(self, campaign: str) -> None:
         self._campaign = campaign
         # Any roll may be amended years later. Its message and signature give its dice back, however many they were.
         self._rolls: dict[int, tuple[bytes, bytes]] = {}
+        # For each amended roll, how many amendments it has had and every die drawn for it.
         self._amended: dict[int, tuple[int, Pool]] = {}
+        # For each voided roll, the entry that voided it.
         self._voided: dict[int, int] = {}
 
     def roll(self, body: Fields, key: PublicKey) -> None:
+        """Checks a roll's signature, dice and total."""
         parsed = _parse(body["expression"])
-        message = Statement(self._campaign, body["member"], body["nonce"], body["index"], body["expression"]).message()
-        signature = unbase64(body["signature"], "signature")
+        statement = Statement(self._campaign, body["member"], body["nonce"], body["index"], body["expression"])
+        message = statement.message()
+        signature = decode_base64(body["signature"], "signature")
         if not key.signed(message, signature):
             raise Broken("its signature is not the campaign key's for this member, nonce, index and expression")
         _check_dice(body, parsed, faces(signature))
         self._rolls[body["seq"]] = (message, signature)
 
     def amend(self, body: Fields, key: PublicKey) -> None:
+        """Checks the signature, dice and total of an amendment of an open roll."""
         target = self._target(body, sealed=False)
         message, original = self._rolls[target]
         statement = Statement.from_message(message)
-        earlier, pool = self._amended.get(target) or (0, Pool())
-        if not earlier:
-            pool.add(dice.evaluate(_parse(statement.expression), faces(original)).draws)
-        signature = unbase64(body["signature"], "signature")
+        if target in self._amended:
+            earlier, pool = self._amended[target]
+        else:
+            earlier = 0
+            first_result = dice.evaluate(_parse(statement.expression), faces(original))
+            pool = Pool([first_result.draws])
+        signature = decode_base64(body["signature"], "signature")
         # No allowance for sealed amendments of an open roll: the host could pick the number, and with it the dice.
         if not key.signed(statement.amendment(earlier + 1), signature):
             raise Broken(f"its signature is not the campaign key's for amendment {earlier + 1} of roll {target}")
@@ -77,17 +94,23 @@ class Replay:
         self._amended[target] = (earlier + 1, pool)
 
     def amend_sealed(self, body: Fields, key: PublicKey) -> None:
-        """Without the roll there is no statement to check the signature against, which leaves the arithmetic."""
+        """Checks that an amendment of a sealed roll adds up.
+
+        Without the roll there is no statement to check the signature against.
+        """
         self._target(body, sealed=True)
-        signature = unbase64(body["signature"], "signature")
+        signature = decode_base64(body["signature"], "signature")
         if len(signature) != key.signature_length:
             raise Broken("its signature is not as long as the key")
         _check_dice(body, _parse(body["expression"]), amended_faces([body["draws"]], signature))
 
     def void(self, body: Fields, *, sealed: bool) -> None:
-        self._voided[self._target(body, sealed=sealed)] = body["seq"]
+        """Checks that a void names a roll that still stands, and records it."""
+        target = self._target(body, sealed=sealed)
+        self._voided[target] = body["seq"]
 
     def _target(self, body: Fields, *, sealed: bool) -> int:
+        """The number of the roll that an amendment or a void names, which must exist and not be void."""
         target: int = body["roll"]
         if not sealed and target not in self._rolls:
             raise Broken(f"it names {target}, which is not the number of an earlier roll")
@@ -104,6 +127,7 @@ def _parse(expression: str) -> dice.Roll:
 
 
 def _check_dice(body: Fields, roll: dice.Roll, draw: Callable[[int], int]) -> None:
+    """Raises Broken unless the body records the dice and total that the roll gives with these faces."""
     result = dice.evaluate(roll, draw)
     recorded = tuple(map(tuple, body["draws"]))
     if recorded != result.draws:

@@ -12,12 +12,16 @@ NONCE = re.compile(r"[0-9a-f]{32}")
 
 
 def new_salt() -> str:
+    """128 random bits in hex, for a salt or a nonce."""
     return secrets.token_hex(16)
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    """The player knows all of this before the server sees the nonce, which leaves the server nothing to choose."""
+    """The facts that are signed for one roll.
+
+    The player knows all of this before the server sees the nonce, which leaves the server nothing to choose.
+    """
 
     campaign: str
     member: str
@@ -27,10 +31,12 @@ class Statement:
 
     @classmethod
     def from_message(cls, message: bytes) -> "Statement":
+        """The statement whose `message()` this is."""
         _, campaign, member, nonce, index, expression = message.decode("ascii").splitlines()
         return cls(campaign, member, nonce, int(index), expression)
 
     def message(self) -> bytes:
+        """The bytes that are signed for this roll."""
         return f"pbp-roll-v1\n{self._lines()}".encode("ascii")
 
     def amendment(self, number: int) -> bytes:
@@ -46,13 +52,17 @@ def faces(signature: bytes) -> Callable[[int], int]:
     numbers = count()
 
     def draw(sides: int) -> int:
-        return 1 + int.from_bytes(sha256(signature + next(numbers).to_bytes(4)).digest()) % sides
+        hashed = sha256(signature + next(numbers).to_bytes(4)).digest()
+        return 1 + int.from_bytes(hashed) % sides
 
     return draw
 
 
 class Pool:
-    """Every die ever drawn for one roll, in order, by number of sides."""
+    """Every die ever drawn for one roll, in order, by number of sides.
+
+    An amendment uses these again before it draws new ones, so that amending a roll is no way to roll it again.
+    """
 
     def __init__(self, history: Iterable[Sequence[Sequence[int]]] = ()) -> None:
         self._faces: defaultdict[int, list[int]] = defaultdict(list)
@@ -63,12 +73,12 @@ class Pool:
         return ((sides, face) for sides, drawn in self._faces.items() for face in drawn)
 
     def add(self, draws: Sequence[Sequence[int]]) -> None:
-        """Take in the draws of the roll or of its next amendment, which begin by repeating the dice already here."""
-        position: defaultdict[int, int] = defaultdict(int)
+        """Adds the draws of the roll or of its next amendment, which begin by repeating the dice already here."""
+        seen: defaultdict[int, int] = defaultdict(int)
         for sides, face in draws:
-            if position[sides] == len(self._faces[sides]):
+            if seen[sides] == len(self._faces[sides]):
                 self._faces[sides].append(face)
-            position[sides] += 1
+            seen[sides] += 1
 
     def faces(self, signature: bytes) -> Callable[[int], int]:
         """A source of dice that gives the old ones first, then new ones from `signature`."""
@@ -78,7 +88,8 @@ class Pool:
         def draw(sides: int) -> int:
             if sides not in old:
                 old[sides] = iter(self._faces.get(sides, ()))
-            return next(old[sides], None) or fresh(sides)
+            face = next(old[sides], None)
+            return fresh(sides) if face is None else face
 
         return draw
 
@@ -89,6 +100,7 @@ def amended_faces(history: Sequence[Sequence[Sequence[int]]], signature: bytes) 
 
 
 def with_lf(text: str) -> str:
+    """The text with every line ending as LF."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -98,4 +110,5 @@ def words(salt: str, text: str) -> str:
 
 
 def commitment(salt: str, text: str) -> str:
+    """The salted hash of exactly this text, in hex."""
     return sha256(f"{salt}\n{text}".encode()).hexdigest()

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from pbp.proof import shapes
+from pbp.proof import schema
 from pbp.proof.chain import EMPTY_HEAD, FORMAT, checkpoint_message, digest, link
-from pbp.proof.faults import Broken, Unreadable
+from pbp.proof.errors import Broken, Unreadable
 from pbp.proof.keys import PublicKey
-from pbp.proof.lines import objects
-from pbp.proof.replay import Replay, Submissions
-from pbp.proof.shapes import Fields, check_line, read_body, unbase64
+from pbp.proof.lines import json_objects
+from pbp.proof.replay import NonceCheck, Replay
+from pbp.proof.schema import Fields, check_line, decode_base64, read_body
 from pbp.proof.statement import commitment
 
 
@@ -35,53 +35,61 @@ class Report:
 
     @property
     def sealed(self) -> int:
+        """How many entries are sealed."""
         return len(self.sealed_entries)
 
     def digest(self, seq: int) -> bytes:
+        """The digest of the entry with this number."""
         return bytes(self.digests[32 * (seq - 1) : 32 * seq])
 
 
 def verify(lines: Iterable[bytes], since: Report | None = None) -> Report:
-    """Raises Broken at the first fault, or Unreadable. `since` is the report on an older file that this must extend."""
-    rest = objects(lines)
-    ledger = _Ledger(_campaign(rest), since)
-    footer = ledger.read_entries(rest)
-    ledger.check_footer(footer)
-    size = ledger.report.size
+    """Checks the lines of a ledger file, and reports what it holds.
+
+    Raises Broken at the first fault, or Unreadable. `since` is the report on an older file that this must extend.
+    """
+    rest = json_objects(lines)
+    verifier = _Verifier(_campaign(rest), since)
+    footer = verifier.read_entries(rest)
+    verifier.check_footer(footer)
+    size = verifier.report.size
     if next(rest, None) is not None:
         raise Broken(f"the file goes on past its checkpoint, which covers nothing after entry {size}")
     if since and size < since.size:
         raise Broken(
             f"it is missing: this file ends after {size} entries, and the older one has {since.size}", size + 1
         )
-    return ledger.report
+    return verifier.report
 
 
 def _campaign(lines: Iterator[Fields]) -> str:
+    """Reads the header, and returns the campaign's id."""
     try:
         header = next(lines, None)
         if header is None:
             raise Unreadable("the file is empty")
         if header.get("format") != FORMAT:
             raise Unreadable(f'its first line does not say "format": "{FORMAT}", so it is not a ledger of that version')
-        check_line(header, shapes.HEADER)
+        check_line(header, schema.HEADER)
     except Broken as fault:
         raise Broken(f"the header before entry 1 is malformed: {fault.reason}") from None
     campaign: str = header["campaign"]
     return campaign
 
 
-class _Ledger:
+class _Verifier:
+    """The state of one pass over a ledger: the report so far, and the key in force."""
+
     key: PublicKey
 
     def __init__(self, campaign: str, since: Report | None) -> None:
         self.report = Report(campaign)
         self.since = since
         self.replay = Replay(campaign)
-        self.submissions = Submissions()
+        self.nonces = NonceCheck()
 
     def read_entries(self, lines: Iterator[Fields]) -> Fields:
-        """Returns the footer."""
+        """Checks every entry, and returns the footer."""
         try:
             for line in lines:
                 if "head" in line and "digest" not in line:
@@ -97,8 +105,10 @@ class _Ledger:
         )
 
     def add(self, line: Fields) -> None:
-        report, seq = self.report, self.report.size + 1
-        check_line(line, shapes.OPENED_ENTRY if "text" in line else shapes.ENTRY)
+        """Checks the next entry's line, and adds it to the chain."""
+        report = self.report
+        seq = report.size + 1
+        check_line(line, schema.OPENED_ENTRY if "text" in line else schema.ENTRY)
         hashed = bytes.fromhex(line["digest"])
         body = None
         if line["body"] is not None:
@@ -120,19 +130,22 @@ class _Ledger:
                 raise Broken(f"it is not the entry that the older file has here, so this is {other}")
             if body is None and seq not in self.since.sealed_entries:
                 report.newly_sealed.append(seq)
-        report.size, report.head = seq, link(report.head, hashed)
+        report.size = seq
+        report.head = link(report.head, hashed)
         report.digests += hashed
 
     def check_body(self, seq: int, body: Fields) -> None:
+        """Checks an open entry by the rules of its kind."""
         report = self.report
         if body["seq"] != seq:
             raise Broken(f"the entry in this place is numbered {body['seq']}, so entries were dropped, added or moved")
         match body["kind"]:
             case "roll":
                 self.replay.roll(body, self.key)
-                self.submissions.add(body, report.sealed)
+                self.nonces.add(body, report.sealed)
                 report.rolls += 1
-                report.server_nonces += body["nonce_by"] == "server"
+                if body["nonce_by"] == "server":
+                    report.server_nonces += 1
             case "amend":
                 if body["roll"] in report.sealed_entries:
                     self.replay.amend_sealed(body, self.key)
@@ -147,32 +160,35 @@ class _Ledger:
                 self.change_key(seq, body)
 
     def change_key(self, seq: int, body: Fields) -> None:
+        """Checks a key entry, and puts its key in force."""
         if body["campaign"] != self.report.campaign:
             raise Broken("its key is for another campaign than the file's header names")
         if seq == 1:
             if body["previous"] is not None:
                 raise Broken('the first key has none before it, so "previous" must be null')
-        elif body["previous"] is None or not self.is_checkpoint(unbase64(body["previous"], "previous")):
+        elif body["previous"] is None or not self.is_checkpoint(decode_base64(body["previous"], "previous")):
             raise Broken("the key changes here, but the outgoing key did not sign the entries before it")
         else:
             self.report.key_changes.append(seq)
-        self.key = PublicKey(unbase64(body["public_key"], "public_key"))
+        self.key = PublicKey(decode_base64(body["public_key"], "public_key"))
 
     def check_opening(self, opening: Fields, body: Fields | None) -> None:
+        """Checks that the post's text given with a roll is what the roll committed to."""
         if body is None or body["kind"] != "roll":
             raise Broken("it comes with a post's text, which only an open roll can vouch for")
-        check_line(opening, shapes.OPENING)
+        check_line(opening, schema.OPENING)
         if commitment(opening["salt"], opening["text"]) != body["words"]:
             raise Broken("the text given with it is not what was written when the dice fell")
         self.report.opened_texts += 1
 
     def check_footer(self, footer: Fields) -> None:
+        """Checks that the footer is the last key's checkpoint over exactly these entries."""
         size = self.report.size
         if not size:
             raise Broken("it is missing: a ledger must begin with a key", 1)
         try:
-            check_line(footer, shapes.FOOTER)
-            signature = unbase64(footer["signature"], "signature")
+            check_line(footer, schema.FOOTER)
+            signature = decode_base64(footer["signature"], "signature")
         except Broken as fault:
             raise Broken(f"the checkpoint after entry {size} is malformed: {fault.reason}") from None
         if footer["size"] != size:
@@ -186,4 +202,5 @@ class _Ledger:
             raise Broken(f"the checkpoint after entry {size} was not signed by the last key in the ledger")
 
     def is_checkpoint(self, signature: bytes) -> bool:
+        """Whether this is the current key's signature of the chain so far."""
         return self.key.signed(checkpoint_message(self.report.campaign, self.report.size, self.report.head), signature)

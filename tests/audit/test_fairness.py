@@ -6,7 +6,7 @@ from scipy import stats
 
 from pbp import proof
 from pbp.audit.fairness import Fairness
-from pbp.proof.evenness import spread, tail
+from pbp.proof.chi_squared import count_faces, tail
 from tests.audit.books import roll, rule
 from tests.support.cast import words
 
@@ -28,7 +28,7 @@ def test_the_tail_agrees_with_scipy(freedom):
 @pytest.mark.parametrize("sides", [2, 3, 6, 20, 21, 37, 100, 999])
 def test_the_test_agrees_with_scipy(sides):
     faces = thrown(random.Random(sides), sides, 400)
-    result = spread(sides, faces)
+    result = count_faces(sides, faces)
     ranges = [range(group.low, group.high + 1) for group in result.groups]
     assert [face for each in ranges for face in each] == list(range(1, sides + 1))
     seen, expected = (
@@ -40,7 +40,7 @@ def test_the_test_agrees_with_scipy(sides):
 
 
 def test_a_verdict_takes_fifty_dice():
-    assert [spread(2, {1: 25, 2: heads}).chance for heads in (24, 25)] == [None, 1]
+    assert [count_faces(2, {1: 25, 2: heads}).chance for heads in (24, 25)] == [None, 1]
 
 
 def test_fair_dice_are_rarely_called_uneven_however_many_charts_there_are():
@@ -49,7 +49,7 @@ def test_fair_dice_are_rarely_called_uneven_however_many_charts_there_are():
         sizes = []
         for sides in (4, 6, 8, 10, 12, 20, 100):
             own = thrown(chance, sides, 100)
-            sizes.append((spread(sides, own + thrown(chance, sides, 100)), spread(sides, own)))
+            sizes.append((count_faces(sides, own + thrown(chance, sides, 100)), count_faces(sides, own)))
         alarms += bool(Fairness(sizes, 0).uneven)
         odd_charts += any(each.chance < 0.01 for pair in sizes for each in pair)
     assert alarms <= 10

@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from pbp.proof import by_hand as commands
+from pbp.proof import openssl_script
 from tests.proof.host import CAMPAIGN, CASES, Host, run
 
 PAGE = (Path(__file__).parents[2] / "docs" / "ledger.md").read_text(encoding="utf-8")
@@ -20,7 +20,7 @@ def test_the_example_prints_what_the_page_says(tmp_path):
 
 
 def test_a_rolls_page_gives_the_same_commands():
-    assert commands.COMMANDS == COMMANDS
+    assert openssl_script.COMMANDS == COMMANDS
 
 
 def test_openssl_refuses_the_example_with_another_modifier(tmp_path):

@@ -24,6 +24,7 @@ done
 
 
 def script(statement: Statement, public_key: str, signature: str, sides: Iterable[int]) -> str:
+    """A script to paste into a terminal, which checks the signature and prints the face of each die in `sides`."""
     values = {
         "campaign": statement.campaign,
         "public_key": public_key,
