@@ -12,14 +12,13 @@ import click
 
 from pbp import dice
 from pbp.dice.characters import fold
-from pbp.dice.result import DieState
 from pbp.errors import Refusal
 
 BAR_WIDTH = 40
 MAX_ROWS = 40
 # The ends of a long distribution are folded together while they hold less than this.
 TAIL = 0.0005
-MARKS = {DieState.DROPPED: "({})", DieState.REROLLED: "({}r)", DieState.SUCCESS: "{}*", DieState.FAILURE: "{}f"}
+MARKS = {"dropped": "({})", "rerolled": "({}r)", "success": "{}*", "failure": "{}f"}
 
 
 def token_command(function: Callable[..., None]) -> click.Command:

@@ -4,9 +4,8 @@ A verifier needs only the numbers, so what is for show is worked out when it is 
 """
 
 from collections.abc import Iterator
-from enum import StrEnum
 from itertools import count
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from pbp.dice.roll import Roll
 from pbp.dice.tree import Dice
@@ -16,19 +15,11 @@ from pbp.dice.writing import WorkingWriter, write_dice
 Chain: TypeAlias = list[int]
 
 
-class DieState(StrEnum):
-    """What became of a die. The values are stored with a roll's result."""
-
-    KEPT = "kept"
-    DROPPED = "dropped"
-    REROLLED = "rerolled"
-    SUCCESS = "success"
-    MISS = "miss"
-    # It takes a success away.
-    FAILURE = "failure"
+# What became of a die. A failure takes a success away. Plain strings, because a Die is stored as JSON just as it is.
+DieState: TypeAlias = Literal["kept", "dropped", "rerolled", "success", "miss", "failure"]
 
 
-STATE_BY_SCORE = {1: DieState.SUCCESS, 0: DieState.MISS, -1: DieState.FAILURE}
+STATE_BY_SCORE: dict[int, DieState] = {1: "success", 0: "miss", -1: "failure"}
 
 
 def pool_values(dice: Dice, chains: list[Chain]) -> list[int]:
@@ -97,10 +88,10 @@ class Term(NamedTuple):
             index = next(indexes)
             value = values[index]
             if self.discarded or index in dropped:
-                return Die(value, DieState.DROPPED, exploded)
+                return Die(value, "dropped", exploded)
             if notation.count:
                 return Die(value, STATE_BY_SCORE[notation.count.score(value)], exploded)
-            return Die(value, DieState.KEPT, exploded)
+            return Die(value, "kept", exploded)
 
         for chain in self.chains:
             if notation.explosion == "!!":
@@ -110,7 +101,7 @@ class Term(NamedTuple):
                 if notation.explode:
                     yield face, pooled(True)
                 else:
-                    yield face, Die(face, DieState.REROLLED)
+                    yield face, Die(face, "rerolled")
             yield chain[-1], pooled(False)
 
 
@@ -144,7 +135,7 @@ class Result(NamedTuple):
                 continue
             for face, die in term.faces_and_dice():
                 clamped = term.notation.clamp and die.value != face
-                if die.state not in (DieState.DROPPED, DieState.REROLLED) and not clamped:
+                if die.state not in ("dropped", "rerolled") and not clamped:
                     faces.add(face)
         if 20 in faces:
             return 20
