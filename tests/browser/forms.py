@@ -56,6 +56,7 @@ SPECIAL = """
 /c/{campaign}/delete  on=/c/{campaign}/keep name='The Lantern Road'
 /c/{campaign}/places/{unclaimed_place}/hand  on=/c/{campaign}/members
 /c/{campaign}/places/{unclaimed_place}/invite  on=/c/{campaign}/members
+/characters/{spare}/hand-over  member={extra}
 /c/{campaign}/presence  on=/c/{campaign}/pace as=player
 /c/{campaign}/away  on=/c/{campaign}/pace as=player +absence
 /c/{campaign}/discord  on=/c/{campaign}/pace +webhook

@@ -1,4 +1,4 @@
-"""Putting mistakes right: merging, deleting and making private."""
+"""What cannot be undone asks first, and an open page survives the end of its scene."""
 
 import pytest
 from playwright.sync_api import expect
