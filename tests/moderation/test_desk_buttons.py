@@ -108,6 +108,21 @@ def test_two_flags_on_one_post_are_hidden_together(table):
     assert "2 dealt with." in table.gm.page("/desk")
 
 
+@pytest.mark.parametrize("action", ["hide", "void"])
+@pytest.mark.parametrize(
+    ("notes", "reason"), [(("", "No."), "No."), (("No.", "No."), "No."), (("Rude.", "Unfair."), "Rude. Unfair.")]
+)
+def test_one_action_on_two_ticked_flags_has_the_notes_of_both(table, action, notes, reason):
+    [roll] = table.player.post(table.scene, "Rude. [[1d6]]")["rolls"]
+    for person in (table.second, table.spectator):
+        assert rule(table, roll, "flag", by=person).status_code < 300
+    items = desk(table.gm)
+    fields = {f"note-{item['id']}": note for item, note in zip(items, notes, strict=True)}
+    sent = table.gm.send("/desk", deed=action, item=[key(item) for item in items], **fields)
+    assert (sent.status_code, desk(table.gm)) == (303, [])
+    assert [" ".join(why.split()) for _, why in log(table, table.gm)] == [reason]
+
+
 def test_an_archived_campaigns_items_leave_the_desk_until_it_is_back(table):
     for text in ("One.", "Two."):
         do(table, table.player.post(table.scene, text), "flag", by=table.second)

@@ -40,13 +40,14 @@ def clear() -> ResponseReturnValue:
     items = [_Chosen.find(key) for key in chosen]
     problems: dict[str, Problem] = {}
     for each in items:
-        field = f"note-{each.item.id}"
+        together = [other for other in items if _settled_together(each, other, action)]
+        fields = [f"note-{other.item.id}" for other in together]
         try:
-            _deal_with(each, action, f"{form_value(field)}\n{shared_note}".strip())
+            _deal_with(each, action, _joined_notes([*map(form_value, fields), shared_note]))
         except Conflict as conflict:
             problems[each.item.id] = conflict
         except Refusal as refusal:
-            at_fault = field if pressed or form_value(field) else "reason"
+            at_fault = fields[0] if pressed else next(filter(form_value, fields), "reason")
             problems[each.item.id] = Refusal(refusal.message, field=at_fault)
     done = len(items) - len(problems)
     if problems:
@@ -76,6 +77,23 @@ class _Chosen:
         item_id, _, version = key.partition(" ")
         reader, item = access.desk_item(visitor().id, item_id)
         return cls(reader, item, version, item.outcome is None)
+
+
+def _settled_together(first: _Chosen, second: _Chosen, action: str) -> bool:
+    """Whether taking an action on one item also settles the other, so that it should carry both of their notes."""
+    if first is second:
+        return True
+    if not second.was_open or first.item.post_id != second.item.post_id:
+        return False
+    if action == "void":
+        return first.item.roll == second.item.roll
+    return action == "hide"
+
+
+def _joined_notes(notes: list[str]) -> str:
+    """The distinct notes, one to a line."""
+    distinct = dict.fromkeys(note.strip() for note in notes)
+    return "\n".join(note for note in distinct if note)
 
 
 def _summary(problems: list[Problem], done: int) -> Problem:
