@@ -55,7 +55,7 @@ def clear() -> ResponseReturnValue:
         g.refused_items = list(problems)
         raise _summary(list(problems.values()), done)
     if action == "narrate" and items[0].item.outcome is None:
-        flash("Your outcome is posted, but its whisper leaves out the player concerned. So the item stays.")
+        flash("Your outcome is posted, but the player concerned cannot read it. So the item stays.")
     else:
         flash("Done." if done == 1 else f"{done} dealt with.")
     return redirect(url_for(".show"), 303)
