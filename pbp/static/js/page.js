@@ -1,4 +1,4 @@
-// What every page gains from a script. Each of them also works without.
+// Loaded by every page: starts the shared scripts. Each page also works without them.
 
 import { $, on, toast } from "./shared/dom.js";
 import "./shared/taps.js";
@@ -11,7 +11,9 @@ import { renewKeys } from "./shared/net.js";
 import { localise } from "./shared/times.js";
 
 if ($("nav.side, [data-roll]")) {
-  import("./audit/witness/screen.js").catch(() => $("[data-roll]") && toast("The dice checker did not load. Load the page again to check these rolls."));
+  import("./audit/witness/screen.js").catch(() => {
+    if ($("[data-roll]")) toast("The dice checker did not load. Load the page again to check these rolls.");
+  });
 }
 
 localise(document);
@@ -19,7 +21,9 @@ localise(document);
 document.addEventListener("visibilitychange", () => localise(document));
 
 // Whoever comes back to a page that the browser kept, and sends its form, means it anew.
-addEventListener("pageshow", (event) => event.persisted && renewKeys(document));
+addEventListener("pageshow", (event) => {
+  if (event.persisted) renewKeys(document);
+});
 
 on("click", "[data-copy]", async (event, control) => {
   const input = $("input", control.parentElement);
@@ -37,9 +41,13 @@ on("change", "[data-largest]", (_, input) => {
   input.reportValidity();
 });
 
+// A click outside a dialog closes it, unless something has been typed there.
 on("click", "dialog", (event, dialog) => {
   const box = dialog.getBoundingClientRect();
-  const outside = event.clientX < box.left || event.clientX > box.right || event.clientY < box.top || event.clientY > box.bottom;
-  const written = [...dialog.querySelectorAll("textarea, input[type=text]")].some((field) => field.value !== field.defaultValue);
+  const outside =
+    event.clientX < box.left || event.clientX > box.right || event.clientY < box.top || event.clientY > box.bottom;
+  const written = [...dialog.querySelectorAll("textarea, input[type=text]")].some(
+    (field) => field.value !== field.defaultValue,
+  );
   if (event.target === dialog && outside && !written) dialog.close();
 });

@@ -1,6 +1,6 @@
-// A counter's − and +. Every tap shows at once, and is sent without waiting for those before it.
+// Works a counter's − and +. Every tap shows at once, and is sent without waiting for those before it.
 
-import { $, $$, announce, element } from "../shared/dom.js";
+import { $, $$, dispatch, element } from "../shared/dom.js";
 import { fetchJson, fetchPage, newFormKey } from "../shared/net.js";
 
 const MAX_TRIES = 3;
@@ -18,10 +18,13 @@ function show(counter, current) {
 
 const shown = (counter) => Number($("[data-current]", counter).textContent);
 
-/** The key stays the same, so a tap whose answer was lost still counts once. */
+/** Sends a tap, with retries. The key stays the same, so one whose answer was lost still counts once. */
 async function send(address, fields) {
   let answer;
-  for (let tries = 0; tries < MAX_TRIES && !answer?.status; tries++) answer = await fetchJson(address, fields, { keepalive: true });
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    answer = await fetchJson(address, fields, { keepalive: true });
+    if (answer.status) break;
+  }
   return answer;
 }
 
@@ -37,15 +40,18 @@ function redraw(page) {
   }
 }
 
-async function count(form, button) {
+/** Shows and sends one tap. After the last of a run, it redraws the counters. */
+async function handleTap(form, button) {
   const counter = form.closest("[data-maximum]");
   const fields = { ...Object.fromEntries(new FormData(form, button)), form_key: newFormKey() };
   const before = shown(counter);
-  show(counter, before + (fields.down ? -1 : 1) * Number(fields.amount || 1));
+  const amount = Number(fields.amount || 1);
+  show(counter, fields.down ? before - amount : before + amount);
   const moved = shown(counter) - before;
-  const oldTrouble = $(".trouble", counter);
+  const oldError = $(".trouble", counter);
 
-  const mine = ++taps;
+  taps += 1;
+  const tapNumber = taps;
   if (run.down !== fields.down) run = { down: fields.down, after: allSent };
   const sent = run.after.then(() => send(form.action, fields));
   allSent = Promise.all([allSent, sent]);
@@ -58,12 +64,12 @@ async function count(form, button) {
   }
 
   await allSent;
-  if (mine !== taps) return;
-  announce("pbp:changed");
+  if (tapNumber !== taps) return;
+  dispatch("pbp:changed");
   const newest = await fetchPage(form.dataset.page).catch(() => null);
-  if (!newest?.ok || mine !== taps) return;
+  if (!newest?.ok || tapNumber !== taps) return;
   // Not before the taps have stopped, since this can move the buttons.
-  oldTrouble?.remove();
+  oldError?.remove();
   redraw(newest.page);
 }
 
@@ -73,7 +79,7 @@ document.addEventListener(
   (event) => {
     if (!event.target.matches(".nudge")) return;
     event.preventDefault();
-    count(event.target, event.submitter);
+    handleTap(event.target, event.submitter);
   },
   true,
 );

@@ -7,7 +7,7 @@ on("click", "[data-more]", (_, button) => {
   const row = last.cloneNode(true);
   $("datalist", row)?.remove();
   for (const input of row.querySelectorAll("[name]")) {
-    input.name = input.name.replace(/\.(\d+)\./, (_, place) => `.${Number(place) + 1}.`);
+    input.name = input.name.replace(/\.(\d+)\./, (_, index) => `.${Number(index) + 1}.`);
     if (input.type === "checkbox") input.checked = false;
     else if (input.matches("input")) input.value = "";
   }

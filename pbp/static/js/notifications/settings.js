@@ -1,12 +1,18 @@
-// The page on which somebody adds a device and chooses what reaches them.
+// Subscribes this device to push notifications, and shows the digest's hours in the reader's zone.
 
 import { $, $$ } from "../shared/dom.js";
 import { fetchJson } from "../shared/net.js";
 
 const button = $("#subscribe");
-const key = Uint8Array.from(atob(button.dataset.key.replaceAll("-", "+").replaceAll("_", "/")), (each) => each.charCodeAt(0));
-const able = "serviceWorker" in navigator && "PushManager" in window;
-const worker = able && navigator.serviceWorker.register("/service-worker.js").then(() => navigator.serviceWorker.ready);
+const base64Key = button.dataset.key.replaceAll("-", "+").replaceAll("_", "/");
+const key = Uint8Array.from(atob(base64Key), (each) => each.charCodeAt(0));
+const canPush = "serviceWorker" in navigator && "PushManager" in window;
+const worker = canPush ? registerWorker() : null;
+
+async function registerWorker() {
+  await navigator.serviceWorker.register("/service-worker.js");
+  return navigator.serviceWorker.ready;
+}
 
 function refuse(message) {
   $("#refused").textContent = message;
@@ -27,14 +33,16 @@ async function subscribe() {
   }
   const { pushManager } = await worker;
   // An old subscription may be for another key, or one that the push service has ended.
-  await (await pushManager.getSubscription())?.unsubscribe();
-  const { endpoint, keys } = (await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: key })).toJSON();
+  const old = await pushManager.getSubscription();
+  await old?.unsubscribe();
+  const subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: key });
+  const { endpoint, keys } = subscription.toJSON();
   const answer = await fetchJson("/account/devices", { endpoint, ...keys, label: deviceName() });
   if (answer.ok) location.reload();
   else refuse(answer.message);
 }
 
-/** A second try beside the first would end the subscription that the first had just made. */
+/** Subscribes, unless that is under way: a second try would end the subscription that the first had made. */
 async function subscribeOnce() {
   if (button.ariaDisabled) return;
   button.ariaDisabled = "true";
@@ -43,17 +51,22 @@ async function subscribeOnce() {
 }
 
 button.addEventListener("click", () => {
-  if (!isSecureContext) refuse("Browsers allow notifications only from a site with HTTPS.");
-  else if (!able) refuse("This browser cannot get notifications here. On an iPhone or iPad, open this site from the Home Screen.");
-  else subscribeOnce();
+  if (!isSecureContext) {
+    refuse("Browsers allow notifications only from a site with HTTPS.");
+  } else if (!canPush) {
+    refuse("This browser cannot get notifications here. On an iPhone or iPad, open this site from the Home Screen.");
+  } else {
+    subscribeOnce();
+  }
 });
 
-// A browser can lose its subscription without the server hearing of it.
-if (able) {
-  worker.then(({ pushManager }) => pushManager.getSubscription()).then((found) => {
-    if (!found) button.hidden = false;
-  }, () => {});
+/** Offers the button again if the browser has lost its subscription, which the server is not told of. */
+async function offerIfUnsubscribed() {
+  const { pushManager } = await worker;
+  if (!(await pushManager.getSubscription())) button.hidden = false;
 }
+
+if (canPush) offerIfUnsubscribed().catch(() => {});
 
 addEventListener("beforeinstallprompt", (offer) => {
   $("#install").hidden = false;
@@ -65,6 +78,7 @@ for (const select of $$("[name=digest_hour]")) {
   const { value } = select;
   const local = (option) => new Date(new Date().setUTCHours(option.value, 0));
   for (const option of select.options) option.text = clock.format(local(option));
-  select.append(...[...select.options].sort((a, b) => local(a).getHours() - local(b).getHours()));
+  const byLocalHour = [...select.options].sort((a, b) => local(a).getHours() - local(b).getHours());
+  select.append(...byLocalHour);
   select.value = value;
 }

@@ -4,28 +4,31 @@ import { $ } from "../shared/dom.js";
 
 const root = $("#transcript");
 
-function keep(state) {
+function saveState(state) {
   history.replaceState({ ...history.state, ...state }, "");
 }
 
-/** After "Mark unread", the page marks nothing as read. That outlives a reload, which a phone may do by itself. */
-export const isHeld = () => history.state?.held === true;
-export const hold = (held) => keep({ held });
+/** Whether "Mark unread" has stopped the page from marking posts as read. */
+export const isMarkedUnread = () => history.state?.held === true;
+
+/** Sets that, so that it outlives a reload, which a phone may do by itself. */
+export const setMarkedUnread = (held) => saveState({ held });
 
 /** Whether this page loaded itself again while nobody was before it. */
 export const wasUnattended = history.state?.unattended === true;
-if (wasUnattended) keep({ unattended: false });
+if (wasUnattended) saveState({ unattended: false });
 
+/** Loads the page again, noting whether anybody is before it. */
 export function reload({ unattended }) {
-  keep({ unattended });
+  saveState({ unattended });
   location.reload();
 }
 
-/** Makes the address open at a post or, with none, at the reader's place. */
-export function remember(id) {
+/** Makes the address open at a post or, with none, at the read position. */
+export function rememberPost(id) {
   const query = new URLSearchParams("marks" in root.dataset ? "" : root.dataset.changes.split("?")[1]);
   if (id) query.set("at", id);
-  const address = location.pathname + (String(query) ? `?${query}` : "");
+  const address = String(query) ? `${location.pathname}?${query}` : location.pathname;
   if (address !== location.pathname + location.search + location.hash) history.replaceState(history.state, "", address);
 }
 

@@ -6,24 +6,28 @@ import { fetchPage } from "../shared/net.js";
 // The stream speaks only of this scene, so the others are asked after.
 const RECOUNT_MS = 60_000;
 
-/** Answers the page as it is now, or null when the server did not answer. */
+/** Redraws parts of the page. Returns the server's answer, or null. */
 async function redraw(parts) {
   const answer = await fetchPage(location.href).catch(() => null);
-  for (const part of answer?.ok ? $$(parts) : []) {
+  if (!answer?.ok) return answer;
+  for (const part of $$(parts)) {
     const newer = answer.page.getElementById(part.id);
     if (newer && newer.innerHTML !== part.innerHTML) keepingFocus(() => part.replaceChildren(...newer.childNodes));
   }
   return answer;
 }
 
-/** Answers the scene's shape, which differs when the page must be loaded again, or null when there was no answer. */
+/** Redraws the frame. Returns the scene's shape, which differs if a reload is needed, or null with no answer. */
 export async function redrawFrame() {
   const answer = await redraw("[data-live], [data-counts]");
   if (!answer || answer.status >= 500) return null;
   return $("[data-shape]", answer.page)?.dataset.shape;
 }
 
-export const recount = () => document.hidden || redraw("[data-counts]");
+/** Redraws the sidebar's counts, unless the page is hidden. */
+export function recount() {
+  if (!document.hidden) redraw("[data-counts]");
+}
 
 setInterval(recount, RECOUNT_MS);
 document.addEventListener("visibilitychange", recount);

@@ -1,11 +1,11 @@
 // Tells the server which posts the reader has seen, and offers the way back to those that they skipped.
 
-import { hold, isHeld } from "./address.js";
+import { setMarkedUnread, isMarkedUnread } from "./address.js";
 import { $, on, toast } from "../shared/dom.js";
 import { fetchJson } from "../shared/net.js";
-import { jumpTo, steadily } from "./scroll.js";
-import { forget, isAbove, look, onLook, seen, track, unread, unseen } from "./seen.js";
-import { divide, dividerOf, idOf, inOrder } from "./transcript.js";
+import { jumpTo, keepingScroll } from "./scroll.js";
+import { untrack, isAbove, checkScreen, onScreenCheck, seen, track, unread, unseen } from "./seen.js";
+import { setDividers, dividerOf, idOf, inOrder } from "./transcript.js";
 
 const PAUSE_MS = 700;
 const MAX_SEEN = 1000;
@@ -20,14 +20,16 @@ let reported = "";
 let reporting = Promise.resolve();
 let timer = null;
 
+/** Whether unread posts lie above the screen. */
 export const hasSkipped = () => earlier > 0 || unseen().some(isAbove);
 
+/** Notes the post that the reader jumped to. */
 export function landedAt(id) {
   landing = id;
 }
 
-/** Takes in what a page from the server says of the reader's place. */
-export function learn(page) {
+/** Takes in what a page from the server says of the read position. */
+export function trackPage(page) {
   const { order, read } = $("#posts", page).dataset;
   const ids = order.split(" ").filter(Boolean);
   ids.slice(Number(read)).forEach(track);
@@ -35,48 +37,54 @@ export function learn(page) {
 }
 
 /** Takes in the server's answer, for the posts that were on the page when it was asked. */
-function settle(ids, answer) {
+function applyAnswer(ids, answer) {
   earlier = answer.earlier;
-  const found = ids.indexOf(answer.first);
-  const place = earlier ? 0 : found < 0 ? ids.length : found;
-  ids.slice(0, place).forEach(forget);
-  ids.slice(place).forEach(track);
+  const firstUnread = ids.indexOf(answer.first);
+  let read = firstUnread < 0 ? ids.length : firstUnread;
+  if (earlier) read = 0;
+  ids.slice(0, read).forEach(untrack);
+  ids.slice(read).forEach(track);
 }
 
 async function report() {
   const ids = inOrder().map(idOf);
   const posts = seen().slice(0, MAX_SEEN).map(idOf);
-  if (isHeld() || !posts.length || posts.join(" ") === reported) return;
+  if (isMarkedUnread() || !posts.length || posts.join(" ") === reported) return;
   const answer = await fetchJson(`/p/${posts.at(-1)}/read`, { seen: posts.join(" "), top: ids[0] });
   if (!answer.ok) return;
   reported = posts.join(" ");
-  settle(ids, answer);
-  look();
+  applyAnswer(ids, answer);
+  checkScreen();
 }
 
 function reportSoon() {
-  timer ??= setTimeout(() => {
+  if (timer) return;
+  timer = setTimeout(() => {
     timer = null;
     reporting = reporting.then(report);
   }, PAUSE_MS);
 }
 
 function countSkipped() {
-  const jumpedOver = new Set(inOrder().slice(0, Math.max(inOrder().map(idOf).indexOf(landing), 0)));
+  const landingIndex = inOrder().map(idOf).indexOf(landing);
+  const jumpedOver = new Set(inOrder().slice(0, Math.max(landingIndex, 0)));
   const missed = new Set(unseen().filter(isAbove));
   return earlier + unread().filter((article) => jumpedOver.has(article) || missed.has(article)).length;
 }
 
-function offer() {
-  const label = isHeld() ? "Marked unread. Read on" : hasSkipped() ? `${countSkipped()} earlier unread` : "";
+/** Shows, updates or hides the banner. */
+function updateBanner() {
+  let label = "";
+  if (isMarkedUnread()) label = "Marked unread. Read on";
+  else if (hasSkipped()) label = `${countSkipped()} earlier unread`;
   const link = $("a", banner);
   if (label && link.textContent !== label) link.textContent = label;
-  if (banner.hidden !== !label) steadily(() => (banner.hidden = !label));
+  if (banner.hidden !== !label) keepingScroll(() => (banner.hidden = !label));
 }
 
 async function markUnread(form) {
-  const wasHeld = isHeld();
-  hold(true);
+  const wasMarkedUnread = isMarkedUnread();
+  setMarkedUnread(true);
   form.ariaBusy = "true";
   // A report that arrived after this would undo it.
   await reporting;
@@ -84,25 +92,28 @@ async function markUnread(form) {
   const answer = await fetchJson(form.action, { top: ids[0] ?? "" });
   $("#panel").close();
   if (!answer.ok) {
-    hold(wasHeld);
+    setMarkedUnread(wasMarkedUnread);
     return toast(answer.message);
   }
-  ids.forEach(forget);
+  ids.forEach(untrack);
   reported = "";
-  settle(ids, answer);
-  steadily(() => divide(earlier ? [] : unread()));
-  look();
+  applyAnswer(ids, answer);
+  keepingScroll(() => setDividers(earlier ? [] : unread()));
+  checkScreen();
   $("a", banner).focus();
 }
 
+/** Goes to the first unread post, and marks posts as read again. */
 function readOn(event) {
   event.preventDefault();
-  // What was on screen while the place was held is to be read again.
-  for (const id of isHeld() ? unread().map(idOf) : []) {
-    forget(id);
-    track(id);
+  // What was on screen while marked unread is to be read again.
+  if (isMarkedUnread()) {
+    for (const id of unread().map(idOf)) {
+      untrack(id);
+      track(id);
+    }
   }
-  hold(false);
+  setMarkedUnread(false);
   const [first] = unseen();
   // Without the link's fragment, which at that very address would only scroll.
   if (earlier) return location.assign(`${location.pathname}?unread`);
@@ -111,18 +122,18 @@ function readOn(event) {
     jumpTo(dividerOf(first) ?? first);
     $("header a", first).focus({ preventScroll: true });
   }
-  look();
+  checkScreen();
 }
 
-// The filters and a GM's look through a player's eyes have no banner, and move nobody's place.
+// The filters and a GM's look through a player's eyes have no banner, and move nobody's read position.
 if (banner) {
-  onLook(offer);
-  onLook(reportSoon);
+  onScreenCheck(updateBanner);
+  onScreenCheck(reportSoon);
   addEventListener("online", reportSoon);
-  // Another device may have moved the place meanwhile, so the same report can get another answer.
+  // Another device may have moved the read position meanwhile, so the same report can get another answer.
   document.addEventListener("visibilitychange", () => (reported = ""));
   on("click", "#behind a", readOn);
-  on("submit", "#behind form", () => hold(false));
+  on("submit", "#behind form", () => setMarkedUnread(false));
   // Before the panel's own handler, which would only send the form.
   $("#panel").addEventListener("submit", (event) => {
     if (event.defaultPrevented || !event.target.matches("[action$='/unread']")) return;

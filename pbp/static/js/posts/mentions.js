@@ -4,12 +4,13 @@ import { $ } from "../shared/dom.js";
 import { followRoster } from "./composer/roster.js";
 
 function mentionPattern(names) {
-  const spellings = [...names, ...names.map((name) => name.split(" ")[0]), "GM"].sort((a, b) => b.length - a.length);
+  const firstNames = names.map((name) => name.split(" ")[0]);
+  const spellings = [...names, ...firstNames, "GM"].sort((a, b) => b.length - a.length);
   const anyName = spellings.map((name) => name.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|");
   return new RegExp(`(?<![\\p{L}\\p{N}/@])@(?:${anyName})(?![\\p{L}\\p{N}])`, "giu");
 }
 
-/** Follows `root` as posts arrive. A highlight changes no markup, and moves nothing. */
+/** Highlights the mentions in `root`, now and as posts arrive. That changes no markup, and moves nothing. */
 export function markMentions(root) {
   const form = $("#composer");
   if (!form || !CSS.highlights) return;
@@ -17,10 +18,20 @@ export function markMentions(root) {
 
   function mark() {
     const found = new Highlight();
-    const texts = document.evaluate(".//*[contains(@class, 'prose')]//text()[contains(., '@')][not(ancestor::code)]", root);
-    for (let text; (text = texts.iterateNext()); ) {
+    const texts = document.evaluate(
+      ".//*[contains(@class, 'prose')]//text()[contains(., '@')][not(ancestor::code)]",
+      root,
+    );
+    for (let text = texts.iterateNext(); text; text = texts.iterateNext()) {
       for (const { 0: words, index } of text.data.matchAll(mention)) {
-        found.add(new StaticRange({ startContainer: text, startOffset: index, endContainer: text, endOffset: index + words.length }));
+        found.add(
+          new StaticRange({
+            startContainer: text,
+            startOffset: index,
+            endContainer: text,
+            endOffset: index + words.length,
+          }),
+        );
       }
     }
     CSS.highlights.set("mention", found);

@@ -1,14 +1,20 @@
-// Reacting in place. The one-tap button is added here, so that fifty posts need not each carry it.
+// Sends reactions without leaving the page.
 
-import { $, $$, announce, element, on, toast } from "../shared/dom.js";
+import { $, $$, dispatch, element, on, toast } from "../shared/dom.js";
 import { fetchJson } from "../shared/net.js";
 
+/** Gives each post its "Agree" button, so that fifty posts need not each carry it. */
 export function addThumbs() {
   for (const actions of $$("#transcript .actions:not(:has(button))")) {
     const post = actions.parentElement;
     if ($(":scope > .stub", post)) continue;
     const mine = Boolean($(".reactions [formaction$='/agree'][name=off]", post));
-    const button = element("button", { ariaLabel: "Agree", title: "Agree", ariaPressed: String(mine), name: mine ? "off" : "" });
+    const button = element("button", {
+      ariaLabel: "Agree",
+      title: "Agree",
+      ariaPressed: String(mine),
+      name: mine ? "off" : "",
+    });
     button.setAttribute("form", "react");
     button.setAttribute("formaction", `/p/${post.id.slice(2)}/react/agree`);
     button.append(element("i", { className: "icon thumbs-up" }));
@@ -32,5 +38,5 @@ on("submit", "#react", async (event) => {
   onTheirWay.delete(address);
   $("#panel").close();
   if (!answer.ok) toast(answer.message);
-  else if (announce("pbp:changed")) location.reload();
+  else if (dispatch("pbp:changed")) location.reload();
 });

@@ -1,48 +1,63 @@
-import { reload, remember, rememberUnread } from "./address.js";
+// Runs a scene's page: draws posts as they arrive, loads more pages, and keeps the reader's position.
+
+import { reload, rememberPost, rememberUnread } from "./address.js";
 import { startComposer } from "./composer/composer.js";
 import { $, $$, element, keepingFocus, on, toast } from "../shared/dom.js";
 import { recount, redrawFrame } from "./frame.js";
-import { hasSkipped, landedAt, learn } from "./marks.js";
+import { hasSkipped, landedAt, trackPage } from "./marks.js";
 import { markMentions } from "./mentions.js";
-import { fetchPage, parse } from "../shared/net.js";
-import { atEnd, jumpTo, onScroll, spotlight, steadily, toEnd, view } from "./scroll.js";
-import { forget, isAbove, isOwn, isWatching, look, onLook, track, unread, unseen } from "./seen.js";
-import { follow, news } from "./stream.js";
-import { arrange, divide, dividerOf, extend, find, idOf, inOrder, place, remove, unfold } from "./transcript.js";
+import { fetchPage, parseHtml } from "../shared/net.js";
+import { atEnd, jumpTo, onScroll, highlight, keepingScroll, toEnd, viewport } from "./scroll.js";
+import { untrack, isAbove, isOwn, isWatching, checkScreen, onScreenCheck, track, unread, unseen } from "./seen.js";
+import { followScene, showNews } from "./stream.js";
+import {
+  arrange,
+  setDividers,
+  dividerOf,
+  addPage,
+  findPost,
+  idOf,
+  inOrder,
+  putPost,
+  removePost,
+  unfold,
+} from "./transcript.js";
 
 const SETTLE_MS = 300;
 
 const root = $("#transcript");
-const spoken = document.body.appendChild(element("p", { className: "unseen", id: "arrivals", ariaLive: "polite" }));
+const liveRegion = document.body.appendChild(element("p", { className: "unseen", id: "arrivals", ariaLive: "polite" }));
 
 let hasScrolled = false;
-let settling;
+let addressTimer;
 
 /** Whether the posts on screen are those that the scene's plain address would open at. */
-function isAtPlace() {
+function isAtReadPosition() {
   if (hasSkipped()) return false;
   const [next] = unseen();
-  if (next) return next.getBoundingClientRect().top < view().bottom + 100;
+  if (next) return next.getBoundingClientRect().top < viewport().bottom + 100;
   return atEnd() && !$("#later");
 }
 
 function rememberAddress() {
   // A link to a post stays as it is until the reader moves on from it.
   if (!hasScrolled && location.hash.startsWith("#p-")) return;
-  const top = $$(".group > .post:first-child").find((post) => post.parentElement.getBoundingClientRect().bottom > view().top + 40);
-  if (isAtPlace()) remember(null);
-  else if (hasScrolled) remember(idOf(top));
+  const leads = $$(".group > .post:first-child");
+  const top = leads.find((post) => post.parentElement.getBoundingClientRect().bottom > viewport().top + 40);
+  if (isAtReadPosition()) rememberPost(null);
+  else if (hasScrolled) rememberPost(idOf(top));
 }
 
+/** Loads the page again or, if that would interrupt the reader, offers to. */
 function sceneChanged() {
-  if (isAtPlace() && "marks" in root.dataset) rememberUnread();
+  if (isAtReadPosition() && "marks" in root.dataset) rememberUnread();
   else rememberAddress();
-  if (composer?.isBusy() || $("dialog[open]")) news("This scene has changed. Your draft is kept.", "Load it again");
+  if (composer?.isBusy() || $("dialog[open]")) showNews("This scene has changed. Your draft is kept.", "Load it again");
   else reload({ unattended: !isWatching() });
 }
 
-/** A post's opening for a screen reader: its rolls in words, and its spoilers left shut. */
-function aloud(article) {
+/** Returns a post's opening for a screen reader: its rolls in words, and its spoilers left shut. */
+function spokenText(article) {
   const prose = $(".prose", article).cloneNode(true);
   for (const dice of $$(".roll [aria-label]", prose)) dice.replaceWith(dice.ariaLabel);
   for (const spoiler of $$(".spoiler", prose)) spoiler.replaceWith("(spoiler)");
@@ -52,14 +67,14 @@ function aloud(article) {
 /** Draws changed posts, and returns those that others have just written. */
 function redraw(posts, gone) {
   const written = [];
-  gone.forEach(remove);
+  gone.forEach(removePost);
   for (const update of posts) {
-    const article = $("article", parse(update.html));
-    place(article, update);
+    const article = $("article", parseHtml(update.html));
+    putPost(article, update);
     if (!update.is_new) continue;
     written.push(article);
     // A post that is approved or moved comes again, as a new one.
-    forget(update.id);
+    untrack(update.id);
     track(update.id);
   }
   arrange();
@@ -70,60 +85,72 @@ function redraw(posts, gone) {
 /** Goes to the end, but no further than keeps the first of these posts on screen. */
 function followAsFarAs(articles) {
   toEnd();
-  const passed = articles.find((article) => (dividerOf(article) ?? article).getBoundingClientRect().top < view().top);
-  if (passed) jumpTo(dividerOf(passed) ?? passed);
+  const starts = articles.map((article) => dividerOf(article) ?? article);
+  const passed = starts.find((start) => start.getBoundingClientRect().top < viewport().top);
+  if (passed) jumpTo(passed);
 }
 
-function tellOf(article) {
+/** Tells a screen reader and the composer of a new post, and shows a toast if it is off screen. */
+function announcePost(article) {
   const speaker = $(".speaker", article).textContent;
-  spoken.textContent = `${speaker} posted: ${aloud(article)}`;
+  liveRegion.textContent = `${speaker} posted: ${spokenText(article)}`;
   composer?.othersPosted(article);
   const box = article.getBoundingClientRect();
-  if (!article.isConnected || box.bottom < view().top || box.top > view().bottom) toast(`${speaker} has posted.`);
+  if (!article.isConnected || box.bottom < viewport().top || box.top > viewport().bottom) {
+    toast(`${speaker} has posted.`);
+  }
 }
 
-/** `wasAway` says that the page has been hidden or cut off since it last caught up. */
+/** Draws changes and scrolls to suit. `wasAway`: the page was hidden or cut off since it last caught up. */
 function showPosts(posts, gone, wasAway) {
   const following = atEnd() && !$("#later");
   const watching = isWatching() && !wasAway;
-  const ahead = unseen().filter((article) => !isAbove(article)).map(idOf);
-  const arrivals = steadily(() => keepingFocus(() => redraw(posts, gone)));
+  const ahead = unseen()
+    .filter((article) => !isAbove(article))
+    .map(idOf);
+  const arrivals = keepingScroll(() => keepingFocus(() => redraw(posts, gone)));
   const shown = arrivals.filter((article) => article.isConnected);
-  const waiting = [...ahead.map(find).filter(Boolean), ...shown];
+  const waiting = [...ahead.map(findPost).filter(Boolean), ...shown];
   // One post that comes in before the reader's eyes needs no divider.
   const isPlain = following && watching && shown.length === 1 && shown[0].matches(".group > :first-child");
-  if (shown.length && !isPlain) steadily(() => divide(waiting, { keep: !following && ahead.length > 0 }));
+  if (shown.length && !isPlain) keepingScroll(() => setDividers(waiting, { keep: !following && ahead.length > 0 }));
   // A reply far above is only offered to somebody who is reading, and not pulled before them.
   if (following) followAsFarAs(watching ? waiting.filter((article) => !isAbove(article)) : waiting);
-  arrivals.forEach(tellOf);
-  look();
+  arrivals.forEach(announcePost);
+  checkScreen();
 }
 
 // Whether the frame has changed, and the server has not yet answered with the new one.
 let isFrameOld = false;
 
+const pinnedText = () =>
+  $$("[data-pinned]")
+    .map((tag) => tag.closest(".post").id + tag.closest(".post").textContent)
+    .join();
+const countHeld = () => $$(".for-gms").length;
+
 async function apply({ posts, gone, scene_changed }, wasAway) {
-  const pins = () => $$("[data-pinned]").map((tag) => tag.closest(".post").id + tag.closest(".post").textContent).join();
-  const held = () => $$(".for-gms").length;
-  const [pinned, wereHeld] = [pins(), held()];
+  const pinned = pinnedText();
+  const wereHeld = countHeld();
   if (posts.length || gone.length) showPosts(posts, gone, wasAway);
-  if ($("#desk") && held() !== wereHeld) recount();
-  if (!scene_changed && !isFrameOld && pins() === pinned) return;
+  if ($("#desk") && countHeld() !== wereHeld) recount();
+  if (!scene_changed && !isFrameOld && pinnedText() === pinned) return;
   const shape = await redrawFrame();
   isFrameOld = shape === null;
   if (!isFrameOld && shape !== root.dataset.shape) sceneChanged();
 }
 
-const catchUp = follow(root, { apply, stale: sceneChanged });
+const catchUp = followScene(root, { apply, stale: sceneChanged });
 const composer = startComposer({
   catchUp,
   async posted({ id, url }) {
     await catchUp();
-    if (!find(id)) return location.assign(url);
+    const article = findPost(id);
+    if (!article) return location.assign(url);
     landedAt(id);
-    jumpTo(find(id), "nearest");
-    if (find(id).closest(".group") === $("#posts").lastElementChild && !find(id).closest(".talk")) toEnd();
-    look();
+    jumpTo(article, "nearest");
+    if (article.closest(".group") === $("#posts").lastElementChild && !article.closest(".talk")) toEnd();
+    checkScreen();
   },
 });
 
@@ -133,47 +160,55 @@ on("click", ".pager a[rel]", async (event, link) => {
   const answer = await fetchPage(link.href).catch(() => null);
   if (!answer?.ok) return location.assign(link.href);
   if (!pager.isConnected) return;
-  const posts = steadily(() => extend(answer.page, pager));
-  learn(answer.page);
-  steadily(() => {
-    if ($("#unread", answer.page)) divide(unread(), { keep: true });
+  const posts = keepingScroll(() => addPage(answer.page, pager));
+  trackPage(answer.page);
+  keepingScroll(() => {
+    if ($("#unread", answer.page)) setDividers(unread(), { keep: true });
     unseen().forEach(unfold);
   });
-  look();
-  $("header a", posts.at(pager.id === "later" ? 0 : -1) ?? root)?.focus({ preventScroll: true });
+  checkScreen();
+  const nearest = pager.id === "later" ? posts[0] : posts.at(-1);
+  $("header a", nearest ?? root)?.focus({ preventScroll: true });
 });
 
 on("click", "a.parent", (event, link) => {
-  const parent = find(link.closest(".post").dataset.parent);
+  const parent = findPost(link.closest(".post").dataset.parent);
   if (!parent) return;
   event.preventDefault();
-  spotlight(parent);
+  highlight(parent);
 });
 
 /** Scrolls to the post that the address names, or else to the first unread one. */
-function land() {
+function scrollToStart() {
   const asked = new URLSearchParams(location.search);
-  const named = find(asked.get("at"));
+  const named = findPost(asked.get("at"));
   const [first] = unread();
   if (named) {
     landedAt(idOf(named));
     // A link's post stands a little way down. One that was remembered goes back to the top, where it was.
     jumpTo(location.hash ? named : named.closest(".group"));
-  } else if (first && !["after", "before"].some((name) => asked.has(name)) && $("#posts").dataset.earlier === "0") {
+  } else if (first && !asked.has("after") && !asked.has("before") && $("#posts").dataset.earlier === "0") {
     const isLatest = asked.get("show") === "all" && !asked.has("as");
-    if (!isLatest) jumpTo(dividerOf(first) ?? (first === inOrder()[0] ? root : first));
+    const start = first === inOrder()[0] ? root : first;
+    if (!isLatest) jumpTo(dividerOf(first) ?? start);
   }
-  look();
+  checkScreen();
 }
 
-onScroll((step) => (hasScrolled ||= step !== 0));
-onLook(() => {
-  clearTimeout(settling);
-  settling = setTimeout(rememberAddress, SETTLE_MS);
+onScroll((step) => {
+  if (step !== 0) hasScrolled = true;
 });
-learn(document);
-if ($("#unread")) divide(unread());
-land();
+onScreenCheck(() => {
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(rememberAddress, SETTLE_MS);
+});
+trackPage(document);
+if ($("#unread")) setDividers(unread());
+scrollToStart();
 // A font that comes late moves every line.
-if (document.fonts.status === "loading") document.fonts.ready.then(() => hasScrolled || land());
+if (document.fonts.status === "loading") {
+  document.fonts.ready.then(() => {
+    if (!hasScrolled) scrollToStart();
+  });
+}
 markMentions(root);

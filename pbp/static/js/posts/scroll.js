@@ -1,4 +1,4 @@
-// Scrolling a scene. Every move that a script makes goes through here, so that the reader's own can be told apart.
+// Scrolls a scene. Every move that a script makes goes through here, so that the reader's own can be told apart.
 
 import { $, $$, on } from "../shared/dom.js";
 
@@ -7,13 +7,14 @@ const listeners = [];
 let lastTop = scroller.scrollTop;
 
 /** The part of the window that shows posts. */
-export const view = () => scroller.getBoundingClientRect();
+export const viewport = () => scroller.getBoundingClientRect();
 
 /** Calls `listener` after each scroll, with how far down the reader moved: 0 if a script did it. */
 export const onScroll = (listener) => listeners.push(listener);
 
+/** Whether the end of the page is in view, or nearly. */
 export function atEnd() {
-  return $("#end")?.getBoundingClientRect().top - view().bottom < 60;
+  return $("#end")?.getBoundingClientRect().top - viewport().bottom < 60;
 }
 
 function scrollBy(distance) {
@@ -22,6 +23,7 @@ function scrollBy(distance) {
   lastTop += scroller.scrollTop - before;
 }
 
+/** Scrolls to the end of the page. */
 export function toEnd() {
   scrollBy(scroller.scrollHeight);
 }
@@ -35,20 +37,21 @@ export function jumpTo(target, block = "start") {
 }
 
 /** Makes a change without moving what the reader is looking at. */
-export function steadily(change) {
-  const { top } = view();
-  const places = $$(".group")
-    .map((group) => [group, group.getBoundingClientRect()])
-    .filter(([, box]) => box.bottom > top);
+export function keepingScroll(change) {
+  const { top } = viewport();
+  const anchors = $$(".group")
+    .map((group) => ({ group, box: group.getBoundingClientRect() }))
+    .filter(({ box }) => box.bottom > top);
   const moved = scroller.scrollTop - lastTop;
   const result = change();
-  const [anchor, before] = places.find(([group]) => group.isConnected) ?? [];
-  if (anchor) scrollBy(anchor.getBoundingClientRect().top - before.top);
+  const anchor = anchors.find(({ group }) => group.isConnected);
+  if (anchor) scrollBy(anchor.group.getBoundingClientRect().top - anchor.box.top);
   lastTop = scroller.scrollTop - moved;
   return result;
 }
 
-export function spotlight(article) {
+/** Scrolls to a post and highlights it for a moment. */
+export function highlight(article) {
   $(".found")?.classList.remove("found");
   article.classList.add("found");
   jumpTo(article, "nearest");

@@ -5,8 +5,8 @@ import { fetchJson } from "../shared/net.js";
 
 const POLL_MS = 15_000;
 
-/** Says something that lasts, above the transcript. */
-export function news(message, label, href = location.pathname + location.search) {
+/** Shows a lasting message with a link, above the transcript. */
+export function showNews(message, label, href = location.pathname + location.search) {
   $("#news").replaceChildren(`${message} `, element("a", { href }, label));
   $("#news").hidden = false;
 }
@@ -15,7 +15,7 @@ export function news(message, label, href = location.pathname + location.search)
  * Follows the scene that `root` shows. Returns a function that catches up at once.
  * `apply` gets the changes, and whether the page was hidden or cut off while they were made.
  */
-export function follow(root, { apply, stale }) {
+export function followScene(root, { apply, stale }) {
   let { cursor } = root.dataset;
   let source;
   let running = Promise.resolve();
@@ -28,7 +28,7 @@ export function follow(root, { apply, stale }) {
     waiting = null;
     const answer = await fetchJson(`${root.dataset.changes}&cursor=${encodeURIComponent(cursor)}`);
     behind = !answer.ok;
-    wasAway ||= behind;
+    if (behind) wasAway = true;
     if (answer.ok) {
       cursor = answer.cursor;
       if (signedOut) $("#news").hidden = true;
@@ -38,13 +38,13 @@ export function follow(root, { apply, stale }) {
       await apply(answer, missed);
     } else if (answer.status === 401) {
       signedOut = true;
-      news("Your sign-in has ended. Your draft is kept.", "Sign in again");
+      showNews("Your sign-in has ended. Your draft is kept.", "Sign in again");
     } else if (answer.status === 404) {
       root.replaceChildren();
       for (const part of $$("#people, .aside-opener, .switch, #behind, #arrivals, dialog")) part.remove();
       // A draft stays on show, to be copied.
       if (!$("#composer textarea")?.value) $("#composer")?.remove();
-      news("This scene is no longer yours to read.", "Go to your games", "/");
+      showNews("This scene is no longer yours to read.", "Go to your games", "/");
     } else if (answer.status === 409) {
       stale();
     }
@@ -52,18 +52,23 @@ export function follow(root, { apply, stale }) {
 
   // One request at a time, and one more for however many wake-ups come meanwhile.
   function catchUp() {
-    waiting ??= running = running.then(ask, ask);
+    if (!waiting) {
+      running = running.then(ask, ask);
+      waiting = running;
+    }
     return waiting;
   }
 
   function listen() {
-    wasAway ||= document.hidden || Boolean(source);
+    if (document.hidden || source) wasAway = true;
     source?.close();
     // A browser allows a server six connections, so a hidden tab gives its stream up.
     if (document.hidden) return;
     source = new EventSource(root.dataset.events);
     source.onmessage = catchUp;
-    source.onerror = () => source.readyState === EventSource.CLOSED && catchUp();
+    source.onerror = () => {
+      if (source.readyState === EventSource.CLOSED) catchUp();
+    };
   }
 
   // A browser retries a dropped stream by itself, but not one that was refused, as by a proxy during a restart.
@@ -75,7 +80,9 @@ export function follow(root, { apply, stale }) {
   document.addEventListener("visibilitychange", listen);
   addEventListener("online", listen);
   addEventListener("pagehide", () => source?.close());
-  addEventListener("pageshow", (event) => event.persisted && listen());
+  addEventListener("pageshow", (event) => {
+    if (event.persisted) listen();
+  });
   document.addEventListener("pbp:changed", (event) => {
     event.preventDefault();
     catchUp();

@@ -1,15 +1,20 @@
+// Runs a thread's page: redraws it as posts arrive.
+
 import { startComposer } from "./composer/composer.js";
 import { $, keepingFocus } from "../shared/dom.js";
 import { recount } from "./frame.js";
 import { markMentions } from "./mentions.js";
 import { fetchPage } from "../shared/net.js";
-import { follow, news } from "./stream.js";
+import { followScene, showNews } from "./stream.js";
 
 const root = $("#thread");
 
 function threadChanged() {
-  if (composer?.isBusy() || $("dialog[open]")) news("This thread has changed. Your draft is kept.", "Load it again");
-  else location.reload();
+  if (composer?.isBusy() || $("dialog[open]")) {
+    showNews("This thread has changed. Your draft is kept.", "Load it again");
+  } else {
+    location.reload();
+  }
 }
 
 // A reply can land anywhere in the tree, so the server lays it out again.
@@ -17,13 +22,14 @@ async function redraw() {
   const known = new Set([...root.querySelectorAll(".post")].map((post) => post.id));
   const answer = await fetchPage(location.href).catch(() => null);
   if (!answer) return;
-  if (!answer.ok) news("This thread is no longer here.", "Go to your games", "/");
-  keepingFocus(() => root.replaceChildren(...($("#thread", answer.page)?.children ?? [])));
+  if (!answer.ok) showNews("This thread is no longer here.", "Go to your games", "/");
+  const newer = $("#thread", answer.page);
+  keepingFocus(() => root.replaceChildren(...(newer?.children ?? [])));
   for (const post of root.querySelectorAll(".post")) {
     if (!known.has(post.id) && post.dataset.member !== root.dataset.member) composer?.othersPosted(post);
   }
   // Whether the reader may write here has changed.
-  if (answer.ok && $("#thread", answer.page)?.dataset.shape !== root.dataset.shape) threadChanged();
+  if (answer.ok && newer?.dataset.shape !== root.dataset.shape) threadChanged();
 }
 
 async function apply({ posts, gone, scene_changed }) {
@@ -31,7 +37,7 @@ async function apply({ posts, gone, scene_changed }) {
   if (posts.length || gone.length || scene_changed) await redraw();
 }
 
-const catchUp = follow(root, { apply, stale: threadChanged });
+const catchUp = followScene(root, { apply, stale: threadChanged });
 const composer = startComposer({
   catchUp,
   async posted({ id, url }) {

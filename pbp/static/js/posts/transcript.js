@@ -1,4 +1,4 @@
-// Puts posts in their places on a scene's page, as the server would on loading it.
+// Orders, groups and divides the posts on a scene's page, as the server would on loading it.
 
 import { $, $$, element } from "../shared/dom.js";
 import { addThumbs } from "./reactions.js";
@@ -8,38 +8,48 @@ const list = $("#posts");
 
 // The posts on the page in posting order, which folding hides.
 let order = [];
-// Replies that came on another page than their parent keep their place, so that none goes unread.
+// Replies that came on another page than their parent stay in the main line, so that none goes unread.
 const apart = new Set();
 // The posts that the dividers mark as new, by id.
-let fresh = new Set();
+const fresh = new Set();
 
+/** Returns a post's id. */
 export const idOf = (article) => article?.id.slice(2);
 const indexOf = (id) => order.findIndex((article) => idOf(article) === id);
-export const find = (id) => order[indexOf(id)];
+/** Returns the post with an id, if it is on the page. */
+export const findPost = (id) => order[indexOf(id)];
+/** Returns the page's posts in posting order. */
 export const inOrder = () => order;
 
+/** Returns a page's posts that are not shown yet, and notes its replies that stand apart. */
 function postsOf(page) {
   for (const lead of $$("#posts > .group > [data-parent]:first-child", page)) {
     if (!page.getElementById(`p-${lead.dataset.parent}`)) apart.add(lead.id);
   }
   const ids = $("#posts", page).dataset.order.split(" ");
-  return ids.filter((id) => id && !find(id)).map((id) => page.getElementById(`p-${id}`));
+  return ids.filter((id) => id && !findPost(id)).map((id) => page.getElementById(`p-${id}`));
 }
 
-/** Moves only what is out of place: moving an element loses its focus and selection. */
+/** Sets an element's children. It moves only what it must, since moving loses focus and selection. */
 function fill(parent, children) {
   const wanted = new Set(children);
   for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
-  children.forEach((child, n) => parent.children[n] === child || parent.insertBefore(child, parent.children[n] ?? null));
+  for (const [index, child] of children.entries()) {
+    const current = parent.children[index] ?? null;
+    if (current !== child) parent.insertBefore(child, current);
+  }
 }
+
+const isLead = (article) => article.matches(".group > :first-child");
 
 function newDivider(label) {
   return element("p", { className: "divider" }, label);
 }
 
-/** The divider that stands right above a post, if one does. */
+/** Returns the divider right above a post, or null. */
 export function dividerOf(article) {
-  const above = (article.matches(".group > :first-child") ? article.parentElement : article).previousElementSibling;
+  const row = isLead(article) ? article.parentElement : article;
+  const above = row.previousElementSibling;
   return above?.matches(".divider") ? above : null;
 }
 
@@ -59,65 +69,89 @@ function foldOf(box, talk, rows) {
   return fold;
 }
 
+/** Opens the fold that a post is in, if any. */
 export function unfold(article) {
   article.closest(".talk")?.setAttribute("open", "");
 }
 
 /** Puts the dividers above these posts, or above these as well as those that have them. */
-export function divide(articles, { keep = false } = {}) {
-  fresh = new Set([...(keep ? fresh : []), ...articles.map(idOf)]);
+export function setDividers(articles, { keep = false } = {}) {
+  if (!keep) fresh.clear();
+  for (const article of articles) fresh.add(idOf(article));
   arrange();
 }
 
-/** Added rolls and table talk go with the post that they answer. */
-export function arrange() {
-  const homes = new Map();
+/** Groups each post of the main line with the added rolls and the table talk that answer it. */
+function groupPosts() {
+  const groups = [];
+  const groupOf = new Map();
   for (const article of order) {
-    let home = apart.has(article.id) ? null : homes.get(article.dataset.parent);
-    if (home && article.matches(".attached")) home.posts.push(article);
-    else if (home && article.matches(".ooc") && "folds" in root.dataset) home.talk.push(article);
-    else home = { posts: [article], talk: [], box: article.matches(".group > :first-child") && article.parentElement };
-    homes.set(idOf(article), home);
+    let group = apart.has(article.id) ? null : groupOf.get(article.dataset.parent);
+    if (group && article.matches(".attached")) {
+      group.added.push(article);
+    } else if (group && article.matches(".ooc") && "folds" in root.dataset) {
+      group.talk.push(article);
+    } else {
+      const box = isLead(article) ? article.parentElement : element("div", { className: "group" });
+      group = { box, lead: article, added: [], talk: [] };
+      groups.push(group);
+    }
+    groupOf.set(idOf(article), group);
   }
-  const groups = [...new Set(homes.values())];
-  const firstFresh = groups.findIndex(({ posts }) => isFresh(posts[0]));
-  const rows = groups.flatMap(({ posts: [lead, ...added], talk, box }, n) => {
+  return groups;
+}
+
+function pointPager(link, name, article) {
+  if (link) link.search = link.search.replace(new RegExp(`${name}=.*`), `${name}=${idOf(article)}`);
+}
+
+/** Draws the posts in their order, with their groups, folds and dividers. */
+export function arrange() {
+  const rows = [];
+  let isPastDivider = false;
+  for (const { box, lead, added, talk } of groupPosts()) {
+    if (!isPastDivider && isFresh(lead)) {
+      rows.push(newDivider("New since you last read"));
+      isPastDivider = true;
+    }
     // Above the main line's divider, each list of replies has its own.
-    const divided = (replies) => (firstFresh < 0 || n < firstFresh ? withDivider(replies) : replies);
-    box ||= element("div", { className: "group" });
-    fill(box, [lead, ...divided(added), ...(talk.length ? [foldOf(box, talk, divided(talk))] : [])]);
-    return n === firstFresh ? [newDivider("New since you last read"), box] : [box];
-  });
+    const divided = (replies) => (isPastDivider ? replies : withDivider(replies));
+    const children = [lead, ...divided(added)];
+    if (talk.length) children.push(foldOf(box, talk, divided(talk)));
+    fill(box, children);
+    rows.push(box);
+  }
   fill(list, rows);
-  order.filter(isFresh).map(dividerOf).find(Boolean)?.setAttribute("id", "unread");
+  const firstDivider = order.filter(isFresh).map(dividerOf).find(Boolean);
+  firstDivider?.setAttribute("id", "unread");
   addThumbs();
   if (!order.length) return;
   $("#empty")?.remove();
   // The post that a pager counted from may have gone.
-  for (const [link, name, article] of [[$("#earlier a"), "before", order[0]], [$("#later a"), "after", order.at(-1)]]) {
-    if (link) link.search = link.search.replace(new RegExp(`${name}=.*`), `${name}=${idOf(article)}`);
-  }
+  pointPager($("#earlier a"), "before", order[0]);
+  pointPager($("#later a"), "after", order.at(-1));
 }
 
-export function remove(id) {
+/** Takes a post out of the order. Call `arrange` afterwards. */
+export function removePost(id) {
   order = order.filter((article) => idOf(article) !== id);
 }
 
-/** `before` is the post that follows an older one; a new one goes at the end. Call `arrange` afterwards. */
-export function place(article, { id, is_new, before }) {
-  const old = find(id);
+/** Adds or replaces a post: above the post `before`, or else at the end. Call `arrange` afterwards. */
+export function putPost(article, { id, is_new, before }) {
+  const old = findPost(id);
   if (old && !is_new) {
     order[indexOf(id)] = article;
     return old.replaceWith(article);
   }
-  remove(id);
+  removePost(id);
   const at = before ? indexOf(before) : order.length;
   const onAnotherPage = before ? at < 0 || (at === 0 && $("#earlier")) : $("#later");
   if (!onAnotherPage) order.splice(at, 0, article);
 }
 
 /** Adds the posts of the page before or after those that are shown, and returns them. */
-export function extend(page, pager) {
+export function addPage(page, pager) {
   const posts = postsOf(page);
   order = pager.id === "earlier" ? [...posts, ...order] : [...order, ...posts];
   pager.replaceWith(...$$(`#${pager.id}`, page));

@@ -1,7 +1,11 @@
+// Helpers for finding, making and listening to elements.
+
+/** Returns the first match. */
 export const $ = (selector, root = document) => root.querySelector(selector);
+/** Returns all matches, as an array. */
 export const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
 
-/** Listens on the document, so that it also serves elements that arrive later. */
+/** Handles an event on whatever matches a selector, now or later. */
 export function on(type, selector, handle) {
   document.addEventListener(type, (event) => {
     const target = event.target.closest?.(selector);
@@ -10,31 +14,38 @@ export function on(type, selector, handle) {
   });
 }
 
+/** Makes an element. */
 export function element(name, properties = {}, ...children) {
   const made = Object.assign(document.createElement(name), properties);
   made.append(...children);
   return made;
 }
 
-export function announce(name, detail) {
+/** Sends an event to the page's other scripts. Returns true if none handled it. */
+export function dispatch(name, detail) {
   return document.dispatchEvent(new CustomEvent(name, { detail, cancelable: true }));
 }
 
-/** Makes a change that draws things anew, and puts the keyboard back on its control, or else on the post that held it. */
+/** Runs a redraw, then puts the focus back on its control, or else on the post that held it. */
 export function keepingFocus(change) {
   const focused = document.activeElement;
-  const home = focused.parentElement?.closest("[id]")?.id;
+  const holderId = focused.parentElement?.closest("[id]")?.id;
   const result = change();
   if (focused.isConnected && document.activeElement === focused) return result;
-  const target = (control) => control.getAttribute("href") ?? control.getAttribute("formaction") ?? control.textContent;
-  const controls = $$("a, button, summary", document.getElementById(home) ?? element("p"));
-  (controls.find((control) => target(control) === target(focused)) ?? controls[0])?.focus({ preventScroll: true });
+  const purpose = (control) =>
+    control.getAttribute("href") ?? control.getAttribute("formaction") ?? control.textContent;
+  const holder = document.getElementById(holderId);
+  const controls = holder ? $$("a, button, summary", holder) : [];
+  const same = controls.find((control) => purpose(control) === purpose(focused));
+  (same ?? controls[0])?.focus({ preventScroll: true });
   return result;
 }
 
-let hiding;
+let toastTimer;
+
+/** Shows a message for a few seconds. */
 export function toast(message) {
   $("#toast").textContent = message;
-  clearTimeout(hiding);
-  hiding = setTimeout(() => ($("#toast").textContent = ""), 5000);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => ($("#toast").textContent = ""), 5000);
 }

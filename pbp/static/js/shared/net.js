@@ -1,43 +1,47 @@
+// Fetching pages and JSON, and sending forms.
+
 import { $, $$, element } from "./dom.js";
 import { localise } from "./times.js";
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
-/** Signing in again in another tab can bring a new token. */
+/** Puts a new CSRF token in every form, as after a sign-in in another tab. */
 function useToken(token) {
   for (const input of $$("[name=csrf_token]")) input.value = token;
 }
 
+/** Returns a random form key. The server takes a form once for each key. */
 export function newFormKey() {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
-/** The server takes a form once for each key, so this makes the next sending a new one. */
+/** Gives forms new keys, so that the next sending is no repeat. */
 export function renewKeys(root) {
   for (const input of $$("[name=form_key]", root)) input.value = newFormKey();
 }
 
-export function parse(html) {
+/** Parses a page, with its times in the reader's zone. */
+export function parseHtml(html) {
   return localise(new DOMParser().parseFromString(html, "text/html"));
 }
 
 /** Fetches a page, or sends a form and fetches the page that follows. Rejects when there is no answer. */
 export async function fetchPage(url, body) {
-  const response = await fetch(url, { method: body ? "POST" : "GET", body, signal: AbortSignal.timeout(PATIENCE_MS) });
-  return { ok: response.ok, status: response.status, url: response.url, page: parse(await response.text()) };
+  const response = await fetch(url, { method: body ? "POST" : "GET", body, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  return { ok: response.ok, status: response.status, url: response.url, page: parseHtml(await response.text()) };
 }
 
-/** Answers `{status, ...json}`, with status 0 when the server could not be reached. */
+/** Gets, or posts `fields`. Returns `{status, ok, ...json}`, with status 0 when there is no answer. */
 export async function fetchJson(url, fields, { keepalive = false, retried = false } = {}) {
   let answer;
   try {
     const csrf_token = $("[name=csrf_token]")?.value ?? "";
     const response = await fetch(url, {
       method: fields ? "POST" : "GET",
-      body: fields && new URLSearchParams({ ...fields, csrf_token }),
+      body: fields ? new URLSearchParams({ ...fields, csrf_token }) : undefined,
       headers: { Accept: "application/json" },
       keepalive,
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     answer = { ...(await response.json()), status: response.status, ok: response.ok };
   } catch {
@@ -48,27 +52,29 @@ export async function fetchJson(url, fields, { keepalive = false, retried = fals
   return fetchJson(url, fields, { keepalive, retried: true });
 }
 
-/** Answers the page that follows a form, or null when there is no answer. */
+/** Sends a form. Returns the page that follows, or null when there is no answer. */
 export async function sendForm(form, submitter) {
   form.ariaBusy = "true";
-  const answer = await fetchPage(form.action, new URLSearchParams(new FormData(form, submitter))).catch(() => null);
+  const body = new URLSearchParams(new FormData(form, submitter));
+  const answer = await fetchPage(form.action, body).catch(() => null);
   form.ariaBusy = null;
+  if (!answer) return null;
   // After any other failure the form may have been taken, so sending it again must be a repeat.
-  if (answer?.status === 409) renewKeys(form);
-  const token = answer && $("[name=csrf_token]", answer.page);
+  if (answer.status === 409) renewKeys(form);
+  const token = $("[name=csrf_token]", answer.page);
   if (token) useToken(token.value);
   return answer;
 }
 
-/** Why a form was not taken, from the page that came back in place of its own, if any did. */
-export function trouble(page) {
+/** Says why a form was not taken, from the page that came back, if any. */
+export function errorMessage(page) {
   if (!page) return "The server did not answer. Try again.";
   if ($("[name=password]", page)) return "Your sign-in has ended. Sign in from another tab, then try again here.";
   return $(".notice.bad p, .field .error", page)?.textContent ?? "That was not sent. Try again.";
 }
 
-/** Says so above the form, which stays as it was written. */
-export function showTrouble(form, page) {
+/** Shows why a form was not taken, above it. */
+export function showError(form, page) {
   $(".trouble", form)?.remove();
-  form.prepend(element("p", { className: "notice bad trouble", role: "alert" }, trouble(page)));
+  form.prepend(element("p", { className: "notice bad trouble", role: "alert" }, errorMessage(page)));
 }

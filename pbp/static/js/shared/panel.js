@@ -1,11 +1,12 @@
-// Shows a small page (a roll, a post's menu, a deed) in a dialog, so that the reader keeps their place.
+// Shows a small page (a roll, a post's menu, a moderation action) in a dialog, over the page being read.
 
-import { $, announce, on, toast } from "./dom.js";
-import { fetchPage, sendForm, showTrouble, trouble } from "./net.js";
+import { $, dispatch, on, toast } from "./dom.js";
+import { fetchPage, sendForm, showError, errorMessage } from "./net.js";
 
 const dialog = $("#panel");
 let opener;
 
+/** Shows a page in the dialog. Returns false if it is not made for that. */
 function show(page) {
   const panel = $("[data-panel]", page);
   if (!panel) return false;
@@ -22,13 +23,14 @@ on("click", "a[data-opens]", async (event, link) => {
   event.preventDefault();
   if (!dialog.open) opener = link.getAttribute("href");
   const answer = await fetchPage(link.href).catch(() => null);
-  if (!answer) toast(trouble());
+  if (!answer) toast(errorMessage());
   else if (!show(answer.page)) location.assign(link.href);
 });
 
 // The link that opened it may have been drawn anew meanwhile, and the browser then has nowhere to put the keyboard.
 dialog.addEventListener("close", () => {
-  if (document.activeElement.matches("body, #panel:not([open]) *")) $(`a[href="${CSS.escape(opener)}"]`)?.focus({ preventScroll: true });
+  const focusLost = document.activeElement.matches("body, #panel:not([open]) *");
+  if (focusLost) $(`a[href="${CSS.escape(opener)}"]`)?.focus({ preventScroll: true });
 });
 
 // A link to a post on this very page only scrolls, so the dialog must get out of its way.
@@ -38,18 +40,19 @@ on("click", "#panel a:not([data-opens], [data-copy])", () => dialog.close());
 on("submit", "form.in-place", async (event, form) => {
   event.preventDefault();
   const answer = await sendForm(form, event.submitter);
-  if (!answer?.ok) toast(trouble(answer?.page));
-  else if (announce("pbp:changed")) location.reload();
+  if (!answer?.ok) toast(errorMessage(answer?.page));
+  else if (dispatch("pbp:changed")) location.reload();
 });
 
 on("submit", "#panel form[method=post]", async (event, form) => {
   event.preventDefault();
   const answer = await sendForm(form, event.submitter);
   if (!answer?.ok) {
-    if (!(answer && show(answer.page))) showTrouble(form, answer?.page);
+    const shown = answer ? show(answer.page) : false;
+    if (!shown) showError(form, answer?.page);
     return;
   }
-  const unhandled = announce("pbp:changed");
+  const unhandled = dispatch("pbp:changed");
   // Whoever closed the panel while its form was on its way has moved on, perhaps to another panel.
   const waiting = dialog.open && form.isConnected;
   if (waiting && show(answer.page)) {

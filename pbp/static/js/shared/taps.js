@@ -5,7 +5,7 @@
 
 import { $, $$, element } from "./dom.js";
 
-const MEMORY = "pbp last tap";
+const STORAGE_KEY = "pbp last tap";
 // An answer can take this long to change the page.
 const MAX_TAP_AGE_MS = 30_000;
 // The browser does not say when a form's answer was a download, or was stopped. The server still knows a repeat.
@@ -20,13 +20,14 @@ shield.addEventListener("mousedown", (event) => event.preventDefault());
 
 const elementAt = ({ x, y }) => document.elementsFromPoint(x, y).find((each) => each !== shield);
 
-/** Covers the place of the last tap. */
+/** Covers the spot of the last tap. */
 function raiseShield() {
   Object.assign(shield.style, { left: `${tap.x}px`, top: `${tap.y}px` });
   // Everything outside an open dialog lies beneath it.
   ($("dialog[open]") ?? document.body).append(shield);
 }
 
+/** Raises the shield if something new has come under the last tap. */
 function watchFinger() {
   if (!tap || Date.now() - tap.at > MAX_TAP_AGE_MS) return;
   const found = elementAt(tap);
@@ -41,26 +42,31 @@ function noteTap(event) {
   if (!event.detail || event.target === shield) return;
   const control = event.target.closest("a, button");
   const sent = control?.type === "submit" && control.form?.method === "post" && !control.closest("[data-every-tap]");
-  tap = sent || control?.matches("a") ? { x: event.clientX, y: event.clientY, at: Date.now(), sent } : null;
-  underFinger = tap && elementAt(tap);
+  if (sent || control?.matches("a")) {
+    tap = { x: event.clientX, y: event.clientY, at: Date.now(), sent };
+    underFinger = elementAt(tap);
+  } else {
+    tap = null;
+    underFinger = null;
+  }
 }
 
 /** Hands the last tap on to the next page. Storage can be switched off. */
 function rememberTap() {
   try {
-    sessionStorage.setItem(MEMORY, JSON.stringify(tap));
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(tap));
   } catch {}
 }
 
 function recallTap() {
   try {
-    tap = JSON.parse(sessionStorage.getItem(MEMORY));
-    sessionStorage.removeItem(MEMORY);
+    tap = JSON.parse(sessionStorage.getItem(STORAGE_KEY));
+    sessionStorage.removeItem(STORAGE_KEY);
   } catch {}
 }
 
 // Live updates redraw and move the buttons that act in place, with no tap before.
-let places = new Map();
+let measured = new Map();
 
 /** What a form would do, which stays the same when it is only drawn anew. */
 function purpose(form) {
@@ -73,10 +79,11 @@ function measureButtons() {
   return new Map(buttons.map((button) => [purpose(button.form), { button, box: button.getBoundingClientRect() }]));
 }
 
+/** Makes each button that is new, or has moved, ignore taps for a moment. */
 function watchButtons() {
-  const before = places;
-  places = measureButtons();
-  for (const [name, { button, box }] of places) {
+  const before = measured;
+  measured = measureButtons();
+  for (const [name, { button, box }] of measured) {
     const was = before.get(name);
     const stayed = was && Math.abs(box.top - was.box.top) <= box.height / 2;
     if (!stayed || was.button.matches(".settling")) button.classList.add("settling");
@@ -92,7 +99,7 @@ function refuseRepeat(event) {
   if (tap?.sent && event.submitter?.contains(underFinger)) raiseShield();
 }
 
-/** For a form that the browser sends itself. `sendForm` does the same for one that a script sends. */
+/** Marks a form that the browser sends itself as busy, as `sendForm` does for a script's. */
 function markBusy({ target: form, defaultPrevented }) {
   if (defaultPrevented || form.method !== "post" || form.matches("[data-every-tap]")) return;
   form.ariaBusy = "true";
@@ -105,14 +112,16 @@ addEventListener("submit", markBusy);
 addEventListener("pagehide", rememberTap);
 addEventListener("animationend", (event) => event.target.classList.remove("settling"));
 // A key that is held down would press the button that is drawn next, too.
-addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.target.type === "submit" && event.preventDefault());
-for (const type of ["scroll", "resize"]) addEventListener(type, () => (places = measureButtons()), true);
+addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter" && event.target.type === "submit") event.preventDefault();
+});
+for (const type of ["scroll", "resize"]) addEventListener(type, () => (measured = measureButtons()), true);
 
 new MutationObserver(() => {
   watchFinger();
   watchButtons();
 }).observe(document.body, { childList: true, subtree: true, attributeFilter: ["open"] });
 
-places = measureButtons();
+measured = measureButtons();
 recallTap();
 watchFinger();

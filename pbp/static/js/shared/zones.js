@@ -4,7 +4,9 @@ import { $$ } from "./dom.js";
 
 document.addEventListener("formdata", ({ target, formData }) => {
   for (const { name, value } of $$("[type=date], [type=datetime-local]", target)) {
+    if (!value) continue;
     // A bare date would be read as UTC.
-    if (value) formData.set(`${name}_offset`, new Date(value.includes("T") ? value : `${value}T00:00`).getTimezoneOffset());
+    const moment = new Date(value.includes("T") ? value : `${value}T00:00`);
+    formData.set(`${name}_offset`, moment.getTimezoneOffset());
   }
 });

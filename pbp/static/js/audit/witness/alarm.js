@@ -1,46 +1,73 @@
-// The banner for a failed check. It stays, on every page of the campaign, until the reader puts it away.
+// Shows the banner for a failed check. It stays, on every page of the campaign, until the reader puts it away.
 
 import { $, element } from "../../shared/dom.js";
-import { keep, recall } from "./memory.js";
+import { store, load } from "./memory.js";
 
 const WORDING = {
-  history: ["This campaign’s roll history has changed.", "Restoring an older backup does this, and so does tampering. Ask whoever runs the server.", "Accept it as a restore"],
-  fault: ["A check of the dice has failed.", "That means a fault in the server, or tampering. Show the evidence to the table.", "Dismiss"],
+  history: {
+    heading: "This campaign’s roll history has changed.",
+    advice: "Restoring an older backup does this, and so does tampering. Ask whoever runs the server.",
+    verb: "Accept it as a restore",
+  },
+  fault: {
+    heading: "A check of the dice has failed.",
+    advice: "That means a fault in the server, or tampering. Show the evidence to the table.",
+    verb: "Dismiss",
+  },
 };
 
-export function raise(campaign, { kind, message, evidence }) {
-  const standing = recall("alarm", campaign);
+/** Stores a `Fault` as the campaign's alarm, unless one as grave stands or it was dismissed, and shows the alarm. */
+export function raiseAlarm(campaign, { kind, message, evidence }) {
+  const standing = load("alarm", campaign);
   const outranks = !standing || (kind === "history" && standing.kind !== "history");
-  if (outranks && !recall("dismissed", campaign)?.includes(message)) keep("alarm", campaign, { kind, message, evidence, at: new Date().toISOString() });
-  show(campaign);
+  if (outranks && !load("dismissed", campaign)?.includes(message)) {
+    store("alarm", campaign, { kind, message, evidence, at: new Date().toISOString() });
+  }
+  showAlarm(campaign);
 }
 
-function putAway(campaign, { kind, message }) {
-  if (kind === "history") for (const what of ["ledger", "promises", "dismissed"]) keep(what, campaign, null);
-  else keep("dismissed", campaign, [...(recall("dismissed", campaign) ?? []), message]);
-  keep("alarm", campaign, null);
+function dismiss(campaign, { kind, message }) {
+  if (kind === "history") {
+    for (const what of ["ledger", "promises", "dismissed"]) store(what, campaign, null);
+  } else {
+    const dismissed = load("dismissed", campaign) ?? [];
+    store("dismissed", campaign, [...dismissed, message]);
+  }
+  store("alarm", campaign, null);
   location.reload();
 }
 
-export function show(campaign) {
-  const alarm = recall("alarm", campaign);
+/** Shows the campaign's stored alarm, or removes the banner if there is none. */
+export function showAlarm(campaign) {
+  const alarm = load("alarm", campaign);
   const id = `alarm-${campaign}`;
   const old = document.getElementById(id);
   if (old?.dataset.at === alarm?.at) return;
   old?.remove();
   if (!alarm) return;
-  const [heading, advice, verb] = WORDING[alarm.kind];
+  const { heading, advice, verb } = WORDING[alarm.kind];
   const { kind, message, at, evidence } = alarm;
-  const file = new Blob([JSON.stringify({ format: "pbp-evidence-v1", campaign, server: location.origin, at, kind, message, ...evidence }, null, 2)], { type: "application/json" });
+  const report = { format: "pbp-evidence-v1", campaign, server: location.origin, at, kind, message, ...evidence };
+  const file = new Blob([JSON.stringify(report, null, 2)], { type: "application/json" });
   const banner = element(
     "div",
     { id, className: "alarm bad", role: "alert" },
-    element("p", {}, element("i", { className: "icon triangle-alert" }), element("b", {}, ` ${heading} `), `${message} ${advice}`),
+    element(
+      "p",
+      {},
+      element("i", { className: "icon triangle-alert" }),
+      element("b", {}, ` ${heading} `),
+      `${message} ${advice}`,
+    ),
     element(
       "p",
       { className: "row" },
-      element("a", { className: "button", href: URL.createObjectURL(file), download: `evidence-${campaign}.json` }, "Download the evidence"),
-      element("button", { onclick: () => putAway(campaign, alarm) }, verb),
+      element(
+        "a",
+        { className: "button", href: URL.createObjectURL(file), download: `evidence-${campaign}.json` },
+        "Download the evidence",
+      ),
+      element("button", { onclick: () => dismiss(campaign, alarm) }, verb),
     ),
   );
   banner.dataset.at = at;

@@ -4,8 +4,8 @@
 // by hashing from it to the next mark, so no stretch of a long history is fetched twice.
 
 import { fetchJson } from "../../shared/net.js";
-import { keep, recall } from "./memory.js";
-import { Fault, link, loadKey, open } from "./proof.js";
+import { store, load } from "./memory.js";
+import { Fault, nextHead, loadKey, parseEntry } from "./proof.js";
 
 const STRIDE = 128;
 // Every head this near the end is kept too, to say exactly what a restore has lost.
@@ -23,23 +23,28 @@ const sizes = (marks) => Object.keys(marks).map(Number);
 
 /** Hashes the entries from `after` to `to`. Nothing in the answer is proved until its `head` is found to be right. */
 export async function walk(campaign, after, to, size, { bodies, visit } = {}) {
-  const page = (at) => ask(campaign, "chain", { after: at, to, ...(bodies && { bodies }) });
+  const query = bodies ? { to, bodies } : { to };
+  const page = (at) => ask(campaign, "chain", { after: at, ...query });
   const walked = { marks: {}, digests: [], after };
   let seq = after;
-  for (let next = page(seq); next; ) {
+  let next = page(seq);
+  while (next) {
     const stretch = await next;
     if (!stretch.digests.length) throw new Error("The ledger ended early.");
     const end = seq + stretch.digests.length;
-    next = end < to && page(end);
-    // It is awaited on the next turn, unless this one fails first.
-    if (next) next.catch(() => {});
-    walked.head ??= walked.start = stretch.start;
+    next = end < to ? page(end) : null;
+    // It is awaited next time round, unless this page fails first.
+    next?.catch(() => {});
+    if (seq === after) {
+      walked.start = stretch.start;
+      walked.head = stretch.start;
+    }
     const heads = [];
     for (const digest of stretch.digests) {
       if (isMark(seq, size)) walked.marks[seq] = walked.head;
       heads.push(walked.head);
       walked.digests.push(digest);
-      walked.head = await link(walked.head, digest);
+      walked.head = await nextHead(walked.head, digest);
       seq += 1;
     }
     await visit?.({ ...stretch, heads, first: end - heads.length + 1, end });
@@ -47,36 +52,44 @@ export async function walk(campaign, after, to, size, { bodies, visit } = {}) {
   return walked;
 }
 
-/** Each key must have been signed over by the one before, and the last must have signed the checkpoint. */
+/** Returns the keys, checking that each was signed over by the one before, and that the last signed `tip`. */
 async function checkKeys(campaign, tip, known) {
   const keys = [];
   for (const { body, before } of tip.keys) {
-    const entry = await open(body);
+    const entry = await parseEntry(body);
     const last = keys.at(-1);
     const handover = { size: entry.seq - 1, head: before, signature: entry.previous };
-    if (entry.campaign !== campaign || !(last ? entry.seq > last.seq && (await last.vouches(campaign, handover)) : entry.seq === 1)) {
+    const follows = last ? entry.seq > last.seq && (await last.hasSignedHead(campaign, handover)) : entry.seq === 1;
+    if (entry.campaign !== campaign || !follows) {
       throw new Fault(`The key in entry ${entry.seq} was not signed over by the key before it.`, { keys: tip.keys });
     }
-    keys.push({ ...(await loadKey(entry, known?.keys.includes(entry.digest))), before });
+    const key = await loadKey(entry, known?.keys.includes(entry.digest));
+    keys.push({ ...key, before });
   }
-  if (!(await keys.at(-1)?.vouches(campaign, tip))) {
-    throw new Fault("The ledger’s checkpoint is not signed by the campaign’s key.", { offered: checkpoint(tip), keys: tip.keys });
+  if (!(await keys.at(-1)?.hasSignedHead(campaign, tip))) {
+    throw new Fault("The ledger’s checkpoint is not signed by the campaign’s key.", {
+      offered: checkpoint(tip),
+      keys: tip.keys,
+    });
   }
   return keys;
 }
 
-/** Says how the history on offer differs from the remembered one. */
-async function parting(campaign, known, tip, key) {
+/** Returns a `Fault` that says how the history on offer differs from the remembered one. */
+async function describeDivergence(campaign, known, tip, key) {
   const marks = [0, ...sizes(known.marks).filter((seq) => seq > 0 && seq <= tip.size)];
-  let [low, high] = [0, marks.length - 1];
+  let low = 0;
+  let high = marks.length - 1;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     const { start } = await ask(campaign, "chain", { after: marks[middle] });
-    [low, high] = start === known.marks[marks[middle]] ? [middle, high] : [low, middle - 1];
+    if (start === known.marks[marks[middle]]) low = middle;
+    else high = middle - 1;
   }
   const first = marks[low] + 1;
   const shortened = first > tip.size;
-  const entries = first === known.size ? `Entry ${first} is` : `${shortened || known.marks[first] ? "Entries" : "Some or all of entries"} ${first} to ${known.size} are`;
+  const which = shortened || known.marks[first] ? "Entries" : "Some or all of entries";
+  const entries = first === known.size ? `Entry ${first} is` : `${which} ${first} to ${known.size} are`;
   const when = new Date(known.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   const evidence = {
     remembered: { ...checkpoint(known), key: known.key, seen_at: known.at },
@@ -89,10 +102,11 @@ async function parting(campaign, known, tip, key) {
 
 /** Adds marks that lead to this checkpoint, unless the reader has since accepted another history. */
 export function addMarks(campaign, tip, marks) {
-  const known = recall("ledger", campaign);
-  if (known?.marks[tip.size] === tip.head) keep("ledger", campaign, { ...known, marks: { ...marks, ...known.marks } });
+  const known = load("ledger", campaign);
+  if (known?.marks[tip.size] === tip.head) store("ledger", campaign, { ...known, marks: { ...marks, ...known.marks } });
 }
 
+/** Throws unless an entry is in a stretch of the chain that `walk` returned. */
 export function ensureInChain(entry, { after, digests }) {
   if (digests[entry.seq - after - 1] !== entry.digest) {
     throw new Fault(`Entry ${entry.seq} is not the one that stands in the signed ledger.`, { entry: entry.body });
@@ -100,9 +114,11 @@ export function ensureInChain(entry, { after, digests }) {
 }
 
 async function ensureExtends(campaign, known, tip, keys, walked, handovers) {
-  if (walked.start !== known.head) throw await parting(campaign, known, tip, keys.at(-1));
+  if (walked.start !== known.head) throw await describeDivergence(campaign, known, tip, keys.at(-1));
   const both = { remembered: { ...checkpoint(known), key: known.key }, offered: checkpoint(tip), keys: tip.keys };
-  if (walked.head !== tip.head) throw new Fault("The ledger’s entries do not lead to its signed checkpoint.", both, "history");
+  if (walked.head !== tip.head) {
+    throw new Fault("The ledger’s entries do not lead to its signed checkpoint.", both, "history");
+  }
   const added = keys.slice(known.keys.length);
   if (known.keys.some((digest, n) => keys[n]?.digest !== digest) || added.some((key) => !handovers.includes(key))) {
     throw new Fault("The campaign’s key was swapped without a handover in the ledger.", both, "history");
@@ -110,10 +126,11 @@ async function ensureExtends(campaign, known, tip, keys, walked, handovers) {
   for (const key of added) ensureInChain(key, walked);
 }
 
-/** Fetches the newest checkpoint, with whatever `query` asks for, and remembers it once it is known to extend the last. */
-export async function advance(campaign, query = []) {
-  for (let doubted = false; ; ) {
-    const known = recall("ledger", campaign);
+/** Fetches the newest checkpoint, with whatever `query` asks for, and remembers it if it extends the last. */
+export async function fetchCheckpoint(campaign, query = []) {
+  let doubted = false;
+  while (true) {
+    const known = load("ledger", campaign);
     const tip = await ask(campaign, "head", query);
     const keys = await checkKeys(campaign, tip, known);
     if (tip.size < known?.size && !doubted) {
@@ -124,42 +141,61 @@ export async function advance(campaign, query = []) {
     let walked = { after: tip.size, digests: [], start: tip.head, head: tip.head };
     const handovers = [];
     if (tip.size > known?.size) {
-      const visit = ({ heads, first }) => handovers.push(...keys.filter((key) => heads[key.seq - first] === key.before));
+      const visit = ({ heads, first }) =>
+        handovers.push(...keys.filter((key) => heads[key.seq - first] === key.before));
       walked = await walk(campaign, known.size, tip.size, tip.size, { visit });
     }
-    const fault = known && (await ensureExtends(campaign, known, tip, keys, walked, handovers).catch((error) => error));
+    let fault = null;
+    if (known) fault = await ensureExtends(campaign, known, tip, keys, walked, handovers).catch((error) => error);
 
     // Another tab may have got further meanwhile, or the reader accepted a restore. Then this starts again from there.
-    const latest = recall("ledger", campaign);
+    const latest = load("ledger", campaign);
     if (latest?.head !== known?.head && (fault || latest?.head !== tip.head)) continue;
     if (fault) throw fault;
     const kept = Object.entries({ ...latest?.marks, ...walked.marks, [tip.size]: tip.head });
     const marks = Object.fromEntries(kept.filter(([seq]) => isMark(seq, tip.size) || +seq === known?.size));
     const at = new Date().toISOString();
-    keep("ledger", campaign, { ...checkpoint(tip), key: keys.at(-1).public_key, keys: keys.map((key) => key.digest), marks, at });
+    store("ledger", campaign, {
+      ...checkpoint(tip),
+      key: keys.at(-1).public_key,
+      keys: keys.map((key) => key.digest),
+      marks,
+      at,
+    });
     return { tip, keys, marks, walked, first: !known };
   }
 }
 
-/** Answers, by entry number, a proved stretch of the chain that holds it. One that costs over `budget` is left out. */
+/** Returns, by entry number, a proved stretch of the chain that holds it. One that costs over `budget` is left out. */
 export async function locate(campaign, { tip, marks, walked }, seqs, budget, { insist = [], visit } = {}) {
   const found = new Map(seqs.filter((seq) => seq > walked.after).map((seq) => [seq, walked]));
   const ends = sizes(marks);
   const ranges = [];
   for (const seq of seqs.filter((each) => !found.has(each)).sort((a, b) => b - a)) {
-    const [to, last] = [ends.find((end) => end >= seq), ranges.at(-1)];
+    const to = ends.find((end) => end >= seq);
+    const last = ranges.at(-1);
     const joins = last && to >= last.after - RECENT;
     const cost = (joins ? last.after : to) - seq + 1;
     if (!insist.includes(seq)) {
       if (cost > budget) continue;
       budget -= cost;
     }
-    if (joins) Object.assign(last, { after: seq - 1, seqs: [...last.seqs, seq] });
-    else ranges.push({ after: seq - 1, to, seqs: [seq] });
+    if (joins) {
+      last.after = seq - 1;
+      last.seqs.push(seq);
+    } else {
+      ranges.push({ after: seq - 1, to, seqs: [seq] });
+    }
   }
   for (const { after, to, seqs: held } of ranges) {
-    const stretch = await walk(campaign, after, to, tip.size, { visit: ({ end }) => visit?.((end - after) / (to - after)) });
-    if (stretch.head !== marks[to]) throw new Fault(`Entries ${after + 1} to ${to} do not lead to the ledger’s signed checkpoint.`, { offered: checkpoint(tip) });
+    const stretch = await walk(campaign, after, to, tip.size, {
+      visit: ({ end }) => visit?.((end - after) / (to - after)),
+    });
+    if (stretch.head !== marks[to]) {
+      throw new Fault(`Entries ${after + 1} to ${to} do not lead to the ledger’s signed checkpoint.`, {
+        offered: checkpoint(tip),
+      });
+    }
     addMarks(campaign, tip, stretch.marks);
     for (const seq of held) found.set(seq, stretch);
   }

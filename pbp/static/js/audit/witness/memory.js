@@ -1,8 +1,9 @@
-// What this browser keeps about each campaign. Where storage is off or full, it lasts as long as the page.
+// Stores what this browser knows of each campaign. Where storage is off or full, it lasts as long as the page.
 
 const unsaved = new Map();
 
-export function recall(what, campaign) {
+/** Returns a stored value, or null. */
+export function load(what, campaign) {
   const name = `pbp ${what} ${campaign}`;
   try {
     return JSON.parse(unsaved.get(name) ?? localStorage.getItem(name));
@@ -11,8 +12,10 @@ export function recall(what, campaign) {
   }
 }
 
-export function keep(what, campaign, value) {
-  const [name, text] = [`pbp ${what} ${campaign}`, JSON.stringify(value)];
+/** Stores a value. */
+export function store(what, campaign, value) {
+  const name = `pbp ${what} ${campaign}`;
+  const text = JSON.stringify(value);
   try {
     localStorage.setItem(name, text);
     unsaved.delete(name);

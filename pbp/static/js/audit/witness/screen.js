@@ -1,17 +1,18 @@
 // Checks the rolls on screen, and marks each one once this browser has done so.
 
 import { $, $$, element } from "../../shared/dom.js";
-import { advance, ensureInChain, locate } from "./history.js";
-import { recall } from "./memory.js";
-import { awaited, checkOwn, place, standsIn } from "./own.js";
-import { promises } from "./promises.js";
-import { checkRoll, Fault, open } from "./proof.js";
+import { fetchCheckpoint, ensureInChain, locate } from "./history.js";
+import { load } from "./memory.js";
+import { awaitedPromises, checkOwn, matchEntries, replacesPromised } from "./own.js";
+import { loadPromises } from "./promises.js";
+import { checkRoll, Fault, parseEntry } from "./proof.js";
 
 const ROLLS = "a.roll[data-roll], .breakdown[data-roll]";
 // Rolls are checked when one comes into view, together with its neighbours.
 const BATCH = 25;
-// How many entries' digests are fetched unasked, on a first visit and on a later one. Each is 32 bytes.
-const BUDGETS = [512, 4096];
+// How many entries' digests are fetched unasked. Each is 32 bytes.
+const MAX_DIGESTS_FIRST_VISIT = 512;
+const MAX_DIGESTS = 4096;
 const RETRY_MS = 15_000;
 const CHECKED = "Checked by this browser: the signature, the dice, the total and its place in the ledger.";
 const VERDICTS = {
@@ -25,7 +26,7 @@ const VERDICTS = {
 };
 
 const sidebar = $('nav.side a[href$="/rolls"]');
-const tally = sidebar?.appendChild(element("small", { className: "tally" }));
+const countLabel = sidebar?.appendChild(element("small", { className: "tally" }));
 const campaignOf = (node) => node.dataset.campaign ?? node.pathname.split("/")[2];
 const alarms = () => import("./alarm.js");
 
@@ -35,61 +36,92 @@ function mark(node, proof, words = VERDICTS[proof]) {
   else $(".verdict", node).textContent = words;
 }
 
-/** Whether a chip, or the breakdown on a roll's page, says what the ledger does. */
-function shows(node, state) {
-  const text = (selector) => $(selector, node)?.textContent;
-  const left = [...state.shown];
-  const drawn = (die) => {
-    const at = left.indexOf({ "−": -1, "+": 1 }[die.textContent.replace("!", "")] ?? parseInt(die.textContent));
-    return at >= 0 && left.splice(at, 1);
-  };
-  const outcomes = $$(".outcome", node).map((each) => each.textContent);
-  const natural = (words) => state.draws.some(([sides, face]) => sides === 20 && words === `Natural ${face}`);
-  const how = text(".how") ?? state.expression;
-  return (
-    $$(".die", node).every(drawn) &&
-    (!left.length || Boolean($(".more", node))) &&
-    parseInt(text(".total") ?? state.total) === state.total &&
-    (how.endsWith("…") ? state.expression.startsWith(how.slice(0, -1)) : how === state.expression) &&
-    (!state.outcome || [state.outcome, `${state.outcome} by`].includes(outcomes.shift()?.replace(/( by) \d+$/, "$1"))) &&
-    outcomes.every(natural) &&
-    node.matches(".voided") === state.voided
-  );
+function faceOf(die) {
+  const text = die.textContent.replace("!", "");
+  if (text === "−") return -1;
+  return text === "+" ? 1 : parseInt(text);
 }
 
+function showsDice(node, state) {
+  const left = [...state.shown];
+  for (const die of $$(".die", node)) {
+    const index = left.indexOf(faceOf(die));
+    if (index < 0) return false;
+    left.splice(index, 1);
+  }
+  return !left.length || Boolean($(".more", node));
+}
+
+function showsExpression(node, { expression }) {
+  const shown = $(".how", node)?.textContent ?? expression;
+  return shown.endsWith("…") ? expression.startsWith(shown.slice(0, -1)) : shown === expression;
+}
+
+function showsOutcomes(node, { outcome, draws }) {
+  const shown = $$(".outcome", node).map((each) => each.textContent);
+  if (outcome) {
+    const first = shown.shift()?.replace(/( by) \d+$/, "$1");
+    if (first !== outcome && first !== `${outcome} by`) return false;
+  }
+  const naturals = draws.filter(([sides]) => sides === 20).map(([, face]) => `Natural ${face}`);
+  return shown.every((words) => naturals.includes(words));
+}
+
+/** Whether a chip, or the breakdown on a roll's page, says what the ledger does. */
+function shows(node, state) {
+  const total = parseInt($(".total", node)?.textContent ?? state.total);
+  if (total !== state.total || node.matches(".voided") !== state.voided) return false;
+  return showsDice(node, state) && showsExpression(node, state) && showsOutcomes(node, state);
+}
+
+/** Checks some of one campaign's rolls against its ledger, and marks each with the verdict. */
 async function check(campaign, nodes) {
-  const asked = awaited(campaign);
+  const asked = awaitedPromises(campaign);
   const numberOf = (node) => Number(node.dataset.roll);
-  const seen = await advance(campaign, [...[...new Set(nodes.map(numberOf))].map((seq) => ["roll", seq]), ...asked.map(({ nonce }) => ["nonce", nonce])]);
-  place(campaign, asked, seen.tip);
-  const entries = await Promise.all(seen.tip.entries.map(open));
+  const rollQuery = [...new Set(nodes.map(numberOf))].map((seq) => ["roll", seq]);
+  const nonceQuery = asked.map(({ nonce }) => ["nonce", nonce]);
+  const ledger = await fetchCheckpoint(campaign, [...rollQuery, ...nonceQuery]);
+  matchEntries(campaign, asked, ledger.tip);
+  const entries = await Promise.all(ledger.tip.entries.map(parseEntry));
   const rollOf = (entry) => (entry.kind === "roll" ? entry.seq : entry.roll);
   const opened = nodes.find((node) => !node.matches("a"));
-  const stretches = await locate(campaign, seen, entries.map((entry) => entry.seq), BUDGETS[seen.first ? 0 : 1], {
+  const seqs = entries.map((entry) => entry.seq);
+  const budget = ledger.first ? MAX_DIGESTS_FIRST_VISIT : MAX_DIGESTS;
+  const stretches = await locate(campaign, ledger, seqs, budget, {
     insist: entries.filter((entry) => opened && rollOf(entry) === numberOf(opened)).map((entry) => entry.seq),
-    visit: (share) => opened && mark(opened, "busy", `Checking… ${Math.round(share * 100)}%`),
+    visit(share) {
+      if (opened) mark(opened, "busy", `Checking… ${Math.round(share * 100)}%`);
+    },
   });
 
-  const held = promises(campaign);
+  const promises = loadPromises(campaign);
   for (const node of nodes) mark(node, "unproved");
   for (const seq of new Set(entries.map(rollOf))) {
     const story = entries.filter((entry) => rollOf(entry) === seq);
-    const places = nodes.filter((node) => numberOf(node) === seq);
+    const rollNodes = nodes.filter((node) => numberOf(node) === seq);
     try {
-      const states = await checkRoll(campaign, seen.keys, story);
-      const own = await checkOwn(campaign, held, seen.keys, story[0]);
+      const states = await checkRoll(campaign, ledger.keys, story);
+      const own = await checkOwn(campaign, promises, ledger.keys, story[0]);
       for (const entry of story) if (stretches.has(entry.seq)) ensureInChain(entry, stretches.get(entry.seq));
-      const proof = !story.every((entry) => stretches.has(entry.seq)) ? "far" : own ? "own" : standsIn(held, story[0]) ? "unproved" : "good";
-      for (const node of places) {
+      let proof = "good";
+      if (!story.every((entry) => stretches.has(entry.seq))) proof = "far";
+      else if (own) proof = "own";
+      else if (replacesPromised(promises, story[0])) proof = "unproved";
+      for (const node of rollNodes) {
         // A page can be older than a ruling, but never newer than an answer that came after it.
         const state = states.findLast((each) => shows(node, each));
-        if (!state) throw new Fault(`Roll #${seq} is shown otherwise than the ledger records it.`, { shown: node.outerHTML, entries: story.map((each) => each.body) });
+        if (!state) {
+          throw new Fault(`Roll #${seq} is shown otherwise than the ledger records it.`, {
+            shown: node.outerHTML,
+            entries: story.map((each) => each.body),
+          });
+        }
         mark(node, state === states.at(-1) ? proof : "stale");
       }
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
-      for (const node of places) mark(node, "bad", `This failed its check. ${error.message}`);
-      (await alarms()).raise(campaign, error);
+      for (const node of rollNodes) mark(node, "bad", `This failed its check. ${error.message}`);
+      (await alarms()).raiseAlarm(campaign, error);
     }
   }
   // The way to an opened roll has left marks that bring its neighbours within reach.
@@ -101,57 +133,81 @@ let running = Promise.resolve();
 let queued = false;
 let headDue = true;
 
-async function pass() {
-  queued = false;
+/** Returns the unchecked rolls that are in view, and their nearest neighbours. */
+function nextBatch() {
   const unchecked = $$(ROLLS).filter((node) => !node.dataset.proof);
   const at = unchecked.findLastIndex((node) => inView.has(node));
-  const away = new Map(unchecked.map((node, n) => [node, inView.has(node) ? 0 : Math.abs(n - at)]));
-  const fresh = at < 0 ? [] : unchecked.sort((a, b) => away.get(a) - away.get(b)).slice(0, BATCH);
-  const campaigns = new Set([...(headDue && sidebar ? [sidebar] : []), ...fresh].map(campaignOf));
+  if (at < 0) return [];
+  const distance = new Map(unchecked.map((node, n) => [node, inView.has(node) ? 0 : Math.abs(n - at)]));
+  return unchecked.sort((a, b) => distance.get(a) - distance.get(b)).slice(0, BATCH);
+}
+
+function showCount() {
+  const checked = new Set($$("[data-proof=good], [data-proof=own]").map((node) => node.dataset.roll)).size;
+  let words = checked ? `${checked} checked` : "";
+  if (!crypto.subtle) words = "not checked here";
+  if (!countLabel || countLabel.textContent === words) return;
+  countLabel.textContent = words;
+  countLabel.classList.toggle("able", checked > 0);
+}
+
+async function checkBatch() {
+  queued = false;
+  const batch = nextBatch();
+  const campaigns = new Set(headDue && sidebar ? [campaignOf(sidebar)] : []);
+  for (const node of batch) campaigns.add(campaignOf(node));
   headDue = false;
   for (const campaign of campaigns) {
-    const nodes = fresh.filter((node) => campaignOf(node) === campaign);
+    const nodes = batch.filter((node) => campaignOf(node) === campaign);
     try {
-      if (recall("alarm", campaign)) (await alarms()).show(campaign);
+      if (load("alarm", campaign)) (await alarms()).showAlarm(campaign);
       if (crypto.subtle) await check(campaign, nodes);
       else for (const node of nodes) mark(node, "unable");
     } catch (error) {
       for (const node of nodes) mark(node, error instanceof Fault ? "unproved" : "waiting");
-      if (error instanceof Fault) (await alarms()).raise(campaign, error);
-      else setTimeout(() => document.hidden || again(), RETRY_MS);
+      if (error instanceof Fault) (await alarms()).raiseAlarm(campaign, error);
+      else setTimeout(retryIfShown, RETRY_MS);
     }
   }
-  const checked = new Set($$("[data-proof=good], [data-proof=own]").map((node) => node.dataset.roll)).size;
-  const words = !crypto.subtle ? "not checked here" : checked ? `${checked} checked` : "";
-  if (tally && tally.textContent !== words) Object.assign(tally, { textContent: words, className: checked ? "tally able" : "tally" });
-  if (fresh.length) soon();
+  showCount();
+  if (batch.length) checkSoon();
 }
 
-function soon() {
+function checkSoon() {
   if (queued) return;
   queued = true;
-  running = running.then(pass, pass);
+  running = running.then(checkBatch, checkBatch);
 }
 
+/** Checks again the rolls that have this verdict. */
 export function recheck(proof) {
   for (const node of $$(`[data-proof=${proof}]`)) delete node.dataset.proof;
-  soon();
+  checkSoon();
 }
 
-function again() {
+function retry() {
   headDue = true;
   recheck("waiting");
 }
 
-const lookout = new IntersectionObserver((changes) => {
-  for (const { target, isIntersecting } of changes) inView[isIntersecting ? "add" : "delete"](target);
-  soon();
+function retryIfShown() {
+  if (!document.hidden) retry();
+}
+
+const observer = new IntersectionObserver((changes) => {
+  for (const { target, isIntersecting } of changes) {
+    if (isIntersecting) inView.add(target);
+    else inView.delete(target);
+  }
+  checkSoon();
 });
-const watch = () => $$(ROLLS).forEach((node) => lookout.observe(node));
+const watch = () => $$(ROLLS).forEach((node) => observer.observe(node));
 new MutationObserver(watch).observe(document.body, { childList: true, subtree: true });
-document.addEventListener("pbp:posted", again);
-document.addEventListener("visibilitychange", () => document.hidden || again());
-addEventListener("online", again);
-addEventListener("storage", async ({ key }) => key?.startsWith("pbp alarm ") && sidebar && (await alarms()).show(campaignOf(sidebar)));
+document.addEventListener("pbp:posted", retry);
+document.addEventListener("visibilitychange", retryIfShown);
+addEventListener("online", retry);
+addEventListener("storage", async ({ key }) => {
+  if (sidebar && key?.startsWith("pbp alarm ")) (await alarms()).showAlarm(campaignOf(sidebar));
+});
 if ($(ROLLS)) watch();
-else soon();
+else checkSoon();

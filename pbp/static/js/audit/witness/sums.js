@@ -1,79 +1,135 @@
 // Works a canonical expression out from recorded dice, by the rules in docs/dice.md. Values are exact fractions.
 
 const MAX_DRAWS = 101;
+const COUNTING = /^([<>]?=)(-?\d+)(?:f([<>]?=)(-?\d+))?/;
+
+// A fraction is `[numerator, denominator]`, in BigInts, and the denominator is never negative.
 const whole = (n) => [BigInt(n), 1n];
 const add = ([a, b], [c, d]) => [a * d + c * b, b * d];
-const minus = ([a, b]) => [-a, b];
-const times = ([a, b], [c, d]) => (d < 0n ? [-a * c, -b * d] : [a * c, b * d]);
-const order = (x, y) => Number(add(x, minus(y))[0]);
-const floor = ([a, b]) => whole(a / b - (a % b < 0n ? 1n : 0n));
+const negate = ([a, b]) => [-a, b];
+const multiply = ([a, b], [c, d]) => [a * c, b * d];
+const invert = ([a, b]) => (a < 0n ? [-b, -a] : [b, a]);
+const ascending = (x, y) => Number(add(x, negate(y))[0]);
+const descending = (x, y) => ascending(y, x);
+const floor = ([a, b]) => whole(a % b < 0n ? a / b - 1n : a / b);
+const total = (values) => values.reduce(add, whole(0));
 const FUNCTIONS = {
   "": ([x]) => x,
   floor: ([x]) => floor(x),
-  ceil: ([x]) => minus(floor(minus(x))),
+  ceil: ([x]) => negate(floor(negate(x))),
   round: ([x]) => floor(add(x, [1n, 2n])),
-  abs: ([x]) => (x[0] < 0n ? minus(x) : x),
-  min: (list) => list.sort(order)[0],
-  max: (list) => list.sort(order).at(-1),
+  abs: ([x]) => (x[0] < 0n ? negate(x) : x),
+  min: (list) => list.sort(ascending)[0],
+  max: (list) => list.sort(ascending).at(-1),
 };
-const point = (sign, n) => (face) => (sign === ">=" ? face >= +n : sign === "<=" ? face <= +n : face === +n);
 
-/** Answers the total and the value of every die on show, or null unless the expression uses exactly these draws. */
+/** Returns a test of a face, such as `>=5`. */
+function comparison(sign, number) {
+  if (sign === ">=") return (face) => face >= Number(number);
+  if (sign === "<=") return (face) => face <= Number(number);
+  return (face) => face === Number(number);
+}
+
+/** Draws one die, and again for as long as it explodes or is rerolled. Returns every face. */
+function drawChain(draw, { explosion, explodes, rerollAlways, rerollOnce }) {
+  const chain = [draw()];
+  const longest = explosion === "xo" ? 2 : MAX_DRAWS;
+  let rerolledOnce = false;
+  while (chain.length < longest) {
+    const matches = (test) => test(chain.at(-1));
+    const again = explosion ? matches(explodes) : rerollAlways.some(matches);
+    if (!again) {
+      if (rerolledOnce || !rerollOnce.some(matches)) break;
+      rerolledOnce = true;
+    }
+    chain.push(draw());
+  }
+  return chain;
+}
+
+/** Returns the values that one die's faces add to the pool. */
+function valuesOf(chain, { explosion, clamp, limit }) {
+  if (explosion === "!!") return [chain.reduce((a, b) => a + b)];
+  if (explosion === "!p") return chain.map((face, n) => (n > 0 ? face - 1 : face));
+  if (explosion) return chain;
+  if (clamp === "min") return [Math.max(chain.at(-1), limit)];
+  if (clamp === "max") return [Math.min(chain.at(-1), limit)];
+  return [chain.at(-1)];
+}
+
+function countSuccesses(values, [, hitSign, hitNumber, missSign, missNumber]) {
+  const isHit = comparison(hitSign, hitNumber);
+  const isMiss = comparison(missSign, missNumber);
+  let score = 0;
+  for (const [face] of values) {
+    if (isHit(Number(face))) score += 1;
+    else if (isMiss(Number(face))) score -= 1;
+  }
+  return whole(score);
+}
+
+/** Returns the total and the value of every die on show, or null unless the expression uses exactly these draws. */
 export function evaluate(expression, draws) {
   const shown = [];
   let rest = expression;
   let drawn = 0;
 
+  /** Consumes a pattern, if the rest of the expression starts with it. */
   function take(pattern) {
     const found = rest.match(pattern);
     if (found) rest = rest.slice(found[0].length);
     return found;
   }
 
-  function select(values) {
-    for (let found; (found = take(/^([kd])([hl])(\d+)/)); ) {
-      const cut = found[1] === "k" ? Math.max(values.length - found[3], 0) : +found[3];
-      const lowest = (found[1] === "k") === (found[2] === "h");
-      values = values.sort((x, y) => (lowest ? order(x, y) : order(y, x))).slice(cut);
+  function* takeEach(pattern) {
+    for (let found = take(pattern); found; found = take(pattern)) yield found;
+  }
+
+  function keepOrDrop(values) {
+    for (const [, verb, end, number] of takeEach(/^([kd])([hl])(\d+)/)) {
+      const dropped = verb === "k" ? Math.max(values.length - Number(number), 0) : Number(number);
+      const dropsLowest = verb === "k" ? end === "h" : end === "l";
+      values = values.sort(dropsLowest ? ascending : descending).slice(dropped);
     }
     return values;
   }
 
-  function dice(count, size) {
-    const [sides, shift] = size === "F" ? [3, 2] : [+size, 0];
-    const draw = () => {
-      if (draws[drawn]?.[0] !== sides) throw new RangeError();
-      return draws[drawn++][1] - shift;
-    };
-    const rerolls = { ro: [], rr: [] };
-    for (let found; (found = take(/^(r[or])([<>]?=)(-?\d+)/)); ) rerolls[found[1]].push(point(found[2], found[3]));
+  /** Reads the rerolls, clamp, count and explosion that follow some dice. */
+  function modifiers(topFace) {
+    const rerollOnce = [];
+    const rerollAlways = [];
+    for (const [, kind, sign, number] of takeEach(/^(r[or])([<>]?=)(-?\d+)/)) {
+      const tests = kind === "ro" ? rerollOnce : rerollAlways;
+      tests.push(comparison(sign, number));
+    }
     const [, clamp, limit] = take(/^(min|max)(-?\d+)/) ?? [];
-    const counting = () => take(/^([<>]?=)(-?\d+)(?:f([<>]?=)(-?\d+))?/);
-    let counted = counting();
-    const [, bang, sign, number = sides - shift] = take(/^(!!|!p|!|xo)(?:([<>]?=)?((?<==)-?\d+|\d+))?/) ?? [];
+    const counting = take(COUNTING);
+    const [, explosion, sign, number = topFace] = take(/^(!!|!p|!|xo)(?:([<>]?=)?((?<==)-?\d+|\d+))?/) ?? [];
+    return { rerollOnce, rerollAlways, clamp, limit, counting, explosion, explodes: comparison(sign, number) };
+  }
+
+  function dice(count, size) {
+    // A Fate die is a d3 that shows -1 to 1.
+    const sides = size === "F" ? 3 : Number(size);
+    const shift = size === "F" ? 2 : 0;
+    const draw = () => {
+      const [drawnSides, face] = draws[drawn] ?? [];
+      if (drawnSides !== sides) throw new RangeError();
+      drawn += 1;
+      return face - shift;
+    };
+    const rules = modifiers(sides - shift);
     const pool = [];
-    while (count--) {
-      const chain = [draw()];
-      let once = true;
-      while (chain.length < (bang === "xo" ? 2 : MAX_DRAWS)) {
-        const matches = (test) => test(chain.at(-1));
-        if (bang ? !matches(point(sign, number)) : !rerolls.rr.some(matches)) {
-          if (!once || !rerolls.ro.some(matches)) break;
-          once = false;
-        }
-        chain.push(draw());
-      }
-      if (bang === "!!") pool.push(chain.reduce((a, b) => a + b));
-      else if (bang) pool.push(...chain.map((face, n) => face - (bang === "!p" && n > 0)));
-      else pool.push(clamp ? Math[clamp === "min" ? "max" : "min"](chain.pop(), limit) : chain.pop());
-      if (!bang) shown.push(...chain);
+    for (let n = 0; n < count; n++) {
+      const chain = drawChain(draw, rules);
+      pool.push(...valuesOf(chain, rules));
+      // The faces that were rerolled stay on show.
+      if (!rules.explosion) shown.push(...chain.slice(0, -1));
     }
     for (const value of pool) shown.push(value);
-    const kept = select(pool.map(whole));
-    counted ??= counting();
-    if (!counted) return kept.reduce(add, whole(0));
-    const [hit, miss] = [point(counted[1], counted[2]), point(counted[3], counted[4])];
-    return whole(kept.reduce((score, [face]) => score + (hit(Number(face)) ? 1 : -miss(Number(face))), 0));
+    const kept = keepOrDrop(pool.map(whole));
+    const counting = rules.counting ?? take(COUNTING);
+    return counting ? countSuccesses(kept, counting) : total(kept);
   }
 
   function list() {
@@ -84,29 +140,32 @@ export function evaluate(expression, draws) {
   }
 
   function atom() {
-    let found;
-    if (take(/^-/)) return minus(atom());
-    if ((found = take(/^(\d+)(?:d(\d+|F))?/))) return found[2] ? dice(+found[1], found[2]) : whole(found[1]);
-    if (take(/^\{/)) return select(list()).reduce(add, whole(0));
-    if ((found = take(/^(|floor|ceil|round|abs|min|max)\(/))) return FUNCTIONS[found[1]](list());
-    throw new RangeError();
+    if (take(/^-/)) return negate(atom());
+    const [, number, size] = take(/^(\d+)(?:d(\d+|F))?/) ?? [];
+    if (size) return dice(Number(number), size);
+    if (number) return whole(number);
+    if (take(/^\{/)) return total(keepOrDrop(list()));
+    const call = take(/^(|floor|ceil|round|abs|min|max)\(/);
+    if (!call) throw new RangeError();
+    return FUNCTIONS[call[1]](list());
   }
 
   function product() {
     let value = atom();
-    for (let found; (found = take(/^[*/]/)); ) value = times(value, found[0] === "*" ? atom() : [...atom()].reverse());
+    for (const [sign] of takeEach(/^[*/]/)) value = multiply(value, sign === "*" ? atom() : invert(atom()));
     return value;
   }
 
   function sum() {
     let value = product();
-    for (let found; (found = take(/^[+-]/)); ) value = add(value, found[0] === "+" ? product() : minus(product()));
+    for (const [sign] of takeEach(/^[+-]/)) value = add(value, sign === "+" ? product() : negate(product()));
     return value;
   }
 
   try {
-    const [over, under] = sum();
-    return rest || drawn < draws.length || over % under ? null : { total: Number(over / under), shown };
+    const [numerator, denominator] = sum();
+    if (rest || drawn < draws.length || numerator % denominator) return null;
+    return { total: Number(numerator / denominator), shown };
   } catch (error) {
     if (error instanceof RangeError) return null;
     throw error;

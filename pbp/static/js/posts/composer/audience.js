@@ -1,4 +1,4 @@
-// The text is what counts. The "To" list only writes and mirrors its opening.
+// Works the "To" list. The text is what counts: the list only writes and mirrors its opening.
 
 import { $ } from "../../shared/dom.js";
 import { write } from "./editing.js";
@@ -7,16 +7,18 @@ import { followRoster, setOptions } from "./roster.js";
 const ANY_WHISPER = /^\s*\/w(hisper)?\s/i;
 const ONE_NAME = /^\/w (?:"([^"\n]*)":?|([^\n:,"]+):|(gm)(?= (?!and |& )))(?!\s*,) ?/i;
 
+/** Keeps the list and the text in step. */
 export function startAudience(box) {
   const audience = $("#audience");
   if (!audience) return;
 
-  /** The opening and its entry in the list, when it names just one of them. */
+  /** Returns the length of a whisper's opening and its entry in the list, when it names just one. */
   function opening() {
     const [text, ...names] = box.value.match(ONE_NAME) ?? [];
     const name = names.find(Boolean)?.toLowerCase();
-    const option = name && [...audience.options].find(({ value }) => value.toLowerCase() === name);
-    return option ? { length: text.length, value: option.value } : { length: 0, value: ANY_WHISPER.test(box.value) ? "…" : "" };
+    const option = [...audience.options].find(({ value }) => value.toLowerCase() === name);
+    if (option) return { length: text.length, value: option.value };
+    return { length: 0, value: ANY_WHISPER.test(box.value) ? "…" : "" };
   }
 
   const mirror = () => (audience.value = opening().value);

@@ -4,27 +4,37 @@ import { $, element } from "../../shared/dom.js";
 import { write } from "./editing.js";
 import { followRoster } from "./roster.js";
 
-const MOST = 6;
-const COMMANDS = ["w", "me", "ooc", "r"];
+const MAX_CHOICES = 6;
+const COMMANDS = ["/w", "/me", "/ooc", "/r"];
 const TAKES_VALUE = ["private", "note", "color", "url", "dice"];
 
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
-/** What could stand at the caret: the part typed so far, and each choice with what goes before and after the caret. */
-function choices(before, after, { names, tags }) {
-  const people = (ending) => [...names, "GM"].map((name) => [name, name + ending]);
-  let typed;
-  if ((typed = before.match(/\[(?:private|note)(?:=| to )(?:[^\[\]\n:]*, ?)?([^\[\]\n,:]*)$/i))) return [typed[1], people("")];
-  if ((typed = before.match(/^\/w (?:[^\n:]*, ?)?([^\n,:"]*)$/i))) return [typed[1], people(": ")];
-  if ((typed = before.match(/(?:^|\s)@([^\s@]*)$/))) return [typed[1], names.map((name) => [name, `${name} `])];
-  if ((typed = before.match(/^(\/[a-z]*)$/i))) return [typed[1], COMMANDS.map((name) => [`/${name}`, `/${name} `])];
-  if ((typed = before.match(/(?<![\[\\\w])(\[[a-z]+)$/i)) && !after.startsWith("]")) {
-    const pair = (tag) => (TAKES_VALUE.includes(tag) ? [`[${tag}=`, `][/${tag}]`] : [`[${tag}]`, `[/${tag}]`]);
-    return [typed[1], tags.map((tag) => [`[${tag}]`, ...pair(tag)])];
-  }
-  return ["", []];
+// Each matches the text before the caret, and captures the part that a choice would replace.
+const NAME_IN_TAG = /\[(?:private|note)(?:=| to )(?:[^\[\]\n:]*, ?)?([^\[\]\n,:]*)$/i;
+const NAME_IN_WHISPER = /^\/w (?:[^\n:]*, ?)?([^\n,:"]*)$/i;
+const MENTION = /(?:^|\s)@([^\s@]*)$/;
+const COMMAND = /^(\/[a-z]*)$/i;
+const TAG = /(?<![\[\\\w])(\[[a-z]+)$/i;
+
+function tagChoice(tag) {
+  if (TAKES_VALUE.includes(tag)) return { label: `[${tag}]`, before: `[${tag}=`, after: `][/${tag}]` };
+  return { label: `[${tag}]`, before: `[${tag}]`, after: `[/${tag}]` };
 }
 
+/** Returns the part typed so far, and each choice with what goes before and after the caret. */
+function choicesAt(before, after, { names, tags }) {
+  const offer = (pattern, choices) => ({ typed: before.match(pattern)[1], choices });
+  const ending = (labels, end) => labels.map((label) => ({ label, before: label + end }));
+  if (NAME_IN_TAG.test(before)) return offer(NAME_IN_TAG, ending([...names, "GM"], ""));
+  if (NAME_IN_WHISPER.test(before)) return offer(NAME_IN_WHISPER, ending([...names, "GM"], ": "));
+  if (MENTION.test(before)) return offer(MENTION, ending(names, " "));
+  if (COMMAND.test(before)) return offer(COMMAND, ending(COMMANDS, " "));
+  if (TAG.test(before) && after !== "]") return offer(TAG, tags.map(tagChoice));
+  return { typed: "", choices: [] };
+}
+
+/** Starts the list of completions. */
 export function startCompleting(box, tags) {
   const words = { names: [], tags };
   const list = $("#completions");
@@ -35,7 +45,9 @@ export function startCompleting(box, tags) {
   function draw() {
     list.hidden = !offered.length;
     list.replaceChildren(
-      ...offered.map(([label], n) => element("li", { id: `choice-${n}`, role: "option", ariaSelected: String(n === chosen) }, label)),
+      ...offered.map(({ label }, n) =>
+        element("li", { id: `choice-${n}`, role: "option", ariaSelected: String(n === chosen) }, label),
+      ),
     );
     if (offered.length) box.setAttribute("aria-activedescendant", `choice-${chosen}`);
     else box.removeAttribute("aria-activedescendant");
@@ -47,22 +59,25 @@ export function startCompleting(box, tags) {
   }
 
   function take(n) {
-    const [, before, after = ""] = offered[n];
+    const { before, after = "" } = offered[n];
     const start = box.selectionStart - typed.length;
     write(box, start, box.selectionStart, before + after);
     // After a name in a tag, writing goes on inside the passage.
-    const caret = start + before.length + (!after && box.value.startsWith("][/", start + before.length) ? 1 : 0);
+    let caret = start + before.length;
+    if (!after && box.value.startsWith("][/", caret)) caret += 1;
     box.setSelectionRange(caret, caret);
     offer();
   }
 
   function offer() {
     const caret = box.selectionStart;
-    let all;
-    [typed, all] = choices(box.value.slice(Math.max(0, caret - 400), caret), box.value.slice(caret, caret + 1), words);
+    const before = box.value.slice(Math.max(0, caret - 400), caret);
+    const found = choicesAt(before, box.value[caret], words);
+    typed = found.typed;
     const wanted = plain(typed);
-    const fits = ([label]) => plain(label) !== wanted && (plain(label).startsWith(wanted) || plain(label).includes(` ${wanted}`));
-    offered = document.activeElement === box ? all.filter(fits).slice(0, MOST) : [];
+    const fits = ({ label }) =>
+      plain(label) !== wanted && (plain(label).startsWith(wanted) || plain(label).includes(` ${wanted}`));
+    offered = document.activeElement === box ? found.choices.filter(fits).slice(0, MAX_CHOICES) : [];
     chosen = 0;
     draw();
   }
@@ -80,15 +95,22 @@ export function startCompleting(box, tags) {
   box.addEventListener("keydown", (event) => {
     if (!offered.length || event.isComposing || event.ctrlKey || event.metaKey || event.shiftKey) return;
     if (event.key === "ArrowLeft" || event.key === "ArrowRight" || event.key === "Home") return close();
-    if (event.key === "Tab" || event.key === "Enter") take(chosen);
-    else if (event.key === "Escape") close();
-    else if (event.key === "ArrowDown" || event.key === "ArrowUp") {
-      chosen = (chosen + (event.key === "ArrowDown" ? 1 : offered.length - 1)) % offered.length;
+    if (event.key === "Tab" || event.key === "Enter") {
+      take(chosen);
+    } else if (event.key === "Escape") {
+      close();
+    } else if (event.key === "ArrowDown" || event.key === "ArrowUp") {
+      const step = event.key === "ArrowDown" ? 1 : -1;
+      chosen = (chosen + step + offered.length) % offered.length;
       draw();
-    } else return;
+    } else {
+      return;
+    }
     event.preventDefault();
   });
   // Pressing must not take the focus, or a phone's keyboard would close.
   list.addEventListener("mousedown", (event) => event.preventDefault());
-  list.addEventListener("click", (event) => event.target !== list && take([...list.children].indexOf(event.target)));
+  list.addEventListener("click", (event) => {
+    if (event.target !== list) take([...list.children].indexOf(event.target));
+  });
 }

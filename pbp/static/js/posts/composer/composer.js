@@ -1,4 +1,5 @@
-// Keeps the draft and sends it. The nonce leaves this page only after a preview of exactly the text that it is sent with.
+// The composer: keeps the draft and sends it.
+// The nonce leaves this page only after a preview of exactly the text that it is sent with.
 
 import { startAudience } from "./audience.js";
 import { startCompleting } from "./complete.js";
@@ -10,8 +11,8 @@ import { startPicker } from "./picker.js";
 import { startPreview } from "./preview.js";
 import { startReplying } from "./replying.js";
 import { startSpeaker } from "./speaker.js";
-import { startTravel } from "./draft-sync.js";
-import { hold, taken } from "../../audit/witness/promises.js";
+import { startDraftSync } from "./draft-sync.js";
+import { recordPreview, recordPosted } from "../../audit/witness/promises.js";
 
 const FIELDS = ["text", "character", "reply_to", "attached", "answers", "base"];
 // A command or a whisper's address, which is nothing to preview by itself.
@@ -21,21 +22,28 @@ function caution(...parts) {
   $("#caution").replaceChildren(...parts);
 }
 
-/** Where writing has been stopped, as in a scene that closed, a draft can still be copied. */
-function showStranded() {
+/** Shows a draft to be copied where writing has been stopped, as in a scene that closed. */
+function showUnsendableDraft() {
   const notice = $(".barred");
-  const draft = notice && draftStore(notice.dataset.draft).load();
-  if (draft) notice.append(element("textarea", { value: draft.text, readOnly: true, ariaLabel: "Your unsent draft", dir: "auto" }));
+  if (!notice) return;
+  const draft = draftStore(notice.dataset.draft).load();
+  if (draft) {
+    notice.append(
+      element("textarea", { value: draft.text, readOnly: true, ariaLabel: "Your unsent draft", dir: "auto" }),
+    );
+  }
 }
 
+/** Starts the composer. It awaits `catchUp` before sending, and calls `posted` afterwards. */
 export function startComposer({ catchUp, posted }) {
   const form = $("#composer");
-  if (!form) return showStranded();
+  if (!form) return showUnsendableDraft();
   const fields = form.elements;
   const box = fields.text;
   const store = draftStore(form.dataset.draft);
   const verb = $("#send").textContent;
-  const content = () => Object.fromEntries(FIELDS.filter((name) => fields[name]).map((name) => [name, fields[name].value]));
+  const sentFields = FIELDS.filter((name) => fields[name]);
+  const content = () => Object.fromEntries(sentFields.map((name) => [name, fields[name].value]));
   const key = () => JSON.stringify(content());
 
   let nonce = newNonce();
@@ -49,7 +57,10 @@ export function startComposer({ catchUp, posted }) {
   const speaker = startSpeaker(form);
   const preview = startPreview(form, { content, key, verb });
   const reply = startReplying(form, { speaker, changed, preview: preview.now });
-  const travel = form.dataset.saved ? startTravel(form, { content, adopt, caution, remember: save, unanswered: () => sent === key() }) : null;
+  const unanswered = () => sent === key();
+  const sync = form.dataset.saved
+    ? startDraftSync(form, { content, adopt, caution, remember: save, unanswered })
+    : null;
 
   function renewNonce() {
     nonce = newNonce();
@@ -67,10 +78,15 @@ export function startComposer({ catchUp, posted }) {
   }
 
   function save() {
-    const draft = { ...content(), nonce, sent, travel: travel?.state(), promised, replying: reply.label() };
-    const blank = !box.value.trim() || (fields.base.value && box.value === box.defaultValue && !form.dataset.resubmitted);
-    if (blank) store.clear(saved);
-    $("#saved").textContent = blank ? "" : store.save(draft) ? "Draft saved" : "This browser cannot keep drafts";
+    const draft = { ...content(), nonce, sent, travel: sync?.state(), promised, replying: reply.label() };
+    const isUnchangedEdit = fields.base.value && box.value === box.defaultValue && !form.dataset.resubmitted;
+    if (!box.value.trim() || isUnchangedEdit) {
+      store.clear(saved);
+      $("#saved").textContent = "";
+    } else {
+      const kept = store.save(draft);
+      $("#saved").textContent = kept ? "Draft saved" : "This browser cannot keep drafts";
+    }
     saved = box.value;
   }
 
@@ -83,15 +99,22 @@ export function startComposer({ catchUp, posted }) {
       meanwhile.clear();
       caution();
     }
-    travel?.changed();
+    sync?.changed();
   }
 
+  /** Tells the writer why a post was refused, and readies the next try. */
   function explain(answer) {
-    if (speaker.isGone() && [403, 404, 409].includes(answer.status)) caution("You can no longer post as the character that this was written for. Choose who speaks, under As.");
-    else if (answer.html) preview.show(answer);
-    else if (answer.status === 401) caution(`${answer.message} `, element("a", { href: location.pathname + location.search }, "Sign in"));
-    else if (answer.status === 404 && fields.reply_to.value) caution("The post that you are replying to is no longer here. Your draft is kept.");
-    else caution(`${answer.message} Your draft is kept, and sending it again cannot post it twice.`);
+    if (speaker.isGone() && [403, 404, 409].includes(answer.status)) {
+      caution("You can no longer post as the character that this was written for. Choose who speaks, under As.");
+    } else if (answer.html) {
+      preview.show(answer);
+    } else if (answer.status === 401) {
+      caution(`${answer.message} `, element("a", { href: location.pathname + location.search }, "Sign in"));
+    } else if (answer.status === 404 && fields.reply_to.value) {
+      caution("The post that you are replying to is no longer here. Your draft is kept.");
+    } else {
+      caution(`${answer.message} Your draft is kept, and sending it again cannot post it twice.`);
+    }
     // The host has seen this nonce, so it must not be used with whatever has changed since.
     if (["nonce", "changed"].includes(answer.code)) renewNonce();
     if (answer.code === "changed") {
@@ -105,45 +128,49 @@ export function startComposer({ catchUp, posted }) {
   function warnOfOthers() {
     const names = new Intl.ListFormat("en").format(new Set(meanwhile.values()));
     caution(`${names} posted while you wrote. No dice are thrown yet: have a look, then press ${verb} again.`);
-    document.getElementById([...meanwhile.keys()][0])?.scrollIntoView({ block: "nearest" });
+    const [firstId] = meanwhile.keys();
+    document.getElementById(firstId)?.scrollIntoView({ block: "nearest" });
     meanwhile.clear();
   }
 
   async function send() {
     caution();
-    const [draft, previewed] = [content(), key()];
+    const draft = content();
+    const previewed = key();
     // What may have arrived already is only sent again: the server then answers with the first result.
     if (sent !== previewed) {
-      const [answer, wasPosted] = await Promise.all([preview.now(), travel?.hold(), catchUp()]);
+      const [answer, wasPosted] = await Promise.all([preview.now(), sync?.beforePosting(), catchUp()]);
       if (wasPosted) return;
-      if (key() !== previewed) return caution("This draft was changed or cleared on another device, so nothing was posted from here.");
+      if (key() !== previewed) {
+        return caution("This draft was changed or cleared on another device, so nothing was posted from here.");
+      }
       if (!answer.ok) return explain(answer);
       if (answer.rolls && meanwhile.size) return warnOfOthers();
-      promised = hold(answer.promise, nonce);
+      promised = recordPreview(answer.promise, nonce);
     }
     sent = previewed;
     save();
-    const answer = await fetchJson(form.action, { ...draft, ...travel?.origin(), nonce, previewed: promised.seal });
+    const answer = await fetchJson(form.action, { ...draft, ...sync?.origin(), nonce, previewed: promised.seal });
     if (answer.code === "posted") {
       renewNonce();
       save();
-      if (await travel.refused()) return;
+      if (await sync.refused()) return;
     }
     if (!answer.ok) return explain(answer);
-    taken(promised, nonce, answer.id);
-    travel?.spent();
+    recordPosted(promised, nonce, answer.id);
+    sync?.posted();
     // A GM who rolled for somebody goes back to their own voice.
     if (draft.answers) speaker.reset();
     adopt({ text: "", reply_to: "" });
     await posted(answer);
   }
 
-  /** An edit that was left unsaved must not pass for the post as it stands. */
+  /** Offers to discard an unsaved edit, which must not pass for the post as it stands. */
   function offerDiscard(draft) {
-    const { defaultValue: text } = box;
-    const { value: base } = fields.base;
+    const base = fields.base.value;
     const discard = () => {
-      [box.value, fields.base.value] = [text, base];
+      box.value = box.defaultValue;
+      fields.base.value = base;
       caution();
       changed();
       box.focus();
@@ -158,7 +185,9 @@ export function startComposer({ catchUp, posted }) {
   function restore(draft) {
     if (draft.base) offerDiscard(draft);
     box.value = draft.text;
-    ({ nonce, sent, promised } = draft);
+    nonce = draft.nonce;
+    sent = draft.sent;
+    promised = draft.promised;
     fields.base.value = draft.base;
     speaker.restore(draft.character);
     reply.set(draft);
@@ -179,7 +208,7 @@ export function startComposer({ catchUp, posted }) {
     } else if (!box.readOnly) {
       lock(true);
       await send().finally(() => lock(false));
-      travel?.release();
+      sync?.afterPosting();
     }
   });
   box.addEventListener("input", changed);
@@ -192,13 +221,15 @@ export function startComposer({ catchUp, posted }) {
 
   const draft = store.load();
   // First, or restoring the draft would store it again without its id.
-  travel?.start(draft?.travel);
+  sync?.start(draft?.travel);
   if (draft && !form.dataset.resubmitted) restore(draft);
   else if (box.value) preview.now();
   if (location.hash === "#composer") box.focus();
 
   return {
     isBusy: () => Boolean(box.value.trim()),
-    othersPosted: (article) => box.value.trim() && meanwhile.set(article.id, $(".speaker", article).textContent),
+    othersPosted(article) {
+      if (box.value.trim()) meanwhile.set(article.id, $(".speaker", article).textContent);
+    },
   };
 }

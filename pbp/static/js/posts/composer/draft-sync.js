@@ -1,4 +1,4 @@
-// Carries a draft between devices: its words and its id, never its nonce. Nothing typed here is replaced without asking.
+// Syncs a draft between devices: its words and its id, never its nonce. Nothing typed is replaced without asking.
 // The server posts each id once, so a draft that one device has posted cannot be posted by another.
 
 import { element } from "../../shared/dom.js";
@@ -8,19 +8,25 @@ import { fetchJson } from "../../shared/net.js";
 const PAUSE_MS = 1500;
 const FIELDS = ["text", "character", "reply_to", "attached", "answers"];
 
-const summary = (draft) => (draft.text.trim() ? JSON.stringify(FIELDS.map((name) => draft[name] ?? "")) : "");
+/** Returns a text that is equal for equal drafts, and empty for a blank one. */
+function fingerprint(draft) {
+  if (!draft.text.trim()) return "";
+  return JSON.stringify(FIELDS.map((name) => draft[name] ?? ""));
+}
+
 const quote = (text) => element("q", { className: "other-draft", dir: "auto" }, text);
 const linkTo = (post) => element("a", { href: post.url }, "See that post");
 
 /**
+ * Starts keeping the composer's draft in step with the server's.
  * `content` is the draft as it stands, `adopt` replaces it, and `remember` stores it with `state()`.
- * `unanswered` says that it was sent and may have arrived: it must then stay here, with its nonce, until it is sent again.
+ * `unanswered` says that it was sent and may have arrived: it must stay here, with its nonce, until sent again.
  */
-export function startTravel(form, { content, adopt, remember, unanswered, caution }) {
+export function startDraftSync(form, { content, adopt, remember, unanswered, caution }) {
   const { saved: url, thread } = form.dataset;
   // Holds the state while there is no draft to keep it with, so that one deleted offline stays deleted.
   const deleted = draftStore(`${form.dataset.draft} deleted`);
-  // The draft's id, the server's version that this page last agreed with, what it said, and the saves that have had no answer.
+  // The draft's id, the server's version that this page last agreed with, what it said, and the unanswered saves.
   // The id outlasts an empty box, because the words may be pasted back.
   let state = { id: "", version: 0, agreed: "", tried: [], ...deleted.load() };
   // Whether there is anything to send, and whether the writer has typed on this page.
@@ -32,7 +38,11 @@ export function startTravel(form, { content, adopt, remember, unanswered, cautio
   let posting = false;
   let timer;
   let queue = Promise.resolve();
-  const inTurn = (work) => (queue = queue.then(work, work));
+
+  function enqueue(work) {
+    queue = queue.then(work, work);
+    return queue;
+  }
 
   function agree(version, agreed, id) {
     state = { id, version, agreed, tried: [] };
@@ -55,16 +65,16 @@ export function startTravel(form, { content, adopt, remember, unanswered, cautio
     return element("button", { type: "button", className: "pill", onclick }, label);
   }
 
-  /** Puts the server's draft in place of this one. */
+  /** Replaces this draft with the server's. */
   function take(other) {
-    agree(other.version, summary(other), other.id);
+    agree(other.version, fingerprint(other), other.id);
     adopt(other);
     if (other.posted[other.id]) askAboutPosted(other, other.posted[other.id]);
   }
 
   function askWhichDraft(other) {
     const keep = (text, id) => {
-      agree(other.version, summary(other), id);
+      agree(other.version, fingerprint(other), id);
       adopt({ text });
     };
     question = {};
@@ -79,13 +89,13 @@ export function startTravel(form, { content, adopt, remember, unanswered, cautio
     );
   }
 
-  /** These words were never posted, but another version of them was. */
+  /** Asks what to do with words that were never posted, when another version of them was. */
   function askAboutPosted(other, post) {
     // Whether the server holds nothing that this page has not seen.
-    const known = ["", summary(content()), state.agreed, ...state.tried].includes(summary(other));
+    const known = ["", fingerprint(content()), state.agreed, ...state.tried].includes(fingerprint(other));
     const discard = () => {
       if (!known) return take(other);
-      agree(other.version, summary(other), "");
+      agree(other.version, fingerprint(other), "");
       adopt({ text: "", reply_to: "" });
     };
     const keep = () => {
@@ -105,23 +115,29 @@ export function startTravel(form, { content, adopt, remember, unanswered, cautio
   }
 
   function settlePosted(other, post) {
-    const mine = summary(content());
+    const mine = fingerprint(content());
     const sameWords = content().text.trim() === post.text.trim();
     // The writer went on from exactly these words elsewhere.
-    const superseded = mine === state.agreed && mine !== summary(other);
+    const superseded = mine === state.agreed && mine !== fingerprint(other);
     if (!sameWords && !superseded) return askAboutPosted(other, post);
     dismiss();
     take(other);
     if (question) return;
     told = true;
-    caution("That draft has been posted already. ", linkTo(post), other.text && ". The words above are a newer draft.");
+    caution(
+      "That draft has been posted already. ",
+      linkTo(post),
+      other.text ? ". The words above are a newer draft." : "",
+    );
   }
 
   function merge(other) {
-    const [theirs, mine] = [summary(other), summary(content())];
+    const theirs = fingerprint(other);
+    const mine = fingerprint(content());
     dismiss();
     if (theirs === mine || state.tried.includes(theirs)) {
-      agree(other.version, theirs, other.id || (mine && state.id));
+      const ownId = mine ? state.id : "";
+      agree(other.version, theirs, other.id || ownId);
     } else if (!mine || mine === state.agreed) {
       take(other);
     } else if (theirs) {
@@ -134,11 +150,11 @@ export function startTravel(form, { content, adopt, remember, unanswered, cautio
     }
   }
 
-  /** Deals with what the server holds. Answers whether this page's draft turned out to have been posted. */
+  /** Deals with what the server holds. Returns whether this page's draft turned out to have been posted. */
   function reconcile(other) {
     if (unanswered()) return false;
     const post = other.posted[state.id];
-    if (post && summary(content())) {
+    if (post && fingerprint(content())) {
       settlePosted(other, post);
       return true;
     }
@@ -149,15 +165,17 @@ export function startTravel(form, { content, adopt, remember, unanswered, cautio
 
   async function pull() {
     const other = await fetchJson(`${url}?${new URLSearchParams({ thread, draft_id: state.id })}`);
-    return other.ok && reconcile(other);
+    if (!other.ok) return false;
+    return reconcile(other);
   }
 
   const origin = () => ({ thread, draft_id: state.id, draft_version: state.version });
 
   async function push() {
     const draft = content();
-    const mine = summary(draft);
-    if (!touched || question || posting || unanswered() || (mine === state.agreed && !state.tried.length)) return;
+    const mine = fingerprint(draft);
+    if (!touched || question || posting || unanswered()) return;
+    if (mine === state.agreed && !state.tried.length) return;
     // Any one of them may have arrived, and it is likeliest to be among the first.
     state.tried = [...new Set([...state.tried.slice(0, 4), mine])];
     if (mine) {
@@ -176,9 +194,14 @@ export function startTravel(form, { content, adopt, remember, unanswered, cautio
     }
   }
 
-  const sync = () => inTurn(() => pull().then(push));
-  form.elements.text.addEventListener("input", (event) => (typed ||= event.isTrusted));
-  document.addEventListener("visibilitychange", () => (document.hidden ? inTurn(push) : sync()));
+  const sync = () => enqueue(() => pull().then(push));
+  form.elements.text.addEventListener("input", (event) => {
+    if (event.isTrusted) typed = true;
+  });
+  document.addEventListener("visibilitychange", () => {
+    if (document.hidden) enqueue(push);
+    else sync();
+  });
   addEventListener("focus", sync);
   addEventListener("online", sync);
 
@@ -188,37 +211,37 @@ export function startTravel(form, { content, adopt, remember, unanswered, cautio
     origin,
     start(stored) {
       state = { ...state, ...stored };
-      touched ||= Boolean(deleted.load());
+      if (deleted.load()) touched = true;
       sync();
     },
     changed() {
-      const blank = !summary(content());
-      const discard = blank && question?.discard;
+      const blank = !fingerprint(content());
+      const discard = blank ? question?.discard : null;
       if (told || discard) dismiss();
       // Emptying the box is one way to answer.
       if (discard) discard();
       touched = true;
       clearTimeout(timer);
-      timer = setTimeout(() => inTurn(push), blank ? 0 : PAUSE_MS);
+      timer = setTimeout(() => enqueue(push), blank ? 0 : PAUSE_MS);
     },
-    /** Before posting: lets a save finish. Answers whether the draft has been posted, in which case the writer is told. */
-    hold() {
+    /** Lets a save finish. Returns whether the draft has been posted, in which case the writer is told. */
+    beforePosting() {
       posting = true;
-      return inTurn(pull);
+      return enqueue(pull);
     },
-    /** The server has refused the draft as posted. Answers whether the writer could be told what became of it. */
+    /** The server has refused the draft as posted. Returns whether the writer could be told what became of it. */
     refused() {
       // The writer meant to post exactly these words, so no other version supersedes them.
       state.agreed = "";
-      return inTurn(pull);
+      return enqueue(pull);
     },
     /** The draft has been posted from here. */
-    spent() {
+    posted() {
       dismiss();
       state = { ...state, id: "", agreed: "" };
     },
-    /** After posting, or failing to. */
-    release() {
+    /** Syncs again, whether or not the post went through. */
+    afterPosting() {
       posting = false;
       sync();
     },

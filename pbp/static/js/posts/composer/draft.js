@@ -1,24 +1,38 @@
-// A draft outlives reloads, errors and sign-ins. So does its nonce: a retry must get the same dice.
+// Keeps a draft in this browser, through reloads, errors and sign-ins. Its nonce too: a retry must get the same dice.
 
+/** Returns 16 random bytes, in hex. */
 export function newNonce() {
-  return [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-/** Storage can be switched off or full. Writing goes on, and `save` says that it failed. */
+/** Returns the store of one draft. Storage can be switched off or full: `save` then returns false. */
 export function draftStore(name) {
   const key = `pbp draft ${name}`;
-  const attempt = (work, otherwise) => {
+
+  function load() {
     try {
-      return work();
+      return JSON.parse(localStorage.getItem(key));
     } catch {
-      return otherwise;
+      return null;
     }
-  };
-  const load = () => attempt(() => JSON.parse(localStorage.getItem(key)), null);
-  return {
-    load,
-    save: (draft) => attempt(() => localStorage.setItem(key, JSON.stringify(draft)) ?? true, false),
-    /** Another tab may have begun a different draft under this name, which must stay. */
-    clear: (text) => attempt(() => load()?.text === text && localStorage.removeItem(key)),
-  };
+  }
+
+  function save(draft) {
+    try {
+      localStorage.setItem(key, JSON.stringify(draft));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Removes the draft if it has this text. Another tab may have begun a different one, which must stay. */
+  function clear(text) {
+    try {
+      if (load()?.text === text) localStorage.removeItem(key);
+    } catch {}
+  }
+
+  return { load, save, clear };
 }

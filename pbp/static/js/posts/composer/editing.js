@@ -28,13 +28,15 @@ export function write(box, start, end, text) {
 /** Adds words at the caret, with a space on each side that needs one. */
 export function insert(box, text) {
   const at = box.selectionEnd;
-  const [before, after] = [box.value[at - 1] ?? " ", box.value[at] ?? " "];
-  write(box, at, at, (/\s/.test(before) ? "" : " ") + text + (/[\s.,;:!?]/.test(after) ? "" : " "));
+  const before = /\s/.test(box.value[at - 1] ?? " ") ? "" : " ";
+  const after = /[\s.,;:!?]/.test(box.value[at] ?? " ") ? "" : " ";
+  write(box, at, at, before + text + after);
 }
 
-/** The server counts characters, where JavaScript counts an emoji as two. */
+/** Makes the change that a button in the preview offers. */
 export function applyFix(box, button) {
   const [, start, end, text] = button.value.match(/^(\d+) (\d+) (.*)$/s);
+  // The server counts characters, where JavaScript counts an emoji as two.
   const offset = (characters) => [...box.value].slice(0, characters).join("").length;
   if (!button.ariaPressed) return write(box, offset(start), offset(end), text);
   // A toggle leaves the focus where it is, or each tap would raise a phone's keyboard.
@@ -50,12 +52,17 @@ function wrap(box, name) {
   const words = selected.trim();
   write(box, start, start + words.length, open + words + close);
   const inside = start + open.length;
-  if (name === "private") box.setSelectionRange(inside - 1, inside - 1);
-  else if (name === "link" && words) box.setSelectionRange(inside + words.length + 2, inside + words.length + close.length - 1);
-  else box.setSelectionRange(inside, inside + words.length);
+  if (name === "private") {
+    box.setSelectionRange(inside - 1, inside - 1);
+  } else if (name === "link" && words) {
+    box.setSelectionRange(inside + words.length + 2, inside + words.length + close.length - 1);
+  } else {
+    box.setSelectionRange(inside, inside + words.length);
+  }
   box.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
+/** Starts the format buttons and the keyboard shortcuts. */
 export function startEditing(box) {
   on("click", "[data-format]", (_, button) => wrap(box, button.dataset.format));
   on("click", "#show-formats", (_, button) => {

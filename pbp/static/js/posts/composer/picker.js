@@ -6,29 +6,39 @@ import { insert } from "./editing.js";
 // Before the dice such a label could be read as dice, or as who may see them. Quoted after them, it is only a label.
 const RESERVED = /\d|\b(?:secret|blind|private|hidden|ooc|[gd]m)/i;
 
+/** Starts the dice picker, which writes its token into the text box. */
 export function startPicker(box) {
   const form = $("#picker-form");
   const fields = form.elements;
   const counts = new Map();
   let caret;
 
+  const currentBonus = () => Math.trunc(fields.bonus.value) || 0;
+
   function term([sides, count]) {
     const keep = fields.keep.value;
     const dice = `${count}d${sides}`;
     if (keep === "dl1") return count > 1 ? `${dice}dl1` : dice;
+    if (!keep) return dice;
     // Advantage on anything but one d20 is the usual extra die.
-    return keep ? `${count + 1}d${sides}${keep === "adv" ? "kh" : "kl"}${count}` : dice;
+    return `${count + 1}d${sides}${keep === "adv" ? "kh" : "kl"}${count}`;
   }
 
   function token() {
     const [first, ...rest] = counts;
     if (!first) return "";
-    const bonus = Math.trunc(fields.bonus.value) || 0;
-    const sum = [term(first), ...rest.map(([sides, count]) => `${count}d${sides}`)].join("+") + (bonus ? `${bonus > 0 ? "+" : ""}${bonus}` : "");
+    const bonus = currentBonus();
+    let sum = term(first);
+    for (const [sides, count] of rest) sum += `+${count}d${sides}`;
+    if (bonus) sum += bonus > 0 ? `+${bonus}` : bonus;
     const label = fields.label.value.replace(/[\[\]:;,#`\\\s]+/g, " ").trim();
-    const target = fields.target.value && `vs DC ${Math.trunc(fields.target.value)}`;
-    const parts = RESERVED.test(label) ? [sum, target, `# “${label}”`] : [label && `${label}:`, sum, target];
-    return `[[${[fields.secrecy.value, ...parts].filter(Boolean).join(" ")}]]`;
+    const parts = [fields.secrecy.value];
+    const isQuoted = RESERVED.test(label);
+    if (label && !isQuoted) parts.push(`${label}:`);
+    parts.push(sum);
+    if (fields.target.value) parts.push(`vs DC ${Math.trunc(fields.target.value)}`);
+    if (isQuoted) parts.push(`# “${label}”`);
+    return `[[${parts.filter(Boolean).join(" ")}]]`;
   }
 
   function draw() {
@@ -41,10 +51,14 @@ export function startPicker(box) {
   }
 
   form.addEventListener("click", ({ target }) => {
-    if (target.matches(".dice-grid button")) counts.set(target.value, (counts.get(target.value) ?? 0) + (target.value === "F" ? 4 : 1));
-    else if (target.dataset.step) fields.bonus.value = (Math.trunc(fields.bonus.value) || 0) + Number(target.dataset.step);
-    else return;
-    draw();
+    if (target.matches(".dice-grid button")) {
+      const added = target.value === "F" ? 4 : 1;
+      counts.set(target.value, (counts.get(target.value) ?? 0) + added);
+      draw();
+    } else if (target.dataset.step) {
+      fields.bonus.value = currentBonus() + Number(target.dataset.step);
+      draw();
+    }
   });
   form.addEventListener("input", draw);
   form.addEventListener("reset", () => {

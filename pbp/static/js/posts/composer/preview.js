@@ -5,7 +5,7 @@ import { fetchJson } from "../../shared/net.js";
 
 const PAUSE_MS = 350;
 
-/** `content` gives the draft's fields, `key` a text that changes with them, and `verb` is the word on the button. */
+/** Starts the preview. `content` gives the draft's fields, `key` changes with them, `verb` is the button's word. */
 export function startPreview(form, { content, key, verb }) {
   const box = form.elements.text;
   let latest = null;
@@ -24,7 +24,7 @@ export function startPreview(form, { content, key, verb }) {
     $("#send").ariaLabel = rolls ? `${verb} and roll` : null;
   }
 
-  /** The preview of the draft as it stands, asked for once. */
+  /** Shows and returns the preview of the draft as it stands, asking for it only once. */
   function now() {
     clearTimeout(timer);
     if (latest?.key === key()) return latest.answer;

@@ -1,15 +1,18 @@
-// What a draft replies to, and the buttons on posts and sheets that write into the composer.
+// Keeps what a draft replies to, and works the buttons on posts and sheets that write into the composer.
 
 import { $, on } from "../../shared/dom.js";
 import { insert } from "./editing.js";
 
-/** `changed` is called when the draft has, and `preview` when a roll has been added to it. */
+/** Starts those buttons. `changed` is called when the draft has, and `preview` when a roll has been added to it. */
 export function startReplying(form, { speaker, changed, preview }) {
   const fields = form.elements;
   const box = fields.text;
   const line = $(".replying span");
   // In a thread, a draft always replies to something.
-  const start = { reply_to: fields.reply_to.value, replying: line.textContent.replace(/^(Adding to|Answering)/, "Replying to") };
+  const start = {
+    reply_to: fields.reply_to.value,
+    replying: line.textContent.replace(/^(Adding to|Answering)/, "Replying to"),
+  };
 
   function set({ reply_to, replying, attached = "", answers = "" }) {
     fields.reply_to.value = reply_to;
@@ -20,7 +23,7 @@ export function startReplying(form, { speaker, changed, preview }) {
     $("[data-cancel]").hidden = reply_to === start.reply_to && !attached;
   }
 
-  /** A button only writes a token: the roll is previewed and posted like any other. */
+  /** Writes a roll's token, which is then previewed and posted like any other. */
   function addToken(character, token) {
     $("#panel").close();
     $(":popover-open")?.hidePopover();
@@ -31,14 +34,15 @@ export function startReplying(form, { speaker, changed, preview }) {
 
   on("click", "button.pill[name=insert]", (event, button) => {
     event.preventDefault();
-    addToken(...button.value.split(/ (.*)/s));
+    const [character, token] = button.value.split(/ (.*)/s);
+    addToken(character, token);
   });
   on("click", "a[data-answers]", (event, link) => {
     event.preventDefault();
     if (box.readOnly) return;
     const asked = new URL(link.href).searchParams;
     const article = link.closest(".post");
-    // An answer holds one roll, so a second button takes the place of the first.
+    // An answer holds one roll, so a second button replaces the first.
     if (fields.answers.value) box.value = box.value.replace(/ ?\[\[.*?\]\]+/, "");
     const replying = `Answering ${$(".speaker", article).textContent}`;
     set({ reply_to: article.id.slice(2), replying, attached: "1", answers: asked.get("answers") });
@@ -48,14 +52,18 @@ export function startReplying(form, { speaker, changed, preview }) {
     if (fields.base.value || box.readOnly) return;
     event.preventDefault();
     $("#panel").close();
-    const [article, menu] = [link.closest(".post"), link.closest(".menu")];
+    const article = link.closest(".post");
+    const menu = link.closest(".menu");
     const author = menu?.dataset.speaker ?? $(".speaker", article).textContent;
     const attached = link.dataset.reply ? "1" : "";
     const replying = `${attached ? "Adding to" : "Replying to"} ${author}`;
     set({ reply_to: menu?.dataset.post ?? article.id.slice(2), replying, attached });
     if (attached) speaker.speakAs(menu.dataset.character);
     box.focus();
-    if (link.dataset.quote) insert(box, `${box.value.trim() ? "\n\n" : ""}${link.dataset.quote.trimEnd()}\n\n`);
+    if (link.dataset.quote) {
+      const gap = box.value.trim() ? "\n\n" : "";
+      insert(box, `${gap}${link.dataset.quote.trimEnd()}\n\n`);
+    }
     changed();
     if (link.dataset.reply === "roll") $("#pick-dice").click();
   });
@@ -65,6 +73,11 @@ export function startReplying(form, { speaker, changed, preview }) {
     box.focus();
   });
 
-  set({ reply_to: fields.reply_to.value, replying: line.textContent, attached: fields.attached.value, answers: fields.answers.value });
+  set({
+    reply_to: fields.reply_to.value,
+    replying: line.textContent,
+    attached: fields.attached.value,
+    answers: fields.answers.value,
+  });
   return { set, reset: () => set(start), label: () => line.textContent };
 }

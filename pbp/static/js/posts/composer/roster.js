@@ -1,4 +1,4 @@
-// Who is at the table, as the composer needs to know it. The page redraws `#roster` when that changes.
+// Tells the composer who is at the table. The page redraws `#roster` when that changes.
 
 import { $ } from "../../shared/dom.js";
 

@@ -1,8 +1,9 @@
-// The "As" list. A draft keeps its speaker whatever happens to the list, so that no words go out under another name.
+// Works the "As" list. A draft keeps its speaker if the list changes, so that no words go out under another name.
 
 import { $ } from "../../shared/dom.js";
 import { followRoster, setOptions } from "./roster.js";
 
+/** Keeps the list up to date, and returns ways to change the speaker. */
 export function startSpeaker(form) {
   const { character: list, text: box } = form.elements;
   const sheet = $("#open-sheet");
@@ -17,7 +18,7 @@ export function startSpeaker(form) {
     if (!list) return;
     setOptions(list, offered(id) ? voices : [...voices, [id, "Choose…"]]);
     list.value = id;
-    const character = (offered(id) && id) || firstCharacter();
+    const character = id && offered(id) ? id : firstCharacter();
     sheet.hidden = !character;
     if (character) sheet.setAttribute("href", `${sheet.dataset.sheets}/${character}`);
   }
@@ -27,12 +28,15 @@ export function startSpeaker(form) {
 
   followRoster((roster) => {
     const hadNoCharacter = voices && !firstCharacter();
-    ({ voices, usual } = roster);
+    voices = roster.voices;
+    usual = roster.usual;
     if (!box.value.trim() && (hadNoCharacter || isGone())) reset();
     else select(list?.value);
   });
   list?.addEventListener("change", () => select(list.value));
-  box.addEventListener("input", () => !box.value.trim() && isGone() && reset());
+  box.addEventListener("input", () => {
+    if (!box.value.trim() && isGone()) reset();
+  });
 
   return {
     isGone,
@@ -40,6 +44,8 @@ export function startSpeaker(form) {
     /** For a draft that was written as somebody. */
     restore: select,
     /** For a button, which may name a character that is not the writer's. */
-    speakAs: (id) => offered(id) && select(id),
+    speakAs(id) {
+      if (offered(id)) select(id);
+    },
   };
 }
