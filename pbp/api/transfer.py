@@ -9,6 +9,7 @@ from marshmallow import Schema, fields
 
 from pbp import access
 from pbp.api.schemas import InviteSchema, listing
+from pbp.campaigns.commands import archive_campaign
 from pbp.campaigns.placeholders import list_placeholders
 from pbp.deletion import campaigns
 from pbp.http import files
@@ -109,7 +110,7 @@ def book(query: dict[str, Any], campaign_id: str) -> Response:
 @routes.response(204)
 def archive(body: dict[str, Any], campaign_id: str) -> None:
     """Make a campaign that you own read-only, or bring it back into play"""
-    campaigns.archive_campaign(access.campaign(visitor().id, campaign_id), **body)
+    archive_campaign(access.campaign(visitor().id, campaign_id), **body)
 
 
 @routes.post(f"{CAMPAIGN}/delete")

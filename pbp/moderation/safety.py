@@ -15,6 +15,7 @@ from pbp.errors import Conflict, Missing, Refusal
 from pbp.locking import moderating, writing
 from pbp.models import Boundary, Notice, Scene, Wait, db, now
 from pbp.models.kinds import Role
+from pbp.models.notices import NoticeKind
 
 MAX_BOUNDARIES = 200
 
@@ -39,7 +40,7 @@ def pause(reader: Reader, scene: Scene) -> None:
         today = now().replace(hour=0, minute=0, second=0, microsecond=0)
         gms = [member for member in list_members(reader) if member.role == Role.GM]
         for gm in gms:
-            notice = add(Notice(member_id=gm.id, kind="paused", scene_id=scene.id, created_at=today))
+            notice = add(Notice(member_id=gm.id, kind=NoticeKind.PAUSED, scene_id=scene.id, created_at=today))
             notices.route(gm, notice)
         live.announce(reader, scene.id)
 

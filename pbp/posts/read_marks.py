@@ -11,11 +11,19 @@ from pbp.db.session import add, fetch
 from pbp.errors import Refusal
 from pbp.locking import writing
 from pbp.models import Notice, Post, ReadMark, db
-from pbp.models.notices import MAY_WAIT
+from pbp.models.notices import MAY_WAIT, NoticeKind
 
 MAX_SEEN = 1000
+_KINDS_ABOUT_POSTS = (
+    NoticeKind.MENTION,
+    NoticeKind.WHISPER,
+    NoticeKind.REPLY,
+    NoticeKind.ANSWER,
+    NoticeKind.HELPED,
+    NoticeKind.POST,
+)
 # The notices that reading their post settles.
-_SETTLED_BY_READING = Notice.kind.in_(("mention", "whisper", "reply", "answer", "helped", "post")) & ~Notice.late
+_SETTLED_BY_READING = Notice.kind.in_(_KINDS_ABOUT_POSTS) & ~Notice.late
 _LAST_POSITION = (
     select(Post.position)
     .where(Post.scene_id == bindparam("scene"), visible(Post, bindparam("scene")))

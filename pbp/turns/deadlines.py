@@ -19,6 +19,8 @@ from pbp.effects.log import record
 from pbp.models import Campaign, Character, Member, Outgoing, Post, Scene, Wait, db, now
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either
 from pbp.models.kinds import WaitKind, Waiver
+from pbp.models.notices import NoticeKind
+from pbp.models.outbox import Channel
 from pbp.turns import rounds
 from pbp.turns.order import current_order
 from pbp.turns.queries import GRACE, USUAL_HOURS, is_settled, wait_deadline
@@ -145,10 +147,10 @@ def _fire(waits: CampaignWaits, wait: Wait) -> bool:
         return _lapse(waits, wait, other_gms)
     if _Event.EXCUSE in due:
         wait.excused = True
-        notices.tell(other_gms, "away", wait)
+        notices.tell(other_gms, NoticeKind.AWAY, wait)
     if _Event.REMIND in due:
         wait.reminded = True
-        notices.tell(waits.awaited(wait), "reminder", wait)
+        notices.tell(waits.awaited(wait), NoticeKind.REMINDER, wait)
     return False
 
 
@@ -162,9 +164,9 @@ def _lapse(waits: CampaignWaits, wait: Wait, gms: list[Member]) -> bool:
     # A move that the table cannot see is skipped all the same, or the table would learn of it. Nobody is at fault.
     if wait.done_for is None:
         if skips:
-            notices.tell(waits.awaited(wait), "skipped", wait)
+            notices.tell(waits.awaited(wait), NoticeKind.SKIPPED, wait)
         else:
-            notices.tell(gms, "overdue", wait)
+            notices.tell(gms, NoticeKind.OVERDUE, wait)
     return skips
 
 
@@ -219,4 +221,4 @@ def _set_alarm(waits: CampaignWaits) -> None:
     db.session.execute(delete(Outgoing).where(Outgoing.line == line))
     times = [time for wait in waits.live for time in _schedule(waits, wait).values()]
     if times:
-        outbox.queue("news", {"waits": True}, campaign_id=waits.campaign.id, line=line, due_at=min(times))
+        outbox.queue(Channel.NEWS, {"waits": True}, campaign_id=waits.campaign.id, line=line, due_at=min(times))

@@ -14,6 +14,7 @@ from pbp.effects import notices, outbox
 from pbp.models import Answer, Call, Campaign, Character, Member, Post, Roll, Scene, Wait, db, now
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, includes, only
 from pbp.models.kinds import CallType, Review, Role, WaitKind
+from pbp.models.notices import NoticeKind
 from pbp.models.posts import is_taken_down
 from pbp.turns import order
 from pbp.turns.queries import campaign_pace, is_settled
@@ -68,10 +69,10 @@ class CampaignWaits:
             wait.campaign_id = self.campaign.id
             wait.clock = self.campaign.clock
             self.all.append(add(wait))
-            notices.tell((each for each in self.awaited(wait) if each.id != self.by), "awaited", wait)
+            notices.tell((each for each in self.awaited(wait) if each.id != self.by), NoticeKind.AWAITED, wait)
             if self.is_unclaimed(wait):
                 # No deadline will bring it to their notice.
-                notices.tell((each for each in self.gms if each.id != self.by), "away", wait)
+                notices.tell((each for each in self.gms if each.id != self.by), NoticeKind.AWAY, wait)
         for in_scene in _by_scene(new_waits).values():
             public_ids = [wait.id for wait in in_scene if wait.audience == EVERYONE]
             if public_ids:
