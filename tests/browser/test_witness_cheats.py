@@ -138,18 +138,35 @@ def test_a_roll_that_stands_in_for_ones_own_gets_no_tick(table, wren):
     expect(wren.page.locator('a.roll[data-roll="3"]')).to_have_attribute("data-proof", "unproved")
 
 
-def test_a_blind_roll_is_held_to_its_preview_when_it_is_revealed(table, wren):
+def roll_blind_with_a_smaller_die(seat):
+    """The host rolls a d4 for the d20 that was previewed."""
+
     def cheat(route):
         sent = route.request.post_data
         route.continue_(
-            post_data=re.sub(r"&previewed=\w+", "", sent).replace("d20", "d4") if "&nonce=" in sent else sent
+            post_data=re.sub(r"&previewed=\w+", "", sent).replace("+1d20", "+1d4") if "&nonce=" in sent else sent
         )
 
-    wren.page.route("**/posts", cheat)
-    wren.say("[[blind 1d20]]")
+    seat.page.route("**/posts", cheat)
+    seat.say("[[blind 1d20]]")
+
+
+def test_a_blind_roll_is_held_to_its_preview_when_it_is_revealed(table, wren):
+    roll_blind_with_a_smaller_die(wren)
     wren.page.reload()
     rule(table, 2, "reveal")
     accuses(wren, "Your roll #2 is not the roll that its preview promised")
+
+
+def test_the_whole_check_holds_a_roll_that_is_not_on_screen_to_its_preview(table, wren):
+    roll_blind_with_a_smaller_die(wren)
+    wren.go(f"/c/{table.id}/rolls?die=100")
+    wren.page.wait_for_function("key => localStorage.getItem(key).includes('seqs')", arg=f"pbp promises {table.id}")
+    rule(table, 2, "reveal")
+    wren.button("Check the whole ledger").click()
+    words = "Your roll #2 is not the roll that its preview promised"
+    expect(wren.page.locator("#whole .notice")).to_contain_text(words)
+    accuses(wren, words)
 
 
 def test_a_nonce_that_the_host_has_seen_is_not_used_under_a_later_key(table, wren):

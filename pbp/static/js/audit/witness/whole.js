@@ -61,7 +61,7 @@ export async function checkWhole(campaign, progress) {
     }
     const rolls = entries.filter((entry) => entry?.kind === "roll");
     await Promise.all(rolls.map((roll) => checkRoll(campaign, keys, [roll])));
-    for (const roll of rolls) checkOwn(campaign, promises, keys, roll);
+    for (const roll of rolls) await checkOwn(campaign, promises, keys, roll);
     found.rolls += rolls.length;
     found.serverNonces += rolls.filter((roll) => roll.nonce_by !== "client").length;
     progress(end, tip.size);
