@@ -85,7 +85,7 @@ def _put_table(archive: ZipFile, reader: Reader, table: Table) -> int:
     names = [column.name for column in columns]
     rows = (dict(zip(names, row, strict=True)) for row in connection.execute(chosen))
     if table.name == "members":
-        # A placeholder is stored as having left, but has not.
+        # A placeholder is stored as having left, but has not. While it is being merged, it has a successor too.
         placeholders = set(connection.scalars(select(table.c.id).where(within, table.c.unclaimed)))
-        rows = (row | {"left_at": None} if row["id"] in placeholders else row for row in rows)
+        rows = (row | {"left_at": None, "successor_id": None} if row["id"] in placeholders else row for row in rows)
     return _put_rows(archive, tables.path(table.name), rows)

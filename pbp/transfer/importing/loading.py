@@ -17,6 +17,7 @@ from pbp.errors import Conflict, Problem, Refusal
 from pbp.ledger import keys
 from pbp.locking import advance_clock
 from pbp.members import claims
+from pbp.members.authorship import Authorship
 from pbp.models import Base, Campaign, Character, Member, Post, Scene, SearchEntry, User, db
 from pbp.models.base import Json
 from pbp.models.campaigns import Transfer
@@ -159,10 +160,14 @@ class _Loader:
         step = "Setting the posts"
         early_replies = []
         seen: set[str] = set()
+        authorship = Authorship(self.plan.rows("members"), self.plan.rows("characters"), self.plan.rows("log_lines"))
         for rows in self.plan.batches("posts"):
             seen.update(row["id"] for row in rows)
             for row in paced(rows):
                 self.times.append(row["created_at"].timestamp())
+                # A chat and the first release's archives do not say.
+                if row.get("by_player") is None:
+                    row["by_player"] = authorship.by_player(row)
                 columns, entry = deriving.derive(self.plan, row)
                 row.update(columns)
                 self.plan.add("search_entries", entry)

@@ -97,6 +97,11 @@ class ImportPlan:
         row: Json = pickle.loads(file.read(starts[number + 1] - starts[number]))
         return row
 
+    def rows(self, table: str) -> Iterator[Json]:
+        """Reads a table's rows back. All of that table must have been added."""
+        for batch in self.batches(table):
+            yield from batch
+
     def replace_revision(self, row: Json) -> None:
         """Puts a changed revision in place of the one with its id."""
         self._files["revisions"].seek(0, 2)
