@@ -1,6 +1,6 @@
 """What calls, clues and opposed rolls share: each asks characters for one roll, and keeps their answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from sqlalchemy import and_, bindparam, select
@@ -14,7 +14,7 @@ from pbp.errors import Conflict, Fix, Forbidden, Refusal, require, require_one_o
 from pbp.models import Answer, Call, Character, Post, Roll, db
 from pbp.models.audience import Audience, either, only
 from pbp.models.base import Json
-from pbp.models.kinds import CallType, Role, Secrecy
+from pbp.models.kinds import CallType, Role, Secrecy, WaitKind
 from pbp.posts.cards import AnsweredCard, CardKind, Plan, PostWithCards, RollChange, ShownCard
 from pbp.posts.redaction import RedactedPost, current_document, redact_post, rolls_of_posts
 from pbp.posts.writing.commit import StoredPost
@@ -32,6 +32,9 @@ _CALLS = (
     .where(Call.post_id.in_(bindparam("posts", expanding=True)), Call.kind == bindparam("kind"))
     .order_by(Call.clock, Call.roll, Call.token, Character.created_at)
 )
+
+# The waits whose source is a call, each with the type of that call.
+AWAITED_CALLS = {WaitKind.CALL: CallType.CALL, WaitKind.DEFENCE: CallType.OPPOSED}
 
 
 @dataclass(frozen=True)
@@ -215,6 +218,13 @@ class AskingKind(CardKind[Plan]):
         require_one_of(row, "secrecy", (None, Secrecy.SECRET, Secrecy.BLIND))
         is_opposed = row["kind"] == CallType.OPPOSED
         require(is_opposed == (row["roll"] is not None), "an opposed roll has an attack, and no other call does")
+
+    def check_imported(self, rows: Callable[[str], Iterable[Json]]) -> None:
+        """Refuses a wait for this kind of call, if its source is not one."""
+        calls = {call["id"] for call in rows("calls") if call["kind"] == self.call_type}
+        for wait in rows("waits"):
+            if AWAITED_CALLS.get(wait["kind"]) == self.call_type:
+                require(wait["source"] in calls, "it waits on a call that it does not hold")
 
 
 @dataclass(frozen=True)

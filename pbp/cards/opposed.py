@@ -1,10 +1,10 @@
 """An opposed roll: an attack that nobody sees until its defender has rolled."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from pbp.access import Reader, scene_audience
 from pbp.cards.asking import AskingKind, SeenCall, post_of, who_notices
@@ -15,6 +15,7 @@ from pbp.effects import desk
 from pbp.errors import Refusal, require
 from pbp.models import Answer, Call, Character, Post, Roll, Spend, db
 from pbp.models.audience import EVERYONE, both, either, includes
+from pbp.models.base import Json
 from pbp.models.kinds import CallType, DeskKind, Secrecy
 from pbp.posts import roll_audiences
 from pbp.posts.cards import RollChange
@@ -164,13 +165,17 @@ class OpposedKind(AskingKind[list[PlannedRoll]]):
             return favourites[:MAX_DEFENCES]
         return defences[:1] or [ANY_DIE]
 
-    def check_imported(self, campaign_id: str) -> None:
+    def check_imported(self, rows: Callable[[str], Iterable[Json]]) -> None:
         """Refuses an opposed roll whose attack is not in its post, or that has not exactly one defender."""
-        attack = select(Roll.seq).where(Roll.post_id == Call.post_id, Roll.seq == Call.roll)
-        defenders = select(func.count()).where(Answer.call_id == Call.id).scalar_subquery()
-        calls = select(Call.id).join(Post).where(Post.campaign_id == campaign_id, Call.kind == self.call_type).limit(1)
-        require(not db.session.scalar(calls.where(~attack.exists())), "an opposed roll’s attack is in another post")
-        require(not db.session.scalar(calls.where(defenders != 1)), "an opposed roll does not have one defender")
+        super().check_imported(rows)
+        calls = [call for call in rows("calls") if call["kind"] == self.call_type]
+        if not calls:
+            return
+        roll_posts = {roll["seq"]: roll["post_id"] for roll in rows("rolls")}
+        defenders = Counter(answer["call_id"] for answer in rows("answers"))
+        for call in calls:
+            require(roll_posts.get(call["roll"]) == call["post_id"], "an opposed roll’s attack is in another post")
+            require(defenders[call["id"]] == 1, "an opposed roll does not have one defender")
 
 
 def contest(reader: Reader, attack: Roll, defence: Roll) -> Contest | None:

@@ -6,7 +6,7 @@ installs them, so nothing in `pbp.posts` knows any of them.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
@@ -164,8 +164,8 @@ class CardKind(Generic[Plan]):
     def check_imported_row(self, table: str, row: Json) -> None:
         """Refuses an archive's row of one of `tables`, if pbp could not have written it."""
 
-    def check_imported(self, campaign_id: str) -> None:
-        """Refuses an imported campaign whose rows of `tables` do not fit together."""
+    def check_imported(self, rows: Callable[[str], Iterable[Json]]) -> None:
+        """Refuses an archive whose rows do not fit together. `rows` gives those of any table, by its name."""
 
 
 def install(app: Flask, card_kinds: Sequence[CardKind[Any]]) -> None:

@@ -1,9 +1,10 @@
-"""What becomes of each table when a campaign moves. Every table is declared here, and a test holds that."""
+"""What becomes of each table when a campaign moves. Each is declared here or by a card kind, and a test holds that."""
 
 from typing import Any
 
 from sqlalchemy import Column, Table
 
+from pbp.card_kinds import CARD_KINDS
 from pbp.models import Base
 
 FORMAT = "pbp-archive"
@@ -25,9 +26,6 @@ EXPORTED: dict[str, tuple[str, ...]] = {
     "posts": ("audience", "insiders", "html", "excerpt", "ooc"),
     "revisions": (),
     "rolls": ("faces", "outcome", "natural", "amended"),
-    "calls": (),
-    "answers": (),
-    "spends": (),
     "rounds": (),
     "turns": (),
     "desk_items": (),
@@ -39,6 +37,7 @@ EXPORTED: dict[str, tuple[str, ...]] = {
     "waits": (),
     "paces": (),
     "presences": ("level",),
+    **{model.__tablename__: () for kind in CARD_KINDS for model in kind.tables},
 }
 # Made again from the rest. The entries come from the ledger file, once that has been verified.
 REBUILT = {"entries", "changes", "search_entries"}

@@ -90,7 +90,7 @@ def test_the_gm_can_make_a_channel_private_before_anything_is_written(host, app)
     campaign = host.api("GET", f"/campaigns/{done['campaign']}")
     assert (campaign["name"], campaign["rules"]) == ("Ours", "fairyland")
     assert host.api("GET", f"/scenes/{road}")["private"]
-    assert "Hand out the places" in host.page(f"/imports/{status['id']}")
+    assert "Assign the imported players" in host.page(f"/imports/{status['id']}")
 
 
 def test_rolegate_whispers_parties_and_languages_stay_private(host, app):
@@ -102,7 +102,7 @@ def test_rolegate_whispers_parties_and_languages_stay_private(host, app):
 
     code = host.api("POST", f"{game.path}/places/{game.place('Ash')}/invite")["code"]
     ash, tam = Person(app, "Third"), game.admit(Person(app, "Second"))
-    assert "take the place of Ash" in words(ash.page(f"/join/{code}"))
+    assert "take over from the imported player Ash" in words(ash.page(f"/join/{code}"))
     ash.api("POST", f"/invites/{code}/accept")
     assert tam.call("POST", f"/invites/{code}/accept").status_code == 404
 

@@ -1,12 +1,14 @@
 """Checks what an archive's rows mean, one by one and together, once `schemas` has checked each value."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
+from typing import Any
 
 from sqlalchemy import select
 
 from pbp import proof
 from pbp.campaigns import chapters
+from pbp.card_kinds import CARD_KINDS
 from pbp.errors import Invalid, Refusal, require
 from pbp.markup import Document
 from pbp.markup.parsing import vetting
@@ -14,11 +16,12 @@ from pbp.models import Call, Roll, db, now
 from pbp.models.audience import named
 from pbp.models.base import Json
 from pbp.models.waits import NoticeLevel
+from pbp.posts.cards import CardKind
 from pbp.posts.reactions import REACTIONS
 from pbp.rules import SYSTEMS
 from pbp.transfer import tables
 from pbp.transfer.archives.ledger_check import LedgerCheck
-from pbp.transfer.archives.play_checks import PlayChecks
+from pbp.transfer.archives.play_checks import check_rounds, check_wait
 from pbp.transfer.archives.references import References
 from pbp.transfer.archives.schemas import ID
 from pbp.transfer.importing.plan import ImportPlan
@@ -39,7 +42,6 @@ class RowChecks:
         self.plan = plan
         self.references = references
         self.ledger = ledger
-        self.play = PlayChecks()
         # Rows, by id.
         self.members: dict[str, Json] = {}
         self.scenes: dict[str, Json] = {}
@@ -65,14 +67,20 @@ class RowChecks:
             "presences": self._presences,
             "revisions": self._revisions,
             "rolls": self._rolls,
+            "waits": check_wait,
         }
+        self._card_kinds: dict[str, list[CardKind[Any]]] = defaultdict(list)
+        for kind in CARD_KINDS:
+            for model in kind.tables:
+                self._card_kinds[model.__tablename__].append(kind)
 
     def check(self, table: str, row: Json, clocks: Collection[str]) -> None:
         """Raises `Invalid` for a row that no release could have written. `clocks` are its `CLOCK_COLUMNS`."""
         try:
             if method := self._by_table.get(table):
                 method(row)
-            self.play.check(table, row)
+            for kind in self._card_kinds[table]:
+                kind.check_imported_row(table, row)
             clock = self.plan.campaign["clock"]
         except Refusal as refusal:
             raise Invalid(refusal.message.rstrip(".")) from None
@@ -180,7 +188,9 @@ class RowChecks:
         """Makes the checks that need every row, and fills in the plan's summary."""
         require(not self.ledger.unmatched, "it leaves out rolls that its ledger has")
         self._check_no_reply_loops()
-        self.play.finish()
+        check_rounds(self.plan)
+        for kind in CARD_KINDS:
+            kind.check_imported(self.plan.rows)
         for call in self.clues - self.references.known["calls"]:
             require(not db.session.scalar(select(Call.id).filter_by(id=call)), "it has another campaign’s clue")
         self._summarise()

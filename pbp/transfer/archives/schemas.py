@@ -17,7 +17,6 @@ from pbp.models.base import Json, Moment
 from pbp.models.kinds import DeskKind, Review, Role, Secrecy, WaitKind, Waiver
 from pbp.models.ledger import RollResult
 from pbp.rules import SYSTEMS
-from pbp.rules.fields import LARGEST
 from pbp.transfer import tables
 from pbp.turns.order import ORDERS
 
@@ -34,7 +33,6 @@ def _one_of(name: str, allowed: Iterable[str]) -> validate.OneOf:
 
 _NAME = validate.Length(1, 100, error="its name is empty or too long")
 _PICTURE_SIDE = validate.Range(1, 9_999, error="its size is malformed")
-_AMOUNT = validate.Range(0, LARGEST, error="its amount is out of range")
 
 # The columns that allow less than their type does.
 VALIDATORS: dict[str, validate.Validator] = {
@@ -47,8 +45,6 @@ VALIDATORS: dict[str, validate.Validator] = {
     "posts.review": _one_of("review", Review),
     "posts.speaker": validate.Length(min=1, error="its speaker is empty"),
     "rolls.secrecy": _one_of("secrecy", Secrecy),
-    "spends.amount": _AMOUNT,
-    "spends.refunded": _AMOUNT,
     "rounds.order": _one_of("order", ORDERS),
     "waits.kind": _one_of("kind", WaitKind),
     "waits.waived": _one_of("waived", Waiver),

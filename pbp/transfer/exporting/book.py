@@ -1,4 +1,4 @@
-"""The story as one HTML file that needs nothing else, and prints well."""
+"""Writes the story as one HTML file that needs nothing else, and prints well."""
 
 import re
 import shutil
@@ -25,12 +25,14 @@ from pbp.transfer.exporting.printing import data_uri, for_print
 from pbp.transfer.progress import paced
 
 CSS = PACKAGE / "static" / "css"
-_SHEETS = ("base", "prose", "rolls", "book")
-_FACE = re.compile(r"@font-face \{[^}]*?url\((?P<file>[^)]+)\)[^}]*?unicode-range: (?P<ranges>[^;]+);[^}]*\}")
+_STYLESHEETS = ("base", "prose", "rolls", "book")
+_FONT_FACE = re.compile(r"@font-face \{[^}]*?url\((?P<file>[^)]+)\)[^}]*?unicode-range: (?P<ranges>[^;]+);[^}]*\}")
 
 
 @dataclass(frozen=True)
 class Edition:
+    """What a book includes."""
+
     ooc: bool = False
     dice: bool = True
     # Otherwise it holds only what the whole table can read, and is safe to pass round.
@@ -39,6 +41,8 @@ class Edition:
 
 @dataclass
 class Heading:
+    """A chapter's or a scene's heading, which is also a line of the contents."""
+
     id: str
     title: str
     # A scene of a chapter, and not a chapter itself.
@@ -46,7 +50,9 @@ class Heading:
 
 
 @dataclass
-class Player:
+class CastEntry:
+    """Somebody in the cast list. `portrait` is an image's id, until the list is finished and it is a data URI."""
+
     name: str
     portrait: str | None = None
     player: str | None = None
@@ -54,16 +60,17 @@ class Player:
 
 
 @dataclass
-class Front:
-    """What the opening pages say, which is known only when the story has been set."""
+class FrontMatter:
+    """What the opening pages say, which is known only when the story has been rendered."""
 
     contents: list[Heading] = field(default_factory=list)
-    cast: dict[str, Player] = field(default_factory=dict)
+    cast: dict[str, CastEntry] = field(default_factory=dict)
     first: datetime | None = None
     last: datetime | None = None
 
 
 def write_book(reader: Reader, edition: Edition, file: IO[bytes]) -> None:
+    """Writes the campaign's story to a file, as it stood at one moment."""
     with snapshot(), tempfile.TemporaryFile() as story:
         if reader.member.left_at:
             raise Missing
@@ -72,56 +79,67 @@ def write_book(reader: Reader, edition: Edition, file: IO[bytes]) -> None:
         for piece in book.story():
             story.write(piece.encode())
             letters.update(piece)
-        pages = _set("opening", reader.campaign, book.finished_front(), edition, reader.member.name, now())
-        styles = [*_fonts(letters | set(pages)), *((CSS / f"{name}.css").read_text("utf-8") for name in _SHEETS)]
-        file.write((_set("head", reader.campaign, "\n".join(styles)) + pages).encode())
+        pages = _render("opening", reader.campaign, book.finished_front(), edition, reader.member.name, now())
+        styles = list(_fonts(letters | set(pages)))
+        styles += [(CSS / f"{name}.css").read_text("utf-8") for name in _STYLESHEETS]
+        file.write((_render("head", reader.campaign, "\n".join(styles)) + pages).encode())
         story.seek(0)
         shutil.copyfileobj(story, file)
         file.write(b"</main>\n</body>\n</html>\n")
 
 
-def _set(macro: str, *arguments: Any) -> str:
+def _render(macro: str, *arguments: Any) -> str:
     return str(get_template_attribute("transfer/book.html", macro)(*arguments))
 
 
 def _fonts(letters: set[str]) -> Iterator[str]:
-    """Only the subsets that the text draws on."""
-    for face in _FACE.finditer((CSS / "assets.css").read_text("utf-8")):
-        spans = [[int(end, 16) for end in span.strip()[2:].split("-")] for span in face["ranges"].split(",")]
-        if any(span[0] <= ord(letter) <= span[-1] for span in spans for letter in letters):
+    """Yields a CSS rule, with its font inside, for each subset that has one of these letters."""
+    for face in _FONT_FACE.finditer((CSS / "assets.css").read_text("utf-8")):
+        ranges = [_code_points(each) for each in face["ranges"].split(",")]
+        if any(ord(letter) in covered for covered in ranges for letter in letters):
             font = b64encode((CSS / face["file"]).read_bytes()).decode()
             # An optional font that is not decoded by the first paint is never used, and a book has no next page.
             rule = face[0].replace("font-display: optional", "font-display: swap")
             yield rule.replace(face["file"], f"data:font/woff2;base64,{font}")
 
 
+def _code_points(css_range: str) -> range:
+    """The characters in one part of a `unicode-range`, such as "U+0100-02BA" or "U+2020"."""
+    first, _, last = css_range.strip()[2:].partition("-")
+    return range(int(first, 16), int(last or first, 16) + 1)
+
+
 class _Book:
     def __init__(self, reader: Reader, edition: Edition) -> None:
-        self.reader, self.edition = reader, edition
-        self.gallery, self.front = Gallery(reader), Front()
-        self.set_post = get_template_attribute("transfer/book.html", "post")
+        self.reader = reader
+        self.edition = edition
+        self.gallery = Gallery(reader)
+        self.front = FrontMatter()
+        self.render_post = get_template_attribute("transfer/book.html", "post")
 
     def story(self) -> Iterator[str]:
-        """A chapter or a scene with nothing to show gets no heading."""
+        """Yields the HTML of each heading and post. A chapter or a scene with nothing to show gets no heading."""
         for part in contents.in_story_order(self.reader):
-            due = [(Heading(part.chapter.id, part.chapter.title), part.html)] if part.chapter else []
+            # Headings, each with its recap, wait until there is a post to go under them.
+            chapter_heading = [(Heading(part.chapter.id, part.chapter.title), part.html)] if part.chapter else []
             for scene in sorted(part.scenes, key=lambda scene: scene.ooc):
                 if scene.ooc and not self.edition.ooc:
                     continue
-                opening = [*due, (Heading(scene.id, scene.title, inner=bool(part.chapter)), "")]
+                headings = [*chapter_heading, (Heading(scene.id, scene.title, inner=bool(part.chapter)), "")]
                 for post in self._posts(scene):
-                    for heading, recap in opening:
+                    for heading, recap in headings:
                         self.front.contents.append(heading)
                         number = sum(not each.inner for each in self.front.contents)
-                        yield _set("heading", heading, number, self._printed(recap))
-                    due = opening = []
+                        yield _render("heading", heading, number, self._printed(recap))
+                    chapter_heading = []
+                    headings = []
                     yield post
 
     def _printed(self, html: str) -> str:
         return for_print(html, self.gallery, ooc=self.edition.ooc, dice=self.edition.dice)
 
     def _posts(self, scene: SceneSummary) -> Iterator[str]:
-        voice = None
+        previous_voice = None
         for view in paced(transcript.all_posts(self.reader, scene.id)):
             in_story = view.state in ("published", "held", "returned") and not view.struck
             if not in_story or (view.ooc and not self.edition.ooc):
@@ -129,25 +147,30 @@ class _Book:
             html = self._printed(view.html)
             cards = view.cards if self.edition.dice else ()
             if html or cards:
-                self._credit(view, scene)
-                was, voice = voice, (view.speaker, view.member_id, view.narration, view.ooc, view.to)
-                yield str(self.set_post(view, html, cards, voice == was))
+                self._note_in_front(view, scene)
+                voice = (view.speaker, view.member_id, view.narration, view.ooc, view.to)
+                yield str(self.render_post(view, html, cards, voice == previous_voice))
+                previous_voice = voice
 
-    def _credit(self, view: PostView, scene: SceneSummary) -> None:
-        front, at = self.front, view.created_at
-        front.first, front.last = min(front.first or at, at), max(front.last or at, at)
+    def _note_in_front(self, view: PostView, scene: SceneSummary) -> None:
+        front = self.front
+        at = view.created_at
+        front.first = min(front.first or at, at)
+        front.last = max(front.last or at, at)
         if not (view.narration or view.ooc or scene.ooc):
-            front.cast.setdefault(view.character_id or view.member_id, Player(view.speaker, view.portrait_id))
+            front.cast.setdefault(view.character_id or view.member_id, CastEntry(view.speaker, view.portrait_id))
 
-    def finished_front(self) -> Front:
-        """Of a non-player character, the table knows only the name and the face."""
+    def finished_front(self) -> FrontMatter:
+        """The opening pages' facts. Of a non-player character, the table knows only the name and the face."""
         cast = self.front.cast
         players = {part.id: part.player for part in load_cast(self.reader).parts}
         for character in list_characters(self.reader):
             if character.member_id and character.id in cast:
                 player = players[character.id] if players[character.id] != character.name else None
-                cast[character.id] = Player(character.name, character.portrait_id, player, character.description)
+                cast[character.id] = CastEntry(character.name, character.portrait_id, player, character.description)
         for each in cast.values():
-            each.portrait = each.portrait and data_uri(self.gallery.webp("images", each.portrait))
+            if each.portrait:
+                each.portrait = data_uri(self.gallery.webp("images", each.portrait))
+        # Those of whom there is something to say come first.
         self.front.cast = dict(sorted(cast.items(), key=lambda item: not (item[1].player or item[1].description)))
         return self.front

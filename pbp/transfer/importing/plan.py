@@ -11,6 +11,7 @@ from typing import IO
 
 from pbp.models.base import Json
 from pbp.transfer.importing.channels import Channels
+from pbp.transfer.progress import paced
 
 MAX_BYTES = 2 * 10**9
 MAX_POSTS = 1_000_000
@@ -99,8 +100,8 @@ class ImportPlan:
 
     def rows(self, table: str) -> Iterator[Json]:
         """Reads a table's rows back. All of that table must have been added."""
-        for batch in self.batches(table):
-            yield from batch
+        for number in paced(self._writing_order(table)):
+            yield self.row(table, number)
 
     def replace_revision(self, row: Json) -> None:
         """Puts a changed revision in place of the one with its id."""
