@@ -23,7 +23,7 @@ from pbp.db.session import add
 from pbp.errors import Conflict, Refusal
 from pbp.markup import Passage
 from pbp.models import Answer, Call, Character, Post, Revision, Roll, db
-from pbp.models.audience import only
+from pbp.models.audience import either, only
 from pbp.models.kinds import CallType, Secrecy
 from pbp.posts.cards import PostWithCards, ShownCard
 from pbp.posts.publishing import republish
@@ -80,11 +80,18 @@ class ClueKind(AskingKind[list[Passage]]):
             raise Conflict("Each player has one attempt at a clue.")
 
     def settle(self, reader: Reader, call: Call, answer: Answer, roll: Roll) -> None:
-        """Opens the clue if the roll passes and is not held. A clue that has been read stays open."""
+        """Opens the clue to the character's present player, if the roll passes and is not held.
+
+        A clue that has been found stays as it is.
+        """
         post = post_of(call)
-        if roll.held_for is None and answer.member_id and passes(reader, call, roll):
-            _open_clue(post, call, answer.character_id, answer.member_id)
-        republish(reader, post, who_notices(answer, roll))
+        noticed_by = who_notices(answer, roll)
+        player = db.session.get_one(Character, answer.character_id).member_id
+        is_passed = roll.held_for is None and passes(reader, call, roll)
+        if player and is_passed and not _has_found(post, call, answer.character_id):
+            _open_clue(post, call, answer.character_id, player)
+            noticed_by = either(noticed_by, only([player]))
+        republish(reader, post, noticed_by)
 
     def show(self, reader: Reader, posts: Sequence[PostWithCards]) -> Iterator[ShownCard]:
         """Gives the cards of the clues that the reader knows of, with no query if there are none."""
@@ -132,6 +139,11 @@ def _check_condition(reader: Reader, condition: str) -> str:
     if last_refusal:
         raise Refusal(f"No character can roll {token}. {last_refusal.message}")
     return token
+
+
+def _has_found(post: Post, call: Call, character_id: str) -> bool:
+    passages = document_of(post.latest_id).passages
+    return any(clue.call == call.id and character_id in clue.address.characters for clue in passages)
 
 
 def _open_clue(post: Post, call: Call, character_id: str, member_id: str) -> None:

@@ -197,11 +197,20 @@ def _move_one(reader: Reader, post: Post, to: Scene, widen: bool) -> None:
     elif both(will_read, past_readers) != will_read:
         post.own_limit = post.audience_limit
         post.audience_limit = both(post.audience_limit, past_readers)
+    _bring_rolls_to_readers(post)
     if post.audience_limit == EVERYONE and old_limit != EVERYONE:
         _free_rolls(post, old_limit)
     # It is new to this scene, so none of the readers that it had matter here.
     post.audience = GMS
     republish(reader, post)
+
+
+def _bring_rolls_to_readers(post: Post) -> None:
+    """Takes a moved post's rolls out of any private scene that would keep them from some of its readers."""
+    readers = both(post.audience_limit, access.scene_audience(post.scene_id, post.position))
+    for roll in all_rolls(post):
+        if both(readers, access.scene_audience(roll.scene_id, roll.position)) != readers:
+            roll_audiences.attach_to_post(roll, post)
 
 
 def _free_rolls(post: Post, old_limit: Audience) -> None:

@@ -1,27 +1,87 @@
-"""Keeping a post's rolls as private as its words. All run in the caller's transaction."""
+"""Keeping a post's rolls as private as its words. All of these run in the caller's transaction.
+
+A roll has an audience of its own, and stays tied to the scene that it was thrown in when its post is moved.
+"""
 
 from sqlalchemy import or_, select
 
 from pbp import access, markup
 from pbp.access import Reader
 from pbp.models import Post, Roll, Scene, db
-from pbp.models.audience import EVERYONE, GMS, Audience, both, either, includes
+from pbp.models.audience import EVERYONE, GMS, Audience, both, either, includes, named, only
 from pbp.models.kinds import Secrecy
 from pbp.posts import cards
 from pbp.posts.publishing import republish
-from pbp.posts.redaction import all_rolls, redact
+from pbp.posts.redaction import all_rolls, insiders, redact
+
+
+def rolls_read_by(post: Post, document: markup.Document, member: str | None) -> set[int]:
+    """Gives the numbers of the rolls that stand in text which a member can read. None stands for an outsider."""
+    if not includes(post.audience_limit, member):
+        return set()
+    return {ref.number for ref in redact(document, [], member).document.refs}
+
+
+def readers_around(post: Post, document: markup.Document, roll: Roll) -> Audience:
+    """Gives those who can read the words that a roll stands in. One that was cut from the text stands under all."""
+    if all(ref.number != roll.seq for ref in document.refs):
+        return both(post.audience_limit, only(document.whisper))
+    if roll.seq in rolls_read_by(post, document, None):
+        return EVERYONE
+    members = insiders(document, []) | named(post.audience_limit)
+    return only(member for member in members if roll.seq in rolls_read_by(post, document, member))
+
+
+def widen(roll: Roll, to: Audience) -> None:
+    """Lets more members see a roll, now or once it is approved."""
+    if roll.held_for is None:
+        roll.audience = either(roll.audience, to)
+    else:
+        roll.held_for = either(roll.held_for, to)
+
+
+def narrow(roll: Roll, to: Audience) -> None:
+    """Keeps a roll to some members, now and whenever it is approved or answered."""
+    roll.audience = both(roll.audience, to)
+    if roll.held_for is not None:
+        roll.held_for = both(roll.held_for, to)
+    for pending in cards.pending_audiences(roll):
+        pending.audience = both(pending.audience or EVERYONE, to)
+
+
+def open_rolls(post: Post, numbers: set[int], to: Audience) -> None:
+    """Opens rolls that were only as private as the words around them. A secret one stays secret."""
+    if not numbers:
+        return
+    for roll in all_rolls(post):
+        if roll.seq not in numbers:
+            continue
+        if roll.secrecy in (None, Secrecy.REVEALED):
+            widen(roll, to)
+            if to == EVERYONE:
+                bring_along(roll, post)
+        elif roll.secrecy == Secrecy.OPPOSED:
+            for pending in cards.pending_audiences(roll):
+                pending.audience = either(pending.audience or GMS, to)
 
 
 def bring_along(roll: Roll, post: Post) -> None:
     """Frees a moved post's roll from the private scene that it was rolled in."""
-    if access.scene_audience(roll.scene_id, roll.position) != EVERYONE:
-        roll.scene_id, roll.position = post.scene_id, post.position
+    if _is_in_private_scene(roll):
+        _tie_to_scene_of(roll, post)
+
+
+def attach_to_post(roll: Roll, post: Post) -> None:
+    """Ties a roll to the scene that its post is in now. One from a private scene is no more open than the post."""
+    if _is_in_private_scene(roll):
+        narrow(roll, post.audience_limit)
+    _tie_to_scene_of(roll, post)
 
 
 def detach_moved_rolls(reader: Reader, scene: Scene) -> None:
-    """Within the caller's transaction: call before a scene's readers change, or the scene is deleted.
+    """Ties the rolls of posts that have been moved out of a scene to those posts instead.
 
-    A roll stays with the scene that it was thrown in when its post is moved. It must not follow that scene's fate.
+    Call it before the scene's readers change, or the scene is deleted, since those rolls must not share its fate.
     """
     moved = (
         select(Post)
@@ -36,42 +96,10 @@ def detach_moved_rolls(reader: Reader, scene: Scene) -> None:
         republish(reader, post, GMS)
 
 
-def attach_to_post(roll: Roll, post: Post) -> None:
-    """Ties a roll to the scene that its post is in now. One from a private scene is no more open than the post."""
-    if access.scene_audience(roll.scene_id, roll.position) != EVERYONE:
-        roll.audience = both(roll.audience, post.audience_limit)
-        if roll.held_for is not None:
-            roll.held_for = both(roll.held_for, post.audience_limit)
-        for pending in cards.pending_audiences(roll):
-            pending.audience = both(pending.audience or EVERYONE, post.audience_limit)
+def _is_in_private_scene(roll: Roll) -> bool:
+    return access.scene_audience(roll.scene_id, roll.position) != EVERYONE
+
+
+def _tie_to_scene_of(roll: Roll, post: Post) -> None:
     roll.scene_id = post.scene_id
     roll.position = post.position
-
-
-def rolls_read_by(post: Post, document: markup.Document, member: str | None) -> set[int]:
-    """The numbers of the rolls that stand in text which a member can read."""
-    if not includes(post.audience_limit, member):
-        return set()
-    return {ref.number for ref in redact(document, [], member).document.refs}
-
-
-def open_rolls(post: Post, numbers: set[int], to: Audience) -> None:
-    """Opens rolls that were only as private as the words around them. A secret one stays secret."""
-    for roll in all_rolls(post) if numbers else ():
-        if roll.seq not in numbers:
-            continue
-        if roll.secrecy in (None, "revealed"):
-            widen(roll, to)
-            if to == EVERYONE:
-                bring_along(roll, post)
-        elif roll.secrecy == Secrecy.OPPOSED:
-            for pending in cards.pending_audiences(roll):
-                pending.audience = either(pending.audience or GMS, to)
-
-
-def widen(roll: Roll, to: Audience) -> None:
-    """Lets more members see a roll, now or once it is approved."""
-    if roll.held_for is None:
-        roll.audience = either(roll.audience, to)
-    else:
-        roll.held_for = either(roll.held_for, to)

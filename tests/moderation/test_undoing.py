@@ -142,3 +142,19 @@ def test_a_player_cannot_withdraw_a_post_in_a_locked_thread_or_scene(table):
     do(table, post, "unlock")
     table.gm.api("PATCH", f"/scenes/{table.scene}", locked=True)
     assert table.player.call("DELETE", f"/posts/{post['id']}").status_code == 403
+
+
+@pytest.mark.parametrize("held", [True, False])
+def test_a_post_comes_back_with_its_roll_from_a_scene_that_it_was_approved_in_or_that_turned_private(table, held):
+    table.gm.api("PATCH", f"/scenes/{table.scene}", approval=held)
+    post = table.player.post(table.scene, "She leaps. [[1d6]]")
+    side = table.open_scene("The side room", private=held)
+    do(table, post, "move", scene=side)
+    if held:
+        do(table, post, "approve")
+    else:
+        table.gm.api("POST", f"/scenes/{side}/make-private", members=[])
+    assert rolls(table, table.second) == []
+    do(table, post, "move", scene=table.scene)
+    for person in (table.player, table.second):
+        assert seen(person, post)["rolls"] == post["rolls"]

@@ -9,7 +9,9 @@ from pbp.campaigns.roster import Roster
 from pbp.characters import sheets
 from pbp.errors import Refusal
 from pbp.models import Post
-from pbp.models.audience import Audience, includes, only
+from pbp.models.audience import Audience, either, includes, only
+from pbp.models.kinds import Review
+from pbp.posts.redaction import all_rolls
 from pbp.rules import rules_for
 
 
@@ -44,6 +46,22 @@ def ensure_addressees_can_read(
 
 def early_readers_of(reader: Reader, parent: Post, document: markup.Document) -> Audience | None:
     """Gives the only readers of an attached post while it waits for its parent's approval. None if it need not wait."""
-    if reader.is_gm and parent.approved_id is None:
+    if parent.early_readers is not None:
+        return either(parent.early_readers, only([reader.member.id]))
+    reads_held_words = reader.is_gm or parent.member_id == reader.member.id
+    if reads_held_words and _may_tell_of_held_words(document, parent):
         return only([parent.member_id, reader.member.id])
     return None
+
+
+def _may_tell_of_held_words(document: markup.Document, parent: Post) -> bool:
+    """Whether an attached text may be about words of its parent that are not approved."""
+    if parent.approved_id is None:
+        return True
+    if parent.review is None:
+        return False
+    numbers = {ref.number for ref in document.refs}
+    cited = [roll for roll in all_rolls(parent) if roll.seq in numbers]
+    if cited:
+        return any(roll.held_for is not None for roll in cited)
+    return parent.review == Review.HELD

@@ -1,0 +1,107 @@
+"""Publishing the rolls and attached posts that waited for a post's approval, within the caller's transaction.
+
+The post may have been rewritten while it waited, so none of them reaches anybody who cannot read it as it is now.
+"""
+
+from sqlalchemy import select
+
+from pbp import access
+from pbp.access import Reader
+from pbp.campaigns.roster import Roster
+from pbp.effects import outbox
+from pbp.locking import advance_clock
+from pbp.models import Post, Revision, Roll, db, now
+from pbp.models.audience import EVERYONE, Audience, both, either, includes, only
+from pbp.posts import audience_limits, cards, roll_audiences
+from pbp.posts.cards import RollChange
+from pbp.posts.publishing import republish
+from pbp.posts.redaction import all_rolls, document_of, readership
+
+
+def release_rolls(post: Post) -> list[Roll]:
+    """Opens the held rolls of a post's approved versions, and gives them."""
+    assert post.approved_id
+    approved = db.session.get_one(Revision, post.approved_id)
+    released = []
+    for roll in all_rolls(post):
+        if roll.held_for is None or db.session.get_one(Revision, roll.revision_id).clock > approved.clock:
+            continue
+        if roll.revision_id != approved.id:
+            readers = roll_audiences.readers_around(post, document_of(approved.id), roll)
+            roll_audiences.narrow(roll, either(readers, only([roll.member_id])))
+        roll.audience = roll.held_for
+        roll.held_for = None
+        if roll.scene_id != post.scene_id:
+            # Moved while it waited: it is for those who can read both where it was rolled and where it is.
+            roll.audience = both(roll.audience, access.scene_audience(roll.scene_id, roll.position))
+        roll.scene_id = post.scene_id
+        roll.position = post.position
+        released.append(roll)
+    return released
+
+
+def release_attached(reader: Reader, parent: Post, has_moved: bool) -> None:
+    """Publishes the outcomes and added rolls that waited for a post, and those that waited for them.
+
+    If the parent `has_moved` to the end of its scene, all that is attached to it follows.
+    """
+    pending = [(parent, has_moved)]
+    while pending:
+        parent, has_moved = pending.pop()
+        attached = select(Post).where(Post.reply_to == parent.id, Post.attached).order_by(Post.position)
+        for post in db.session.scalars(attached).all():
+            has_waited = post.early_readers is not None
+            if has_waited:
+                post.early_readers = None
+                _keep_within_parent(reader, post, parent)
+            if post.approved_id and (has_waited or has_moved):
+                _publish(reader, post, parent, has_waited)
+                pending.append((post, True))
+            elif has_waited:
+                # It has yet to be approved itself.
+                republish(reader, post)
+
+
+def _publish(reader: Reader, post: Post, parent: Post, has_waited: bool) -> None:
+    """Puts an attached post at the end of its scene, after its parent, and opens its rolls."""
+    if post.scene_id == parent.scene_id:
+        post.position = advance_clock(reader.campaign)
+        post.created_at = now()
+    released = []
+    if has_waited:
+        released = release_rolls(post)
+        outbox.queue_news(reader, post, is_new=True)
+    republish(reader, post)
+    for roll in released:
+        cards.roll_changed(reader, roll, RollChange.APPROVED)
+
+
+def _keep_within_parent(reader: Reader, post: Post, parent: Post) -> None:
+    """Limits an attached post, and its rolls, to those who can read what it is about."""
+    readers = either(_readers_of_subject(post, parent), only([post.member_id]))
+    limit = both(post.audience_limit, readers)
+    if limit == post.audience_limit:
+        return
+    roster = Roster(post.campaign_id)
+    addressees = audience_limits.for_reply(reader, roster, parent, attached=True)
+    addressees = [*(addressees or [audience_limits.writer_of(roster, parent)]), audience_limits.writer_of(roster, post)]
+    post.audience_limit = limit
+    post.addressees = " ".join(each for each in dict.fromkeys(addressees) if includes(limit, roster.member_for(each)))
+    post.own_limit = None
+    for roll in all_rolls(post):
+        roll_audiences.narrow(roll, limit)
+
+
+def _readers_of_subject(post: Post, parent: Post) -> Audience:
+    """Gives those who can read an attached post's parent, and see each of the parent's rolls that it cites."""
+    document = document_of(parent.approved_id or parent.latest_id)
+    rolls = all_rolls(parent)
+    readers = both(parent.audience_limit, only(document.whisper))
+    if readers == EVERYONE and readership(parent, document, rolls) != EVERYONE:
+        # The readers of a post that is all secrets may each know a different one, and not know of each other.
+        readers = only([parent.member_id])
+    cited = {ref.number for ref in document_of(post.latest_id).refs}
+    for roll in rolls:
+        if roll.seq in cited:
+            readers = both(readers, either(roll.held_for or roll.audience, only([roll.member_id])))
+    return readers
