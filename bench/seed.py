@@ -19,8 +19,7 @@ from pbp.characters.commands import create_character
 from pbp.members import invitations
 from pbp.models import db
 from pbp.posts.commands import submit_post
-from pbp.posts.writing import submission
-from pbp.posts.writing.submission import Submission
+from pbp.posts.writing.submission import Nonce, Submission
 
 WORK = Path(__file__).resolve().with_name(".work")
 PLAIN = (Path(__file__).with_name("peer") / "post.md").read_text()
@@ -63,7 +62,7 @@ def play(database_url: str, size: int) -> Seeded:
         voices.append((gm, None))
         for number in track(range(size), "Seeding", console=Console(stderr=True)):
             reader, character = voices[(number + 1) % len(voices)]
-            nonce = submission.Nonce.of(secrets.token_hex(16))
+            nonce = Nonce.of(secrets.token_hex(16))
             post = submit_post(reader, scene, Submission(text(number), character), nonce)
             if number == size // 2:
                 middle = post

@@ -68,15 +68,14 @@ def add_rolls(campaign: str, count: int) -> None:
     from pbp.campaigns.queries import list_scenes
     from pbp.cli.database import opened
     from pbp.posts.commands import submit_post
-    from pbp.posts.writing import submission
-    from pbp.posts.writing.submission import Submission
+    from pbp.posts.writing.submission import Nonce, Submission
 
     with opened():
         reader = access.campaign(user_named("keeper").id, campaign)
         scene = access.scene_in(reader, list_scenes(reader)[0].id)
         for number in range(count):
             turn = f"{' '.join(WORDS[number:][:40])} [[Attack: 1d20+{number % 9}]] [[2d6+3]]"
-            submit_post(reader, scene, Submission(turn), submission.Nonce.of(None))
+            submit_post(reader, scene, Submission(turn), Nonce.of(None))
 
 
 def run(settings: dict[str, str], *arguments: object, step: str = "", count: int = 0) -> str:

@@ -1,3 +1,5 @@
+"""The API for calls, rounds and chapters."""
+
 from typing import Any
 
 from flask_smorest import Blueprint
@@ -19,30 +21,42 @@ routes = Blueprint("Play", __name__)
 
 
 class ForParty(Schema):
+    """What every request about several characters has."""
+
     characters = fields.List(fields.String(), metadata={"description": "Left out: every player's in the scene."})
     nonce = fields.String(load_default=None)
 
 
 class PartyRoll(ForParty):
+    """A roll to make for the party in secret."""
+
     token = fields.String(required=True)
     target = fields.String()
 
 
 class NewCall(PartyRoll):
+    """A roll to ask of the party."""
+
     words = fields.String(data_key="text")
     hidden = fields.Boolean(metadata={"description": "Keep the target from the players."})
     secrecy = fields.String(metadata={"description": "secret or blind"})
 
 
 class Initiative(ForParty):
+    """Who rolls initiative, and how the round is played."""
+
     order = fields.String(metadata={"description": "strict, blocks or free"})
 
 
 class Seen(Schema):
+    """The round that you mean."""
+
     seen = fields.String(data_key="round", metadata={"description": "The round's id; 409 if it is over."})
 
 
 class TurnSchema(Schema):
+    """One character's turn in a round."""
+
     character = fields.String(attribute="character.id")
     name = fields.String(attribute="character.name")
     initiative = fields.Integer(attribute="turn.initiative")
@@ -51,6 +65,8 @@ class TurnSchema(Schema):
 
 
 class RoundSchema(Schema):
+    """A round, with its turns in order."""
+
     id = fields.String(attribute="round.id")
     number = fields.Integer(attribute="round.number")
     order = fields.String(attribute="round.order")
@@ -58,16 +74,22 @@ class RoundSchema(Schema):
 
 
 class NewChapter(Schema):
+    """A session marker to make."""
+
     title = fields.String(required=True)
     recap = fields.String()
     scenes = fields.List(fields.String(), load_only=True)
 
 
 class ChapterSchema(NewChapter):
+    """A session marker."""
+
     id = fields.String()
 
 
 class ContentsSchema(Schema):
+    """A session marker with its scenes."""
+
     chapter = fields.Nested(ChapterSchema, allow_none=True)
     scenes = fields.Function(lambda part: [scene.id for scene in part.scenes], metadata={"type": "array"})
 
@@ -90,13 +112,13 @@ def roll_for(body: dict[str, Any], scene_id: str) -> PostView:
     return load_post(reader, roll_for_party(reader, scene, nonce=Nonce.of(body.pop("nonce")), **body), whole=True)
 
 
-@routes.post(f"/calls/<id:call_id>/{one_of('deed', CALL_ACTIONS)}")
+@routes.post(f"/calls/<id:call_id>/{one_of('action', CALL_ACTIONS)}")
 @routes.arguments(Reasoned)
 @routes.response(200, PostSchema)
-def settle(body: dict[str, Any], call_id: str, deed: str) -> PostView:
+def settle(body: dict[str, Any], call_id: str, action: str) -> PostView:
     """`close` a call or call an opposed roll off, or apply its `damage`"""
     reader, call = access.call(visitor().id, call_id)
-    CALL_ACTIONS[deed](reader, call, **body)
+    CALL_ACTIONS[action](reader, call, **body)
     return load_post(reader, call.post_id, whole=True)
 
 
@@ -116,23 +138,23 @@ def show_round(scene_id: str) -> TurnOrder | dict[str, Any]:
     return turn_order(access.scene(visitor().id, scene_id)[1]) or {}
 
 
-@routes.post(f"/scenes/<id:scene_id>/round/{one_of('deed', rounds.ROUND_ACTIONS)}")
+@routes.post(f"/scenes/<id:scene_id>/round/{one_of('action', rounds.ROUND_ACTIONS)}")
 @routes.arguments(Seen)
 @routes.response(200, RoundSchema)
-def arrange(body: dict[str, Any], scene_id: str, deed: str) -> TurnOrder | dict[str, Any]:
+def arrange(body: dict[str, Any], scene_id: str, action: str) -> TurnOrder | dict[str, Any]:
     """Go to the `next` round, `finish`, or change the order to `strict`, `blocks` or `free`"""
     reader, scene = access.scene(visitor().id, scene_id)
-    rounds.ROUND_ACTIONS[deed](reader, scene, **body)
+    rounds.ROUND_ACTIONS[action](reader, scene, **body)
     return turn_order(scene) or {}
 
 
-@routes.post(f"/scenes/<id:scene_id>/turns/<id:character_id>/{one_of('deed', rounds.TURN_ACTIONS)}")
+@routes.post(f"/scenes/<id:scene_id>/turns/<id:character_id>/{one_of('action', rounds.TURN_ACTIONS)}")
 @routes.arguments(Seen)
 @routes.response(200, RoundSchema)
-def turn(body: dict[str, Any], scene_id: str, character_id: str, deed: str) -> TurnOrder | dict[str, Any]:
+def turn(body: dict[str, Any], scene_id: str, character_id: str, action: str) -> TurnOrder | dict[str, Any]:
     """`end` or skip a turn, `grant` an action, move it `earlier` or `later`, or `remove` it"""
     reader, scene = access.scene(visitor().id, scene_id)
-    rounds.TURN_ACTIONS[deed](reader, scene, character_id, **body)
+    rounds.TURN_ACTIONS[action](reader, scene, character_id, **body)
     return turn_order(scene) or {}
 
 

@@ -1,3 +1,5 @@
+"""The API for previewing, making, reading and editing posts."""
+
 from typing import Any
 
 from flask_smorest import Blueprint
@@ -17,6 +19,8 @@ routes = Blueprint("Posts", __name__)
 
 
 class PostBody(Schema):
+    """A post's text and options."""
+
     text = fields.String(required=True)
     character = fields.String(allow_none=True)
     reply_to = fields.String(allow_none=True)
@@ -25,6 +29,8 @@ class PostBody(Schema):
 
 
 class NewPost(PostBody):
+    """A post to make."""
+
     nonce = fields.String(load_default=None, metadata={"description": "32 random lower-case hex digits."})
     previewed = fields.String(load_default=None, metadata={"description": "A preview's `seal`: 409 if it is outdated."})
     draft_id = fields.String(load_default="", metadata={"description": "The saved draft that it is: 409 if posted."})
@@ -36,12 +42,16 @@ class NewPost(PostBody):
 
 
 class Edit(Schema):
+    """A post's new text."""
+
     text = fields.String(required=True)
     nonce = fields.String(load_default=None)
     version = fields.String(metadata={"description": "The id of the version that you edited: 409 if it is old."})
 
 
 class Paging(Schema):
+    """Which of a scene's posts to list."""
+
     before = fields.String()
     after = fields.String()
     show = fields.String(validate=validate.OneOf(transcript.FILTERS))
@@ -49,6 +59,8 @@ class Paging(Schema):
 
 
 class VersionSchema(Schema):
+    """One version of a post."""
+
     id = fields.String()
     editor = fields.String()
     created_at = fields.DateTime()

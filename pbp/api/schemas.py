@@ -10,10 +10,14 @@ from pbp.posts.queries import PostView
 
 
 class Reasoned(Schema):
+    """A GM's reason, which goes in the log."""
+
     reason = fields.String(load_default="")
 
 
 class CampaignSchema(Schema):
+    """A campaign, with your part in it."""
+
     id = fields.String(attribute="campaign.id")
     name = fields.String(attribute="campaign.name")
     description = fields.String(attribute="campaign.description")
@@ -24,12 +28,16 @@ class CampaignSchema(Schema):
 
 
 class MemberSchema(Schema):
+    """A member of a campaign."""
+
     id = fields.String()
     name = fields.String()
     role = fields.String()
 
 
 class InviteSchema(Schema):
+    """An invitation link."""
+
     code = fields.String()
     role = fields.String()
     expires_at = fields.DateTime()
@@ -37,6 +45,8 @@ class InviteSchema(Schema):
 
 
 class SceneSchema(Schema):
+    """A scene."""
+
     id = fields.String()
     title = fields.String()
     ooc = fields.Boolean()
@@ -51,6 +61,8 @@ class SceneSchema(Schema):
 
 
 class RollSchema(Schema):
+    """A roll, with its latest result."""
+
     seq = fields.Integer()
     speaker = fields.String()
     label = fields.String(allow_none=True)
@@ -66,6 +78,8 @@ class RollSchema(Schema):
 
 
 class LineSchema(Schema):
+    """One character whom a call asks for a roll."""
+
     character = fields.String(attribute="character.id")
     name = fields.String()
     done = fields.Boolean()
@@ -75,6 +89,8 @@ class LineSchema(Schema):
 
 
 class CallSchema(Schema):
+    """A call, a clue or an opposed roll."""
+
     id = fields.String()
     kind = fields.String(metadata={"description": "call, clue or opposed"})
     token = fields.String()
@@ -99,6 +115,8 @@ class CardList(fields.List[Any]):
 
 
 class ReactionSchema(Schema):
+    """One reaction to a post, and who made it."""
+
     name = fields.String()
     emoji = fields.String()
     count = fields.Integer()
@@ -106,6 +124,8 @@ class ReactionSchema(Schema):
 
 
 class PostSchema(Schema):
+    """A post, as you may see it."""
+
     id = fields.String()
     url = fields.Function(lambda post: link(f"/p/{post.id}"), metadata={"type": "string"})
     scene = fields.String(attribute="scene_id")
@@ -127,6 +147,8 @@ class PostSchema(Schema):
 
 
 class ForecastSchema(Schema):
+    """A roll that a text would make, with its odds."""
+
     index = fields.Integer(allow_none=True, metadata={"description": "Null if the roll has a commitment."})
     expression = fields.String(allow_none=True, metadata={"description": "Null if the sheet is not yours to see."})
     commitment = fields.String(allow_none=True, metadata={"description": "A hash of both, which the roll opens."})
@@ -142,6 +164,8 @@ class ForecastSchema(Schema):
 
 
 class PreviewSchema(Schema):
+    """How a text would be posted."""
+
     html = fields.String()
     campaign = fields.String()
     member = fields.String()
@@ -153,4 +177,5 @@ class PreviewSchema(Schema):
 
 
 def listing(name: str, item: type[Schema]) -> type[Schema]:
+    """Makes the schema of an answer that is one named list."""
     return Schema.from_dict({name: fields.List(fields.Nested(item))}, name=f"{name.title()}Schema")

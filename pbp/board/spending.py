@@ -19,29 +19,35 @@ from pbp.turns.order import Participant, TurnOrder
 def take(
     reader: Reader, post: Post, roll: int | None, character: Character, counter: str, amount: int, damage: bool = False
 ) -> None:
-    """Records only what the counter really loses, since it stops at zero."""
+    """Takes from a character's counter, and records what it really loses, since it stops at zero."""
     amount = -sheet_store.adjust_counter(reader, character, counter, -amount, post.scene_id)
     if amount or damage:
-        cost = {"counter": counter, "amount": amount, "is_damage": damage}
-        add(Spend(post_id=post.id, roll=roll, character_id=character.id, **cost))
+        add(
+            Spend(
+                post_id=post.id, roll=roll, character_id=character.id, counter=counter, amount=amount, is_damage=damage
+            )
+        )
 
 
 def use_actions(reader: Reader, scene: Scene, post: Post, roll: int | None, character: Character, actions: int) -> None:
-    standing = order.turn_order(scene)
-    place = standing and standing.of(character.id)
-    if not standing or not place or place.turn.actions_left is None:
+    """Uses up some of a character's actions, if it is in a round that counts them."""
+    current = order.turn_order(scene)
+    participant = current.of(character.id) if current else None
+    if not current or not participant or participant.turn.actions_left is None:
         return
-    _use(reader, scene, standing, place, actions)
-    add(Spend(post_id=post.id, roll=roll, character_id=character.id, round_id=standing.round.id, amount=actions))
+    _use(reader, scene, current, participant, actions)
+    add(Spend(post_id=post.id, roll=roll, character_id=character.id, round_id=current.round.id, amount=actions))
 
 
-def _use(reader: Reader, scene: Scene, standing: TurnOrder, place: Participant, actions: int) -> None:
-    assert place.turn.actions_left is not None
-    place.turn.actions_left -= actions
+def _use(reader: Reader, scene: Scene, current: TurnOrder, participant: Participant, actions: int) -> None:
+    assert participant.turn.actions_left is not None
+    participant.turn.actions_left -= actions
     # The last turn stays open, so that the round ends only when somebody means it to.
-    if place.turn.actions_left == 0 and len(standing.waiting) > 1:
-        place.turn.done = True
-    live.announce(reader, scene.id, audience=EVERYONE if place.turn.done else sheet_store.keepers(place.character))
+    if participant.turn.actions_left == 0 and len(current.waiting) > 1:
+        participant.turn.done = True
+    live.announce(
+        reader, scene.id, audience=EVERYONE if participant.turn.done else sheet_store.keepers(participant.character)
+    )
 
 
 def refund_posts(reader: Reader, post_ids: Collection[str]) -> None:
@@ -64,18 +70,18 @@ def take_again(reader: Reader, post_ids: Collection[str]) -> None:
 def _use_again(reader: Reader, spend: Spend) -> int:
     """Uses up actions that were given back, if their round is still being played. Returns how many."""
     scene = db.session.get_one(Scene, db.session.get_one(Round, spend.round_id).scene_id)
-    standing = order.turn_order(scene) if scene.round_id == spend.round_id else None
-    place = standing.of(spend.character_id) if standing else None
-    if not standing or not place or not place.turn.actions_left:
+    current = order.turn_order(scene) if scene.round_id == spend.round_id else None
+    participant = current.of(spend.character_id) if current else None
+    if not current or not participant or not participant.turn.actions_left:
         return 0
-    actions = min(spend.refunded, place.turn.actions_left)
-    _use(reader, scene, standing, place, actions)
+    actions = min(spend.refunded, participant.turn.actions_left)
+    _use(reader, scene, current, participant, actions)
     return actions
 
 
 def undo_roll(reader: Reader, roll: Roll) -> None:
     """Gives back for good what a voided roll spent."""
-    for spend in _of(roll):
+    for spend in _spends_of(roll):
         _give_back(reader, spend, spend.amount)
         db.session.delete(spend)
     db.session.flush()
@@ -83,7 +89,7 @@ def undo_roll(reader: Reader, roll: Roll) -> None:
 
 def reprice(reader: Reader, roll: Roll, spends: Mapping[str, int]) -> None:
     """Refunds what an amended roll no longer uses."""
-    for spend in _of(roll):
+    for spend in _spends_of(roll):
         if spend.counter is None or spend.is_damage:
             continue
         cost = spends.get(spend.counter, 0)
@@ -92,17 +98,17 @@ def reprice(reader: Reader, roll: Roll, spends: Mapping[str, int]) -> None:
             _give_back(reader, spend, spend.amount - cost)
 
 
-def _of(roll: Roll) -> list[Spend]:
+def _spends_of(roll: Roll) -> list[Spend]:
     return list(db.session.scalars(select(Spend).where(Spend.post_id == roll.post_id, Spend.roll == roll.seq)))
 
 
 def _has_counter(reader: Reader, character: Character, name: str) -> bool:
-    """A sheet may have lost a counter since a post spent from it."""
+    """Whether a sheet still has a counter that a post spent from."""
     return any(counter.name == name for counter in rules_for(reader.campaign).counters(character.sheet))
 
 
 def _give_back(reader: Reader, spend: Spend, amount: int) -> int:
-    """Returns how much the character really gained, since a counter stops at its maximum."""
+    """Gives some of a cost back. Gives how much the character really gained, since a counter stops at its maximum."""
     character = db.session.get_one(Character, spend.character_id)
     spend.amount -= amount
     if not amount:
@@ -122,10 +128,11 @@ def _give_back(reader: Reader, spend: Spend, amount: int) -> int:
 
 
 def describe_spends(post_ids: Collection[str]) -> dict[str, list[str]]:
-    """What striking each of these posts could give back, in words."""
+    """Gives, in words, what striking each of these posts could give back."""
     each = (Spend.post_id, Character.name, Spend.counter)
     costs = select(*each, func.sum(Spend.amount)).join(Character).where(Spend.post_id.in_(post_ids), Spend.amount > 0)
     found = defaultdict(list)
     for post_id, name, counter, amount in db.session.execute(costs.group_by(*each).order_by(*each)):
-        found[post_id].append(f"{name}: {amount} {counter or ('action' if amount == 1 else 'actions')}")
+        actions = "action" if amount == 1 else "actions"
+        found[post_id].append(f"{name}: {amount} {counter or actions}")
     return dict(found)

@@ -1,10 +1,11 @@
-"""Sample campaigns, played through the same actions as any other."""
+"""Sample campaigns, played through the same commands as any other."""
 
 from pbp.demo import bridge, lantern, teapot
 from pbp.demo.stage import account
 
 
 def play() -> None:
+    """Makes the demo's accounts and its three campaigns."""
     host = account("Host", is_admin=True)
     wren, tam, oriel = map(account, ("Wren", "Tam", "Oriel"))
     lantern.play(host, wren, tam, oriel)

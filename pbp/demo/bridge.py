@@ -4,7 +4,7 @@ from pbp.accounts.queries import Visitor
 from pbp.campaigns.commands import create_campaign, open_scene
 from pbp.characters.commands import create_character
 from pbp.demo.stage import Performer
-from pbp.posts.writing import submission
+from pbp.posts.writing.submission import Nonce
 from pbp.turns import rounds
 
 PITCH = "A troll has taken the only bridge to the midsummer fair, and the toll is your name."
@@ -14,6 +14,7 @@ TROLL = {"vitals": {"muscle": 3, "sinew": -1, "guts": 4, "wisdom": -1}, "size": 
 
 
 def play(host: Visitor, first: Visitor, second: Visitor) -> None:
+    """Makes the campaign, and plays it."""
     table = create_campaign(host, "The Toadstool Bridge", "fairyland", PITCH)
     gm = Performer(table)
     thistle = Performer.joining(table, first, "Thistle", "A duellist with a hatpin.", THISTLE)
@@ -25,6 +26,6 @@ def play(host: Visitor, first: Visitor, second: Visitor) -> None:
     troll.says(scene, 7.9, "“Names,” it says, holding out a sack. Something inside the sack is quietly saying *Margaret*.")
     hob.says(scene, 5, "“I need mine. It’s on the cheese.” Hob sets his feet and tries to look immovable. [[essay guts will 1 vs 7]]")
     fighters = [voice.character for voice in (thistle, hob, troll) if voice.character]
-    rounds.roll_initiative(table, scene, submission.Nonce.of(None), fighters, "free")
+    rounds.roll_initiative(table, scene, Nonce.of(None), fighters, "free")
     hob.says(scene, 0, "Hob charges [[move 4]] and swings the cheese. [[combat muscle vs Old Gristle]]")
     troll.says(scene, 0, "The troll ignores him and reaches for the small one with the pin. [[combat muscle vs Thistle]]")

@@ -20,6 +20,7 @@ ORIEL = {"numbers": {"Arcana": 6, "History": 5, "Perception": 1}, "rolls": {"Fla
 
 
 def play(host: Visitor, first: Visitor, second: Visitor, third: Visitor) -> None:
+    """Makes the campaign, and plays it."""
     table = create_campaign(host, "The Lantern Road", description=PITCH)
     gm = Performer(table)
     wren = Performer.joining(table, first, "Wren", "The lamplighter’s granddaughter. Quick, quiet, and sure that she is owed an answer.", WREN)

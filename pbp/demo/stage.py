@@ -1,4 +1,4 @@
-"""What the story needs in order to be told in few lines."""
+"""Helpers that let the demo's stories be told in few lines."""
 
 import secrets
 from datetime import timedelta
@@ -16,12 +16,12 @@ from pbp.models import Post, Roll, Scene, db, now
 from pbp.posts import read_marks
 from pbp.posts.commands import submit_post
 from pbp.posts.redaction import all_rolls
-from pbp.posts.writing import submission
-from pbp.posts.writing.submission import Submission
+from pbp.posts.writing.submission import Nonce, Submission
 from pbp.rules import Sheet
 
 
 def account(name: str, is_admin: bool = False) -> Visitor:
+    """Makes an account with a random password."""
     return Visitor(create_account(name, secrets.token_urlsafe(), is_admin=is_admin).id, name, is_admin, "")
 
 
@@ -29,18 +29,20 @@ class Performer:
     """A member, speaking as one character or as themselves."""
 
     def __init__(self, reader: Reader, character: str | None = None) -> None:
-        self.reader, self.character = reader, character
+        self.reader = reader
+        self.character = character
 
     @classmethod
     def joining(cls, gm: Reader, player: Visitor, name: str, description: str, sheet: Sheet) -> "Performer":
+        """Has a player join a campaign, with a new character."""
         reader = invitations.accept(player, invitations.invite(gm).code)
         return cls(reader, create_character(reader, name, description, sheet).id)
 
     def says(self, scene: Scene, hours_ago: float, text: str, to: Post | None = None, attached: bool = False) -> Post:
+        """Posts, and dates the post back."""
         character = None if scene.ooc else self.character
-        post_id = submit_post(
-            self.reader, scene, Submission(text, character, to.id if to else None, attached), submission.Nonce.of(None)
-        )
+        submission = Submission(text, character, to.id if to else None, attached)
+        post_id = submit_post(self.reader, scene, submission, Nonce.of(None))
         then = now() - timedelta(hours=hours_ago)
         with transaction():
             db.session.execute(update(Post).where(Post.id == post_id).values(created_at=then))
@@ -48,9 +50,11 @@ class Performer:
         return access.post_in(self.reader, post_id)
 
     def has_read(self, *read: Post) -> None:
+        """Marks posts as read."""
         for post in read:
             read_marks.mark_read(self.reader, post)
 
 
 def first_roll(post: Post) -> Roll:
+    """Gives a post's first roll."""
     return all_rolls(post)[0]

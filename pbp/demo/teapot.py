@@ -5,7 +5,7 @@ from pbp.campaigns import chapters
 from pbp.campaigns.commands import create_campaign, open_scene
 from pbp.cards.commands import call_for_roll
 from pbp.demo.stage import Performer, first_roll
-from pbp.posts.writing import submission
+from pbp.posts.writing.submission import Nonce
 
 PITCH = "The Moth Queen’s teapot has run away from home, and has been seen in the company of pirates. Bring it back before Thursday’s tea."
 FIZZ = {
@@ -19,6 +19,7 @@ BRAMBLE = {
 
 
 def play(host: Visitor, first: Visitor, second: Visitor) -> None:
+    """Makes the campaign, and plays it."""
     table = create_campaign(host, "The Moth Queen’s Teapot", "magic-goes-awry", PITCH)
     gm = Performer(table)
     fizz = Performer.joining(table, first, "Fizz", "Four inches of fairy and a mile of cheek.", FIZZ)
@@ -32,4 +33,4 @@ def play(host: Visitor, first: Visitor, second: Visitor) -> None:
     gm.says(scene, 13, weather.get(first_roll(fog).total, "The fog rolls in like a cat that owns the place."), fog, attached=True)
     fizz.says(scene, 6, "Fizz goes up the anchor chain while Bramble makes duck noises on the other side. [[stealth help: Bramble]]")
     gm.says(scene, 3, "The cabin is empty but for a tea cosy, laid out on the bunk like a sleeping sailor. [clue=arcana partial]The cosy is still humming: it is a door, and somebody has gone through it.[/clue]")
-    call_for_roll(table, scene, "awareness", submission.Nonce.of(None), words="Behind you, a floorboard tries very hard not to creak.", target="full", hidden=True)
+    call_for_roll(table, scene, "awareness", Nonce.of(None), words="Behind you, a floorboard tries very hard not to creak.", target="full", hidden=True)

@@ -1,4 +1,4 @@
-"""How a GM's correction of a roll is read: against the sheet as it stood when the dice fell."""
+"""Reading a GM's correction of a roll, against the sheet as it stood when the dice fell."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,7 +13,9 @@ from pbp.rules import Attempt, Band, Toggle, rules_for
 
 
 def read(reader: Reader, roll: Roll, token: str) -> Attempt:
-    attempt, was = _interpret(reader, roll, text.token(token)), roll.result
+    """Gives what a roll would have tried with another token. What that leaves unsaid stays as it was."""
+    attempt = _interpret(reader, roll, text.token(token))
+    was = roll.result
     assert attempt.roll
     if was["target"] and not attempt.roll.target:
         attempt = replace(attempt, roll=replace(attempt.roll, target=dice.Target(**was["target"])))
@@ -31,13 +33,14 @@ def read(reader: Reader, roll: Roll, token: str) -> Attempt:
 
 @dataclass
 class RulingAids:
-    """For a GM who rules on a game's own roll: the reasons to tick or untick, and an idea for its outcome."""
+    """What helps a GM rule on a game's own roll: the reasons to tick or untick, and an idea for its outcome."""
 
     toggles: list[Toggle] = field(default_factory=list)
     idea: str = ""
 
 
 def aids(reader: Reader, roll: Roll) -> RulingAids:
+    """Gives what helps a GM rule on a roll. Anybody else gets nothing."""
     found = RulingAids()
     if reader.is_gm and "summary" in roll.result and not roll.voided:
         # The campaign's options may have changed under it.

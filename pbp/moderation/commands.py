@@ -1,6 +1,7 @@
-"""What a GM can do to posts that are already in the story."""
+"""What a GM can do to posts that are in the story: hide, erase, strike, pin and lock them."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from sqlalchemy import and_, func, insert, or_, select, update
 
@@ -25,10 +26,12 @@ from pbp.posts.redaction import NOTHING, all_rolls, document_of, readership
 
 # Each one is rewritten while the campaign is locked.
 MAX_AT_ONCE = 200
+# How many ids go into one statement.
+BATCH = 500
 
 
 def hide_post(reader: Reader, post: Post, reason: str) -> None:
-    """Its author sees a stub with the reason, and other players nothing. Its open rolls stay in the roll list."""
+    """Hides a post. Its author sees a stub with the reason, and other players nothing. Its open rolls stay listed."""
     with moderating(reader):
         if post.hidden_reason is not None:
             raise Conflict("A GM has hidden this post already.")
@@ -40,6 +43,7 @@ def hide_post(reader: Reader, post: Post, reason: str) -> None:
 
 
 def restore_post(reader: Reader, post: Post, reason: str = "") -> None:
+    """Shows a hidden post again."""
     with moderating(reader):
         if post.hidden_reason is None:
             raise Conflict("This post is not hidden.")
@@ -52,29 +56,34 @@ def restore_post(reader: Reader, post: Post, reason: str = "") -> None:
 
 
 def erase_post(reader: Reader, post: Post, reason: str) -> None:
-    """Destroys the words of every revision. The rolls are sealed, because their labels are words too."""
+    """Destroys the words of every revision of a post. Only GMs see its rolls afterwards, as labels are words too."""
     with moderating(reader):
         reason = text.reason(reason, required=True)
         if post.erased:
             raise Conflict("This post has been erased already.")
         rolls = all_rolls(post)
         document = document_of(post.approved_id or post.latest_id)
-        # With its words gone, only the circle remembers that it was private.
-        post.audience_limit = either(
-            readership(post, document, rolls), both(post.audience_limit, only([post.member_id]))
-        )
+        # With its words gone, only its limit remembers that it was private.
+        author = both(post.audience_limit, only([post.member_id]))
+        post.audience_limit = either(readership(post, document, rolls), author)
         if post.own_limit is not None:
-            # The narrower circle is now its own.
+            # The narrower limit is now its own.
             post.own_limit = None
             post.past_readers = None
-        post.erased, post.review, post.review_note, post.pinned_at = True, None, "", None
+        post.erased = True
+        post.review = None
+        post.review_note = ""
+        post.pinned_at = None
         blank = {"text": "", "salt": "", "fingerprint": "", "document": NOTHING.to_json()}
         db.session.execute(update(Revision).where(Revision.post_id == post.id).values(blank))
         pictures.erase(post)
         # Whoever flagged it may have quoted it.
         db.session.execute(update(DeskItem).where(DeskItem.post_id == post.id).values(note=""))
         for roll in rolls:
-            roll.audience, roll.held_for, roll.label, roll.secrecy = GMS, None, None, None
+            roll.audience = GMS
+            roll.held_for = None
+            roll.label = None
+            roll.secrecy = None
             roll.results = [_wordless(result) for result in roll.results]
         close_items(reader, post, "erased the post")
         record(reader, "erased a post", reason, post)
@@ -106,7 +115,8 @@ def strike_posts(
             raise Refusal("Both ends must be in the same scene.", field="through")
         first, last = sorted((post.position, through.position))
         chosen = select(Post.id).where(Post.scene_id == post.scene_id, Post.position.between(first, last))
-        posts = _few(list(db.session.scalars(chosen.where(Post.struck != struck).limit(MAX_AT_ONCE + 1))))
+        posts = db.session.scalars(chosen.where(Post.struck != struck).limit(MAX_AT_ONCE + 1)).all()
+        ensure_few(posts)
         if not posts:
             raise Conflict("That has been struck already." if struck else "That is not struck.")
         readers = _mark(reader, posts, struck=struck)
@@ -123,22 +133,24 @@ def strike_posts(
 
 
 def pin_post(reader: Reader, post: Post, pinned: bool = True, reason: str = "") -> None:
+    """Pins a post to its scene, or unpins it."""
     with moderating(reader) as clock:
         if pinned == (post.pinned_at is not None):
             raise Conflict("This post is pinned already." if pinned else "This post is not pinned.")
-        if pinned and _pins_in(post.scene_id) >= MAX_PINS:
+        if pinned and count_pins(post.scene_id) >= MAX_PINS:
             raise Conflict(f"A scene can have {MAX_PINS} pins. Unpin one first.")
         record(reader, "pinned a post" if pinned else "unpinned a post", text.reason(reason), post)
         _mark(reader, [post.id], pinned_at=clock if pinned else None)
 
 
-def _pins_in(scene_id: str) -> int:
+def count_pins(scene_id: str) -> int:
+    """Gives how many posts are pinned in a scene."""
     pins = select(func.count()).where(Post.scene_id == scene_id, Post.pinned_at.is_not(None))
     return db.session.execute(pins).scalar_one()
 
 
 def lock_thread(reader: Reader, post: Post, locked: bool = True, reason: str = "") -> None:
-    """Stops players replying to, or editing, a post and all that descends from it."""
+    """Stops players replying to, or editing, a post and all that descends from it, or lets them again."""
     with moderating(reader):
         if post.locked == locked:
             raise Conflict("This thread is locked already." if locked else "This thread is not locked.")
@@ -161,10 +173,11 @@ def move_post(
         attached = or_(Post.id == post.id, and_(Post.attached, Post.reply_to == post.id))
         # The scene is tested here and not in SQL, where it would tempt SQLite to read all of that scene.
         chosen = select(Post.id, Post.scene_id).where(threads.WITHIN if replies else attached)
-        ids = _few([each.id for each in fetch(chosen, reader.bound(id=post.id)) if each.scene_id == origin])
+        ids = [each.id for each in fetch(chosen, reader.bound(id=post.id)) if each.scene_id == origin]
+        ensure_few(ids)
         thread = db.session.scalars(select(Post).where(Post.id.in_(ids))).all()
         pinned = sum(each.pinned_at is not None for each in thread)
-        if pinned and pinned + _pins_in(to.id) > MAX_PINS:
+        if pinned and pinned + count_pins(to.id) > MAX_PINS:
             raise Conflict(f"That would give the other scene more than {MAX_PINS} pins. Unpin one first.")
         for each in sorted(thread, key=lambda each: each.position):
             _move_one(reader, each, to, widen)
@@ -178,6 +191,7 @@ def move_post(
 
 
 def _move_one(reader: Reader, post: Post, to: Scene, widen: bool) -> None:
+    """Moves one post to the end of a scene, and works out who reads it there."""
     readers_here = access.scene_audience(post.scene_id, post.position)
     live.announce(reader, post.scene_id, post.id, both(post.audience, readers_here))
     old_limit = post.audience_limit
@@ -220,30 +234,35 @@ def _free_rolls(post: Post, old_limit: Audience) -> None:
     roll_audiences.open_rolls(post, standing & limited, EVERYONE)
 
 
-def _few(posts: list[str]) -> list[str]:
-    if len(posts) > MAX_AT_ONCE:
+def ensure_few(post_ids: Sequence[str]) -> None:
+    """Refuses more posts than can be changed while the campaign is locked."""
+    if len(post_ids) > MAX_AT_ONCE:
         raise Refusal(f"That is more than {MAX_AT_ONCE} posts. Do it in parts.")
-    return posts
 
 
-def _mark(reader: Reader, ids: list[str], **values: object) -> Audience:
-    """For a change that leaves the posts' words and readers as they are. Returns all who can notice it."""
-    noticing = GMS
-    for start in range(0, len(ids), 500):
-        batch = ids[start : start + 500]
-        changed = update(Post).where(Post.id.in_(batch)).values(values)
+def _mark(reader: Reader, ids: Sequence[str], **values: object) -> Audience:
+    """Sets columns that leave the posts' words and readers as they are. Gives all who can notice that."""
+    noticed_by = GMS
+    for start in range(0, len(ids), BATCH):
+        changed = update(Post).where(Post.id.in_(ids[start : start + BATCH])).values(values)
         marked = db.session.execute(changed.returning(Post.id, Post.scene_id, Post.position, Post.audience)).all()
-        scenes = {scene_id: access.scene_in(reader, scene_id) for scene_id in {each.scene_id for each in marked}}
+        scenes = {scene_id: access.scene_in(reader, scene_id) for scene_id in {row.scene_id for row in marked}}
         alike = defaultdict(list)
-        for each in marked:
-            present = access.scene_audience(each.scene_id, each.position) if scenes[each.scene_id].private else EVERYONE
-            readers = both(each.audience, present)
-            alike[each.scene_id, readers].append(each.id)
-        for (scene_id, readers), (first, *rest) in alike.items():
-            # One wake-up serves for all that the same people can see.
-            live.announce(reader, scene_id, first, readers)
-            same = {"campaign_id": reader.campaign.id, "scene_id": scene_id, "clock": reader.campaign.clock}
-            if rest:
-                db.session.execute(insert(Change), [same | {"audience": readers, "post_id": each} for each in rest])
-            noticing = either(noticing, readers)
-    return noticing
+        for row in marked:
+            readers = row.audience
+            if scenes[row.scene_id].private:
+                readers = both(readers, access.scene_audience(row.scene_id, row.position))
+            alike[row.scene_id, readers].append(row.id)
+        for (scene_id, readers), post_ids in alike.items():
+            _announce_all(reader, scene_id, post_ids, readers)
+            noticed_by = either(noticed_by, readers)
+    return noticed_by
+
+
+def _announce_all(reader: Reader, scene_id: str, post_ids: list[str], readers: Audience) -> None:
+    """Tells open pages of changes to posts that have the same readers, with one wake-up for all of them."""
+    first, *rest = post_ids
+    live.announce(reader, scene_id, first, readers)
+    change = {"campaign_id": reader.campaign.id, "scene_id": scene_id, "clock": reader.campaign.clock}
+    if rest:
+        db.session.execute(insert(Change), [change | {"audience": readers, "post_id": post_id} for post_id in rest])

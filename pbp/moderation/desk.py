@@ -18,11 +18,21 @@ from pbp.posts import history, transcript
 from pbp.posts.queries import PostView, load_post
 
 PAGE = 30
+# How many earlier posts are shown with an item.
 CONTEXT = 2
+
+# What the log says when an item is let stand. The other kinds are logged only if the GM gives a reason.
+_DISMISSALS: dict[str, str] = {
+    DeskKind.REWORDED: "accepted new wording",
+    DeskKind.FLAG: "looked at a flag",
+    DeskKind.RULING: "ruled",
+}
 
 
 @dataclass
-class DeskCard:
+class DeskEntry:
+    """An item on the desk, with all that a GM needs to deal with it."""
+
     item: DeskItem
     reader: Reader
     raised_by: str
@@ -36,7 +46,9 @@ class DeskCard:
 
 @dataclass
 class Desk:
-    cards: list[DeskCard]
+    """The oldest items that wait for one GM."""
+
+    cards: list[DeskEntry]
     waiting: int
     runs_games: bool
 
@@ -54,12 +66,13 @@ def raise_request(reader: Reader, subject: Post | Roll, kind: str, note: str) ->
 
 
 def ensure_open(item: DeskItem) -> None:
+    """Refuses an item that has been dealt with."""
     if item.outcome:
         raise Conflict(f"This has been dealt with: {item.outcome}.")
 
 
 def ensure_version_read(post: Post, seen: str | None) -> None:
-    """Nobody should pass words that they have not read."""
+    """Refuses a GM's action on a post whose words have changed since they were `seen`."""
     if seen and seen.partition(".")[0] != post.latest_id:
         raise Conflict("This post was changed after you read it. Read it again first.")
 
@@ -75,7 +88,7 @@ def dismiss(reader: Reader, item: DeskItem, reason: str = "", seen: str | None =
         if seen and seen != item_version(item, post):
             raise Conflict("This post, or the note on it, was changed after you read it. Read it again first.")
         item.outcome = f"{reader.member.name} let it stand"
-        act = {"reworded": "accepted new wording", "flag": "looked at a flag", "ruling": "ruled"}.get(item.kind)
+        act = _DISMISSALS.get(item.kind)
         if not act and not reason:
             return
         about = access.roll(reader, item.roll) if item.roll else post
@@ -84,7 +97,7 @@ def dismiss(reader: Reader, item: DeskItem, reason: str = "", seen: str | None =
 
 
 def load_desk(user_id: str) -> Desk:
-    """The oldest items in the campaigns that somebody runs. Those of an archived one wait until it is back in play."""
+    """Gives the oldest items in the campaigns that somebody runs. An archived one's wait until it is back in play."""
     run = [reader for reader in access.readers(user_id) if reader.is_gm]
     readers = {reader.campaign.id: reader for reader in run if not reader.campaign.archived}
     oldest = (
@@ -96,25 +109,40 @@ def load_desk(user_id: str) -> Desk:
         .order_by(DeskItem.created_at, DeskItem.clock)
         .limit(PAGE)
     )
-    cards = [_card(readers[row[0].campaign_id], *row) for row in db.session.execute(oldest).all()]
-    return Desk(cards, sum(map(count_desk_items, readers.values())), bool(run))
+    entries = [
+        _entry(readers[item.campaign_id], item, raised_by, post, scene)
+        for item, raised_by, post, scene in db.session.execute(oldest).all()
+    ]
+    return Desk(entries, sum(map(count_desk_items, readers.values())), bool(run))
 
 
 def item_version(item: DeskItem, post: Post) -> str:
-    """Names what the GM read: the post's words and, since a player can add to it, the note."""
+    """Gives a name for what a GM has read: the post's words and, since a player can add to it, the note."""
     return f"{post.latest_id}.{len(item.note)}" if item.note else post.latest_id
 
 
-def _card(reader: Reader, item: DeskItem, raised_by: str, post: Post, scene: Scene) -> DeskCard:
+def _entry(reader: Reader, item: DeskItem, raised_by: str, post: Post, scene: Scene) -> DeskEntry:
     view = load_post(reader, post.id, whole=True)
     context = transcript.page(reader, scene, before=post.id, limit=CONTEXT).posts
     if view.reply_to and view.reply_to not in {each.id for each in context}:
         context.insert(0, load_post(reader, view.reply_to))
-    versions = history.versions(reader, post) if item.kind in ("approval", "reworded") and view.edited else []
-    # An edit is weighed against what readers have now; reworded dice against the words they were rolled under.
-    rolled_under = next((each for each in versions if each.rolled), None)
-    approved = next((each for each in versions[-2::-1] if each.approved), None)
-    base = rolled_under if item.kind == DeskKind.REWORDED else approved or (versions[-2] if len(versions) > 1 else None)
-    changes = history.compare(base.text, versions[-1].text) if base else []
+    changes = _changes(reader, item, post) if view.edited else []
     rolls = [roll for roll in view.rolls if item.roll in (None, roll.seq)]
-    return DeskCard(item, reader, raised_by, scene, view, item_version(item, post), context, rolls, changes)
+    return DeskEntry(item, reader, raised_by, scene, view, item_version(item, post), context, rolls, changes)
+
+
+def _changes(reader: Reader, item: DeskItem, post: Post) -> list[tuple[str, str]]:
+    """Compares a post's latest words with those that the GM should weigh them against."""
+    if item.kind not in (DeskKind.APPROVAL, DeskKind.REWORDED):
+        return []
+    versions = history.versions(reader, post)
+    earlier = versions[:-1]
+    if item.kind == DeskKind.REWORDED:
+        # The words that the dice fell under.
+        base = next((version for version in versions if version.rolled), None)
+    elif earlier:
+        # The words that readers have now or, if they have none, the version before.
+        base = next((version for version in reversed(earlier) if version.approved), earlier[-1])
+    else:
+        base = None
+    return history.compare(base.text, versions[-1].text) if base else []

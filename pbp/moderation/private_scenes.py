@@ -44,11 +44,12 @@ def _gather_rolls(scene: Scene) -> None:
 
 
 def seat(reader: Reader, scene: Scene, member_id: str, sees_past: bool = False) -> None:
+    """Lets a member into a private scene, from now on or with its past."""
     with moderating(reader) as clock:
         member = placeholders.member_or_placeholder(reader, member_id)
         _ensure_private(scene)
-        place = db.session.get(Seat, (scene.id, member.id))
-        if place and not (sees_past and place.since):
+        held_seat = db.session.get(Seat, (scene.id, member.id))
+        if held_seat and not (sees_past and held_seat.since):
             raise Conflict(f"{member.name} is in this scene already.")
         roll_audiences.detach_moved_rolls(reader, scene)
         db.session.merge(Seat(scene_id=scene.id, member_id=member.id, since=0 if sees_past else clock))
@@ -58,14 +59,15 @@ def seat(reader: Reader, scene: Scene, member_id: str, sees_past: bool = False) 
 
 
 def unseat(reader: Reader, scene: Scene, member_id: str) -> None:
+    """Takes a member out of a private scene, and its past with it."""
     with moderating(reader):
         member = placeholders.member_or_placeholder(reader, member_id)
         _ensure_private(scene)
-        place = db.session.get(Seat, (scene.id, member.id))
-        if place is None:
+        held_seat = db.session.get(Seat, (scene.id, member.id))
+        if held_seat is None:
             raise Conflict(f"{member.name} is not in this scene.")
         roll_audiences.detach_moved_rolls(reader, scene)
-        db.session.delete(place)
+        db.session.delete(held_seat)
         record(reader, f"took {member.name} out of the scene", about=scene)
         live.announce(reader, None, audience=only([member.id]))
         live.announce(reader, scene.id)

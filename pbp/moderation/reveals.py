@@ -39,7 +39,8 @@ def reveal_secret(
         if passage is None:
             if before.whisper is None and post.audience_limit == EVERYONE:
                 raise Conflict("This post is not a whisper.")
-            after, noticed = markup.Document(before.body), EVERYONE
+            after = markup.Document(before.body)
+            noticed = EVERYONE
             post.audience_limit = EVERYONE
             post.addressees = None
             post.limit_label = ""
@@ -90,8 +91,11 @@ def reveal_roll(reader: Reader, roll: Roll, reason: str = "") -> None:
             raise Conflict("An opposed roll opens when the defender answers, or when it is called off.")
         if not rolls.is_sealed(roll, post):
             raise Conflict("Everyone in the scene can see this roll already.")
-        roll.audience, roll.held_for, roll.secrecy = EVERYONE, None, "revealed"
-        roll.scene_id, roll.position = post.scene_id, post.position
+        roll.audience = EVERYONE
+        roll.held_for = None
+        roll.secrecy = Secrecy.REVEALED
+        roll.scene_id = post.scene_id
+        roll.position = post.position
         close_items(reader, post, "revealed the roll", roll=roll.seq)
         record(reader, "revealed a roll", text.reason(reason), roll)
         republish(reader, post)

@@ -23,28 +23,35 @@ PostRolls = Sequence[tuple[Roll, bool]]
 
 
 class WithheldRoll(NamedTuple):
+    """All that a reader is told of a roll that they know of and cannot see."""
+
     label: str | None
     opposed: bool
 
 
 @dataclass(slots=True)
 class RedactedPost:
+    """A post's text and rolls, without what one reader may not see."""
+
     document: markup.Document
     rolls: list[Roll]
     # The reader's own blind rolls, and attacks that await a defence: they know that these exist, and no more.
     blind: dict[int, WithheldRoll]
 
 
-def redact(document: markup.Document, dice: PostRolls, member: str | None, is_gm: bool = False) -> RedactedPost:
-    """With no member, gives what a reader who is party to no secret sees."""
+def redact(document: markup.Document, rolls: PostRolls, member: str | None, is_gm: bool = False) -> RedactedPost:
+    """Removes from a post the passages and rolls that a member may not see.
+
+    With no member, it gives what a reader who is party to no secret sees.
+    """
     give_way()
-    sealed = [roll for roll, seen in dice if not seen]
+    unseen = [roll for roll, seen in rolls if not seen]
     blind = {
         roll.seq: WithheldRoll(roll.label, roll.secrecy == Secrecy.OPPOSED)
-        for roll in sealed
+        for roll in unseen
         if roll.secrecy == Secrecy.OPPOSED or (roll.secrecy == Secrecy.BLIND and roll.member_id == member)
     }
-    withheld = {roll.seq for roll in sealed} - blind.keys()
+    withheld = {roll.seq for roll in unseen} - blind.keys()
 
     def may_read(audience: frozenset[str]) -> bool:
         return is_gm or member in audience
@@ -54,43 +61,52 @@ def redact(document: markup.Document, dice: PostRolls, member: str | None, is_gm
 
     if document.whisper is not None and not may_read(document.whisper):
         document = NOTHING
-    return RedactedPost(document.seen_by(may_read, shows), [roll for roll, seen in dice if seen], blind)
+    return RedactedPost(document.seen_by(may_read, shows), [roll for roll, seen in rolls if seen], blind)
 
 
-def redact_for(reader: Reader, document: markup.Document, dice: PostRolls) -> RedactedPost:
-    return redact(document, dice, reader.member.id, reader.is_gm)
+def redact_for(reader: Reader, document: markup.Document, rolls: PostRolls) -> RedactedPost:
+    """Gives a text and its rolls as the reader sees them."""
+    return redact(document, rolls, reader.member.id, reader.is_gm)
 
 
-def redact_post(reader: Reader, post: Post, document: markup.Document, dice: PostRolls) -> RedactedPost:
+def redact_post(reader: Reader, post: Post, document: markup.Document, rolls: PostRolls) -> RedactedPost:
     """Gives what a reader sees of a post as it stands. One that was withdrawn, or is hidden from them, has no words."""
     is_wordless = post.withdrawn or (post.hidden_reason is not None and not reader.is_gm)
-    return redact_for(reader, NOTHING if is_wordless else document, dice)
+    return redact_for(reader, NOTHING if is_wordless else document, rolls)
 
 
 def redact_as(member: str | None, document: markup.Document, rolls: Sequence[Roll]) -> RedactedPost:
-    """For a writer who must know who will notice a change."""
+    """Gives a post as a member sees it who can read its scene. A writer uses it to learn who will notice a change."""
     return redact(document, [(roll, includes(roll.audience, member)) for roll in rolls], member)
 
 
 def rolls_of_posts(reader: Reader, post_ids: Collection[str]) -> dict[str, list[tuple[Roll, bool]]]:
-    found = defaultdict(list)
-    for roll, seen in db.session.execute(_ROLLS, reader.bound(posts=list(post_ids))) if post_ids else ():
-        found[roll.post_id].append((roll, bool(seen)))
+    """Gives the rolls of some posts by post id, each with whether the reader may see it."""
+    found: dict[str, list[tuple[Roll, bool]]] = defaultdict(list)
+    if post_ids:
+        for roll, seen in db.session.execute(_ROLLS, reader.bound(posts=list(post_ids))):
+            found[roll.post_id].append((roll, bool(seen)))
     return found
 
 
 def all_rolls(post: Post) -> Sequence[Roll]:
+    """Gives all of a post's rolls, whoever may see them."""
     return db.session.scalars(select(Roll).where(Roll.post_id == post.id).order_by(Roll.seq)).all()
 
 
 def document_of(revision_id: str) -> markup.Document:
+    """Gives a revision's whole text, whoever may read it."""
     return markup.Document.from_json(db.session.get_one(Revision, revision_id).document)
 
 
 def current_document(reader: Reader, post: Post) -> markup.Document:
-    """Unfiltered. Of a held edit, only its author and the GMs know."""
-    knows = reader.is_gm or post.member_id == reader.member.id
-    return document_of(post.latest_id if knows else post.approved_id or post.latest_id)
+    """Gives the version of a post that is current for the reader, not yet redacted.
+
+    Only its author and the GMs know of a held edit.
+    """
+    if reader.is_gm or post.member_id == reader.member.id:
+        return document_of(post.latest_id)
+    return document_of(post.approved_id or post.latest_id)
 
 
 def may_read_revision(reader: Reader, post: Post, revision: Revision) -> bool:
@@ -105,7 +121,7 @@ def may_read_revision(reader: Reader, post: Post, revision: Revision) -> bool:
 
 
 def insiders(document: markup.Document, rolls: Sequence[Roll]) -> set[str]:
-    """The members who may see more of a post than an outsider does."""
+    """Gives the members who may see more of a post than an outsider does."""
     members = set(document.audiences) | set(document.whisper or ())
     for roll in rolls:
         if roll.audience != EVERYONE:
@@ -114,7 +130,7 @@ def insiders(document: markup.Document, rolls: Sequence[Roll]) -> set[str]:
 
 
 def readership(post: Post, document: markup.Document, rolls: Sequence[Roll]) -> Audience:
-    """Who a post is for. One that is all secret does not exist for anybody outside the secret."""
+    """Gives those whom a post is for. One that is all secret does not exist for anybody outside the secret."""
     if post.erased or not redact_as(None, document, rolls).document.empty:
         return post.audience_limit
     party = (member for member in insiders(document, rolls) if not redact_as(member, document, rolls).document.empty)
@@ -122,7 +138,7 @@ def readership(post: Post, document: markup.Document, rolls: Sequence[Roll]) -> 
 
 
 def noticing(before: markup.Document, after: markup.Document, rolls: Sequence[Roll]) -> Audience:
-    """Those to whom two versions of a post look different."""
+    """Gives those to whom two versions of a post look different."""
 
     def look(member: str | None, document: markup.Document) -> tuple[str, list[bool]]:
         seen = redact_as(member, document, rolls).document
@@ -131,4 +147,6 @@ def noticing(before: markup.Document, after: markup.Document, rolls: Sequence[Ro
     def differs(member: str | None) -> bool:
         return look(member, before) != look(member, after)
 
-    return EVERYONE if differs(None) else only(filter(differs, insiders(before, rolls) | insiders(after, rolls)))
+    if differs(None):
+        return EVERYONE
+    return only(filter(differs, insiders(before, rolls) | insiders(after, rolls)))

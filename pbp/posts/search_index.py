@@ -22,43 +22,50 @@ Read = Callable[[str], markup.Document]
 
 
 def add(post: Post, document: markup.Document, rolls: Sequence[Roll]) -> None:
-    """For a post that has just been stored. `document` is its latest text."""
+    """Indexes a post that has just been stored. `document` is its latest text."""
     db.session.connection().execute(_ADD, entry(post, document, rolls))
 
 
 def refresh(post: Post) -> None:
-    new, mine = entry(post, document_of(post.latest_id), all_rolls(post)), SearchEntry.post_id == post.id
+    """Indexes a post again, after a change."""
+    new = entry(post, document_of(post.latest_id), all_rolls(post))
+    mine = SearchEntry.post_id == post.id
     connection = db.session.connection()
     if fetch(select(SearchEntry.id).where(mine, SearchEntry.posted_at == post.created_at)):
         connection.execute(update(SearchEntry).where(mine).values(terms=new["terms"]))
     else:
-        # Approval is when a held post was posted, so it takes a new place in the order.
+        # Approval is when a held post was posted, so it comes later in the order.
         connection.execute(delete(SearchEntry).where(mine))
         connection.execute(_ADD, new)
 
 
 def entry(post: Post, document: markup.Document, rolls: Sequence[Roll], read: Read = document_of) -> dict[str, Any]:
+    """Gives a post's row of the index. One that is erased or hidden has no terms."""
     found = [] if post.erased or post.hidden_reason is not None else _terms(post, document, rolls, read)
     return {"post_id": post.id, "campaign_id": post.campaign_id, "posted_at": post.created_at, "terms": " ".join(found)}
 
 
 def _terms(post: Post, latest: markup.Document, rolls: Sequence[Roll], read: Read) -> list[str]:
-    """What everyone reads goes under the campaign. What anybody reads besides goes under their own scope."""
+    """Gives a post's terms: what everyone reads under the campaign, and the rest under each reader's own scope."""
     settled = post.approved_id == post.latest_id and not post.withdrawn
-    approved = latest if settled else None if post.withdrawn or not post.approved_id else read(post.approved_id)
+    approved = None
+    if settled:
+        approved = latest
+    elif post.approved_id and not post.withdrawn:
+        approved = read(post.approved_id)
     common = search_terms.keys_of(redact_as(None, approved, rolls)) if approved else set()
     common |= {search_terms.scene_key(post.scene_id), *search_terms.speaker_keys(post.speaker)}
     if settled and latest.whisper is None and not latest.has_secrets and all(r.audience == EVERYONE for r in rolls):
         return search_terms.terms(post.campaign_id, common)
 
-    redacted_posts = (
-        {member: redact_as(member, approved, rolls) for member in insiders(approved, rolls)} if approved else {}
-    )
+    redacted_posts = {}
+    if approved:
+        redacted_posts = {member: redact_as(member, approved, rolls) for member in insiders(approved, rolls)}
     if not post.withdrawn:
         redacted_posts[post.member_id] = redact_as(post.member_id, latest, rolls)
-    redacted_posts[search_terms.gm_scope(post.campaign_id)] = redact(
-        latest, [(roll, True) for roll in rolls], None, is_gm=True
-    )
+    gm_scope = search_terms.gm_scope(post.campaign_id)
+    redacted_posts[gm_scope] = redact(latest, [(roll, True) for roll in rolls], None, is_gm=True)
+    # Many readers see the same, and its keys are worked out once.
     known: dict[object, set[str]] = {}
     besides = {}
     for scope, redacted in redacted_posts.items():
@@ -69,8 +76,7 @@ def _terms(post: Post, latest: markup.Document, rolls: Sequence[Roll], read: Rea
     if len(common) + sum(map(len, besides.values())) > MAX_TERMS:
         # Wider than need be, which is safe: every hit is read through the filter before it counts.
         return search_terms.terms(post.campaign_id, common.union(*known.values()))
-    return [
-        term
-        for scope, keys in {post.campaign_id: common, **besides}.items()
-        for term in search_terms.terms(scope, keys)
-    ]
+    terms = search_terms.terms(post.campaign_id, common)
+    for scope, keys in besides.items():
+        terms += search_terms.terms(scope, keys)
+    return terms

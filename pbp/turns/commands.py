@@ -16,8 +16,9 @@ from pbp.errors import Conflict, Forbidden, Refusal
 from pbp.locking import moderating, writing
 from pbp.models import Member, Presence, Scene, Wait, Webhook, db, now
 from pbp.models.audience import EVERYONE
-from pbp.models.kinds import WaitKind
-from pbp.models.waits import LEVELS
+from pbp.models.kinds import WaitKind, Waiver
+from pbp.models.notices import NoticeKind
+from pbp.models.waits import LEVELS, NoticeLevel
 from pbp.posts.commands import submit_post
 from pbp.posts.writing.submission import Nonce, Submission
 from pbp.turns import deadlines
@@ -25,13 +26,7 @@ from pbp.turns.queries import WaitView, campaign_pace, is_settled
 from pbp.turns.stand_ins import StandInRequest
 
 MAX_HOURS = 24 * 90
-LONGEST_ABSENCE = timedelta(days=366)
-
-
-def _hours(hours: int) -> int:
-    if not 0 <= hours <= MAX_HOURS:
-        raise Refusal(f"Allow from 1 to {MAX_HOURS:,} hours, or 0 for no deadline.", field="hours")
-    return hours
+MAX_ABSENCE = timedelta(days=366)
 
 
 def name_awaited(
@@ -43,85 +38,126 @@ def name_awaited(
     due_at: datetime | None = None,
     note: str = "",
 ) -> None:
-    """Replaces those who were named before. With no time given, the campaign's usual one is allowed."""
-    with moderating(reader) as clock, deadlines.reviewing(reader.campaign, reader.member.id) as table:
+    """Makes a scene wait for these members, instead of any who were named before.
+
+    With no time given, the campaign's usual one is allowed.
+    """
+    with moderating(reader) as clock, deadlines.reviewing(reader.campaign, reader.member.id) as waits:
         access.ensure_may_write(reader, scene)
-        note, hours = text.line(note, "note", 200), _hours(table.pace.hours if hours is None else hours)
-        if due_at and not now() < due_at <= now() + timedelta(hours=MAX_HOURS):
-            raise Refusal(f"The deadline must be in the next {MAX_HOURS // 24} days.", field="due_at")
-        due_at = due_at or (now() + timedelta(hours=hours) if hours else None)
+        note = text.line(note, "note", 200)
+        due_at = _deadline(waits.pace.hours if hours is None else hours, due_at)
         chosen = {member_id: placeholders.member_or_placeholder(reader, member_id) for member_id in members}
         for member in chosen.values():
-            if not table.can_act(member.id, scene.id, clock):
+            if not waits.can_act(member.id, scene.id, clock):
                 raise Refusal(f"{member.name} does not play in this scene.", field="members")
-        for wait in table.live:
+
+        for wait in waits.live:
             if wait.scene_id != scene.id or wait.kind != WaitKind.NAMED:
                 continue
             if wait.member_id in chosen and not wait.ended:
                 # They have been told already.
                 del chosen[wait.member_id]
-                wait.note, wait.due_at = note, due_at
-                wait.reminded, wait.lapsed = wait.reminded and not wait.lapsed, False
+                _renew(wait, note, due_at)
             else:
                 wait.over = True
-        parts = [part for part in cast.load_cast(reader).parts if not part.retired and not scene.ooc]
-        fresh = []
+
+        characters = [] if scene.ooc else [each for each in cast.load_cast(reader).parts if not each.retired]
+        new_waits = []
         for member_id in chosen:
-            own = [part.id for part in parts if part.member_id == member_id]
-            who = {"member_id": member_id, "character_id": own[0] if len(own) == 1 else None}
-            terms = {"note": note, "due_at": due_at, "audience": EVERYONE}
-            fresh.append(Wait(scene_id=scene.id, kind="named", source="named", **terms, **who))
-        table.begin(fresh)
+            own = [character.id for character in characters if character.member_id == member_id]
+            wait = Wait(
+                scene_id=scene.id,
+                kind=WaitKind.NAMED,
+                source=WaitKind.NAMED,
+                member_id=member_id,
+                character_id=own[0] if len(own) == 1 else None,
+                note=note,
+                due_at=due_at,
+                audience=EVERYONE,
+            )
+            new_waits.append(wait)
+        waits.begin(new_waits)
+
+
+def _deadline(hours: int, due_at: datetime | None) -> datetime | None:
+    """Gives the time that was chosen, or else the one that many hours from now. No hours means no deadline."""
+    _ensure_hours(hours)
+    if due_at is None:
+        return now() + timedelta(hours=hours) if hours else None
+    if not now() < due_at <= now() + timedelta(hours=MAX_HOURS):
+        raise Refusal(f"The deadline must be in the next {MAX_HOURS // 24} days.", field="due_at")
+    return due_at
+
+
+def _ensure_hours(hours: int) -> None:
+    if not 0 <= hours <= MAX_HOURS:
+        raise Refusal(f"Allow from 1 to {MAX_HOURS:,} hours, or 0 for no deadline.", field="hours")
+
+
+def _renew(wait: Wait, note: str, due_at: datetime | None) -> None:
+    wait.note = note
+    wait.due_at = due_at
+    if wait.lapsed:
+        wait.lapsed = False
+        wait.reminded = False
 
 
 def skip_wait(reader: Reader, wait_id: str, *, if_open: bool = False) -> None:
-    """A GM goes on without somebody. A player who was named may pass."""
-    with writing(reader), deadlines.reviewing(reader.campaign, reader.member.id) as table:
+    """Ends a wait without its move: a GM skips somebody, or a player who was named passes."""
+    with writing(reader), deadlines.reviewing(reader.campaign, reader.member.id) as waits:
         wait = db.session.get_one(Wait, wait_id)
-        own = wait.member_id == reader.member.id
-        if not reader.is_gm and not (own and wait.kind == WaitKind.NAMED):
+        is_own = wait.member_id == reader.member.id
+        if not reader.is_gm and not (is_own and wait.kind == WaitKind.NAMED):
             raise Forbidden("Only a GM can skip that.")
         if wait.over or is_settled(wait):
             if if_open:
                 return
             raise Conflict("The scene no longer waits for that.")
         if wait.kind == WaitKind.GM:
-            for each in table.live:
-                if each.scene_id == wait.scene_id:
-                    # Those that were done out of sight would otherwise be asked for again.
-                    each.over, each.waived = True, each.waived or (None if is_settled(each) else "passed")
+            _end_all([each for each in waits.live if each.scene_id == wait.scene_id])
             return
-        deadlines.waive(reader, wait, "passed" if own else "skipped")
-        if wait.member_id and not own and wait.done_for is None:
-            notices.tell(table.awaited(wait), "skipped", wait)
+        deadlines.waive(reader, wait, Waiver.PASSED if is_own else Waiver.SKIPPED)
+        if wait.member_id and not is_own and wait.done_for is None:
+            notices.tell(waits.awaited(wait), NoticeKind.SKIPPED, wait)
 
 
-def act_for(reader: Reader, line: WaitView, submission: Submission, nonce: Nonce, seen: str = "") -> str:
-    """A GM posts in somebody's place, which ends the wait for them.
+def _end_all(waits: Iterable[Wait]) -> None:
+    for wait in waits:
+        # Those that were done out of sight would otherwise be asked for again.
+        if not wait.waived and not is_settled(wait):
+            wait.waived = Waiver.PASSED
+        wait.over = True
+
+
+def act_for(reader: Reader, wait: WaitView, submission: Submission, nonce: Nonce, seen: str = "") -> str:
+    """Makes a GM's post for somebody whom the scene waits for, which ends that wait. Gives the post's id.
 
     `seen` is the version of the wait's progress that the GM's page showed.
     """
     access.ensure_gm(reader)
-    scene = access.scene_in(reader, line.scene_id)
-    request = StandInRequest(line.id, line.name, seen)
+    scene = access.scene_in(reader, wait.scene_id)
+    request = StandInRequest(wait.id, wait.name, seen)
     post_id = submit_post(reader, scene, replace(submission, card=request), nonce)
     # A post as their character may have ended it already.
-    skip_wait(reader, line.id, if_open=True)
+    skip_wait(reader, wait.id, if_open=True)
     return post_id
 
 
 def set_pace(reader: Reader, hours: int | None = None, auto_skip: bool | None = None) -> None:
-    """The time allowed applies to moves that are asked for from now on."""
+    """Sets the time that a move is allowed from now on, and whether a late one is skipped."""
     with moderating(reader):
         pace = campaign_pace(reader.campaign.id)
         if auto_skip is not None and auto_skip != pace.auto_skip:
             record(reader, f"switched automatic skipping {'on' if auto_skip else 'off'}")
             pace.auto_skip = auto_skip
-        pace.hours = pace.hours if hours is None else _hours(hours)
+        if hours is not None:
+            _ensure_hours(hours)
+            pace.hours = hours
         add(pace)
 
 
 def set_presence(reader: Reader, orders: str | None = None, level: str | None = None) -> None:
+    """Sets a member's standing orders, and how much they are notified of."""
     with writing(reader, even_archived=True):
         presence = preferences.presence(reader.member.id)
         if orders is not None:
@@ -134,28 +170,31 @@ def set_presence(reader: Reader, orders: str | None = None, level: str | None = 
 
 
 def count_followers(reader: Reader) -> None:
-    """Within the caller's transaction."""
+    """Notes whether anybody wants to hear of every post, within the caller's transaction."""
     db.session.flush()
-    here = (Member.campaign_id == reader.campaign.id, Member.left_at.is_(None), Presence.level == "all")
+    here = (Member.campaign_id == reader.campaign.id, Member.left_at.is_(None), Presence.level == NoticeLevel.ALL)
     webhook = db.session.get(Webhook, reader.campaign.id)
     follower = db.session.scalar(select(Member.id).join(Presence).where(*here).limit(1))
     reader.campaign.followed = bool(follower or (webhook and not webhook.stopped))
 
 
 def set_away(reader: Reader, until: datetime | None, start: datetime | None = None) -> None:
-    """With no end, they are back."""
-    with writing(reader), deadlines.reviewing(reader.campaign) as table:
+    """Marks a member as away until a time, or with none as back."""
+    with writing(reader), deadlines.reviewing(reader.campaign) as waits:
         presence = preferences.presence(reader.member.id)
         # An absence cannot be dated back to undo a deadline, but one that has begun can be made longer.
         began = presence.away_from if preferences.away_until(presence) else None
         if until is None:
-            presence.away_from, presence.away_until = began, began and now()
+            presence.away_from = began
+            presence.away_until = now() if began else None
         else:
-            start = start if start and start > now() else began or now()
-            if not max(start, now()) < until <= now() + LONGEST_ABSENCE:
+            if start is None or start <= now():
+                start = began or now()
+            if not max(start, now()) < until <= now() + MAX_ABSENCE:
                 raise Refusal("Choose a day of return that is after you leave, and within a year.", field="until")
-            presence.away_from, presence.away_until = start, until
+            presence.away_from = start
+            presence.away_until = until
         add(presence)
-        for wait in table.live:
+        for wait in waits.live:
             if wait.member_id == reader.member.id:
                 live.announce(reader, wait.scene_id, audience=wait.audience)

@@ -1,4 +1,4 @@
-"""A GM calls for rolls, leaves clues, and settles them."""
+"""The pages on which a GM calls for rolls, leaves clues, and settles them."""
 
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
@@ -18,6 +18,7 @@ routes = Blueprint("calls", __name__)
 
 @routes.get("/s/<id:scene_id>/call")
 def calling(scene_id: str) -> ResponseReturnValue:
+    """Shows the form for a call or a clue."""
     reader, scene = access.scene(visitor().id, scene_id)
     parts = characters_in_scene(reader, scene)
     known = [actor.sheet for actor in sheets.context(reader, None).others() if not actor.npc]
@@ -28,23 +29,33 @@ def calling(scene_id: str) -> ResponseReturnValue:
 @routes.post("/s/<id:scene_id>/call")
 @or_show(calling)
 def call(scene_id: str) -> ResponseReturnValue:
+    """Posts a call, a clue, or the party's secret rolls, by the button that was pressed."""
     reader, scene = access.scene(visitor().id, scene_id)
-    token, target, asked = (
-        form_value("token") or form_value("offer"),
-        form_value("target"),
-        request.form.getlist("characters"),
-    )
+    token = form_value("token") or form_value("offer")
+    target = form_value("target")
+    asked = request.form.getlist("characters")
     nonce = Nonce.of(None, form_value("server_nonce"))
     if form_flag("clue"):
         return back_to(leave_clue(reader, scene, token, nonce, target, form_value("clue"), form_value("text")))
     if form_flag("for_them"):
         return back_to(roll_for_party(reader, scene, token, nonce, characters=asked, target=target))
-    terms = {"words": form_value("text"), "target": target, "secrecy": form_value("secrecy")}
-    return back_to(call_for_roll(reader, scene, token, nonce, characters=asked, hidden=form_flag("hidden"), **terms))
+    post_id = call_for_roll(
+        reader,
+        scene,
+        token,
+        nonce,
+        characters=asked,
+        words=form_value("text"),
+        target=target,
+        hidden=form_flag("hidden"),
+        secrecy=form_value("secrecy"),
+    )
+    return back_to(post_id)
 
 
-@routes.post(f"/calls/<id:call_id>/{one_of('deed', CALL_ACTIONS)}")
-def settle(call_id: str, deed: str) -> ResponseReturnValue:
+@routes.post(f"/calls/<id:call_id>/{one_of('action', CALL_ACTIONS)}")
+def settle(call_id: str, action: str) -> ResponseReturnValue:
+    """Closes a call, or applies an attack's damage."""
     reader, found = access.call(visitor().id, call_id)
-    CALL_ACTIONS[deed](reader, found)
+    CALL_ACTIONS[action](reader, found)
     return back_to(found.post_id)

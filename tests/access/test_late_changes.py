@@ -13,12 +13,11 @@ from pbp.notes.commands import change_note, create_note
 from pbp.notes.queries import find_note
 from pbp.posts import reactions
 from pbp.posts.commands import submit_post
-from pbp.posts.writing import submission
-from pbp.posts.writing.submission import Submission
+from pbp.posts.writing.submission import Nonce, Submission
 from pbp.transfer.exporting import book, export
 
 DEEDS = {
-    "post": lambda reader, scene, **_: submit_post(reader, scene, Submission("Hm."), submission.Nonce.of(None)),
+    "post": lambda reader, scene, **_: submit_post(reader, scene, Submission("Hm."), Nonce.of(None)),
     "react": lambda reader, post, **_: reactions.react(reader, post, "agree", on=False),
     "flag": lambda reader, post, **_: desk.raise_request(reader, post, "flag", ""),
     "pause": lambda reader, scene, **_: safety.pause(reader, scene),

@@ -70,6 +70,8 @@ SECTIONS = {
 
 @dataclass
 class Example:
+    """A text from the help page, with what pbp makes of it."""
+
     text: str
     meaning: str
     html: str = ""
@@ -79,6 +81,7 @@ class Example:
 
 @cache
 def sections() -> dict[str, list[Example]]:
+    """Gives the examples, by the title of their section."""
     return {title: [_run(*each) for each in examples.items()] for title, examples in SECTIONS.items()}
 
 
@@ -88,10 +91,10 @@ def _run(text: str, meaning: str) -> Example:
         document = markup.parse(
             text, author="you", cast=lambda: CAST, clue=lambda value: SYSTEMS["freeform"].split_clue(value)[0]
         )
-        throws = [
+        planned_rolls = [
             PlannedRoll(token, each, EVERYONE) for token in document.tokens for each in read(token.text, NO_SHEET)
         ]
     except Refusal as refusal:
         return Example(text, meaning, refusal=refusal.message)
     html = "" if document.whisper else markup.render(document, lambda _: "", "Wren")
-    return Example(text, meaning, html, [forecast(throw, dice.Budget()) for throw in throws])
+    return Example(text, meaning, html, [forecast(planned, dice.Budget()) for planned in planned_rolls])

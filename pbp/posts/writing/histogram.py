@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from math import ceil
 
 from pbp import dice
 from pbp.rules import Band
@@ -14,6 +15,8 @@ THINNEST = 0.002
 
 @dataclass
 class Bar:
+    """One bar of the chart, for a run of totals."""
+
     low: int
     high: int
     chance: float
@@ -22,38 +25,48 @@ class Bar:
 
     @property
     def name(self) -> str:
+        """The totals that it covers, in words."""
         return str(self.low) if self.low == self.high else f"{self.low} to {self.high}"
 
 
 @dataclass
 class Share:
+    """An outcome, and its chance."""
+
     band: Band
     chance: float
 
 
 def shares(odds: dice.Odds, bands: Sequence[Band]) -> list[Share]:
-    """The chance of each outcome that can happen."""
+    """Gives the chance of each outcome that can happen."""
     totals = odds.distribution or ()
     found = (Share(band, sum(chance for total, chance in totals if band.holds(total))) for band in bands)
     return [share for share in found if share.chance]
 
 
 def histogram(odds: dice.Odds, target: dice.Target | None) -> list[Bar]:
+    """Gives the bars of a roll's totals, coloured by whether they meet its target."""
     if not odds.distribution:
         return []
     peak = max(chance for _, chance in odds.distribution)
-    long = len(odds.distribution) > MAX_BARS or odds.max is None or odds.min is None
-    totals = [each for each in odds.distribution if not long or each[1] >= peak * THINNEST]
-    width = -(-len(totals) // MAX_BARS)
+    totals = list(odds.distribution)
+    if len(totals) > MAX_BARS or odds.max is None or odds.min is None:
+        totals = [(total, chance) for total, chance in totals if chance >= peak * THINNEST]
+    width = ceil(len(totals) / MAX_BARS)
+    tones = [_tone(target, total) for total, _ in totals]
     # A bar ends at the target, so that none is part success and part failure.
-    edge = next((n for n, (total, _) in enumerate(totals) if _tone(target, total) != _tone(target, totals[0][0])), 0)
+    edge = next((index for index, tone in enumerate(tones) if tone != tones[0]), 0)
     bars = []
-    for _, run in groupby(enumerate(totals), lambda each: (each[0] - edge) // width):
-        part = [each for _, each in run]
-        chance = sum(chance for _, chance in part)
-        bars.append(Bar(part[0][0], part[-1][0], chance, chance / len(part) / peak, _tone(target, part[0][0])))
+    for _, run in groupby(range(len(totals)), lambda index: (index - edge) // width):
+        indexes = list(run)
+        low, _ = totals[indexes[0]]
+        high, _ = totals[indexes[-1]]
+        chance = sum(totals[index][1] for index in indexes)
+        bars.append(Bar(low, high, chance, chance / len(indexes) / peak, tones[indexes[0]]))
     return bars
 
 
 def _tone(target: dice.Target | None, total: int) -> str:
-    return {True: "good", False: "bad", None: ""}[target.met_by(total) if target else None]
+    if target is None:
+        return ""
+    return "good" if target.met_by(total) else "bad"

@@ -1,4 +1,4 @@
-"""Writing and editing. With scripts the answers are JSON; without, the composer is shown again as a page."""
+"""The composer's views, for writing and editing. With scripts they answer in JSON, and without as a page."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
@@ -31,6 +31,8 @@ routes = Blueprint("composer", __name__)
 
 @dataclass(frozen=True)
 class Form:
+    """What the composer shows."""
+
     action: str
     nonce: str
     # Whom the writer can address.
@@ -62,14 +64,16 @@ def blank(
     *,
     seats: Collection[str] | None = None,
 ) -> Form:
-    """An empty composer. A page that has read the scene's `seats` passes them, which saves a query."""
+    """Gives an empty composer. A page that has read the scene's `seats` passes them, which saves a query."""
     voices = cast.voices(reader)
-    mine = [part.id for part in voices if part.member_id == reader.member.id]
-    used = [post.character_id for post in reversed(recent) if post.member_id == reader.member.id]
-    usual = "" if scene.ooc or reader.is_gm else next((each for each in used + mine if each in mine), "")
-    names = cast.addressees(reader, scene, scene_seats(scene) if seats is None else seats)
-    speakers = _speakers(reader, scene, cast)
-    form = Form(f"/s/{scene.id}/posts", proof.new_salt(), names, voices, speakers, character=usual or "")
+    form = Form(
+        action=url_for("composer.post", scene_id=scene.id),
+        nonce=proof.new_salt(),
+        names=cast.addressees(reader, scene, scene_seats(scene) if seats is None else seats),
+        voices=voices,
+        speakers=_speakers(reader, scene, cast),
+        character=_usual_character(reader, scene, voices, recent),
+    )
     try:
         access.ensure_may_write(reader, scene, thread)
     except (Forbidden, Conflict) as problem:
@@ -77,17 +81,29 @@ def blank(
     return form
 
 
+def _usual_character(reader: Reader, scene: Scene, voices: Sequence[CastCharacter], recent: Sequence[PostView]) -> str:
+    """Gives the character that a player last posted as, or else their first. A GM starts in their own voice."""
+    own = [character.id for character in voices if character.member_id == reader.member.id]
+    if scene.ooc or reader.is_gm or not own:
+        return ""
+    for post in reversed(recent):
+        if post.member_id == reader.member.id and post.character_id in own:
+            return post.character_id
+    return own[0]
+
+
 def _speakers(reader: Reader, scene: Scene, cast: Cast) -> list[tuple[str, str]]:
-    """The writer's characters, then their own voice, then for a GM everybody else's characters."""
+    """Gives the writer's characters, then their own voice, then for a GM everybody else's characters."""
     players = {person.id: person.name for person in (*cast.people, *cast.unclaimed)}
-    mine, others = [], []
-    for part in cast.voices(reader):
-        if part.member_id == reader.member.id:
-            mine.append((part.id, part.name))
-        elif part.member_id in players:
-            others.append((part.id, f"{part.name} (for {players[part.member_id]})"))
+    mine = []
+    others = []
+    for character in cast.voices(reader):
+        if character.member_id == reader.member.id:
+            mine.append((character.id, character.name))
+        elif character.member_id in players:
+            others.append((character.id, f"{character.name} (for {players[character.member_id]})"))
         else:
-            others.append((part.id, part.name))
+            others.append((character.id, character.name))
     narrates = reader.is_gm and not scene.ooc
     own_name = rules_for(reader.campaign).narrator if narrates else reader.member.name
     return [*mine, ("", own_name), *others]
@@ -95,11 +111,16 @@ def _speakers(reader: Reader, scene: Scene, cast: Cast) -> list[tuple[str, str]]
 
 @routes.post("/s/<id:scene_id>/posts")
 def post(scene_id: str) -> ResponseReturnValue:
+    """Previews or makes a post."""
     reader, scene = access.scene(visitor().id, scene_id)
     parent = form_value("reply_to") or None
     character = form_value("insert").partition(" ")[0] or form_value("character")
     submission = Submission(
-        _text(), character or None, parent, bool(form_value("attached")), form_value("answers") or None
+        text=_text(),
+        character=character or None,
+        reply_to=parent,
+        attached=bool(form_value("attached")),
+        answers=form_value("answers") or None,
     )
 
     def form() -> Form:
@@ -130,14 +151,17 @@ def _edit_form(reader: Reader, scene: Scene, edited: Post) -> Form:
 
 @routes.get("/p/<id:post_id>/edit")
 def editor(post_id: str) -> ResponseReturnValue:
+    """Shows the composer with a post's text in it."""
     reader, edited = access.post(visitor().id, post_id)
-    scene, source = access.scene_in(reader, edited.scene_id), history.editable(reader, edited).source
+    scene = access.scene_in(reader, edited.scene_id)
+    source = history.editable(reader, edited).source
     form = replace(_edit_form(reader, scene, edited), text=source)
     return campaign_page("posts/write.html", reader, scene=scene, form=form, editing=load_post(reader, post_id))
 
 
 @routes.post("/p/<id:post_id>/edit")
 def edit(post_id: str) -> ResponseReturnValue:
+    """Previews or saves a post's new text."""
     reader, edited = access.post(visitor().id, post_id)
     scene = access.scene_in(reader, edited.scene_id)
 
@@ -156,7 +180,7 @@ def edit(post_id: str) -> ResponseReturnValue:
 
 
 def origin() -> Origin:
-    """The saved draft that this form's text grew from."""
+    """Gives the saved draft that this form's text grew from."""
     version = request.form.get("draft_version", type=int)
     if version is not None and not 0 <= version < 2**31 - 1:
         version = None
@@ -164,7 +188,7 @@ def origin() -> Origin:
 
 
 def _text() -> str:
-    """What was typed, with a fix applied or a token added if the button for one was pressed."""
+    """Gives what was typed, with a fix applied or a token added if the button for one was pressed."""
     start, _, rest = form_value("fix").partition(" ")
     end, _, new = rest.partition(" ")
     source = text.unix(form_value("text"), "text")
@@ -184,6 +208,7 @@ def _answer(
     form: Callable[[], Form],
     editing: str | None = None,
 ) -> ResponseReturnValue:
+    """Previews or sends the form, by the button that was pressed. A refusal gives the form back with its text."""
     seen: Preview | None = None
     problem: Problem | None = None
     try:
@@ -196,29 +221,39 @@ def _answer(
     except (Refusal, Conflict, Forbidden) as refused:
         problem = refused
 
-    code = problem.code if isinstance(problem, Conflict) else None
     if wants_json():
-        html = render_template("posts/feedback.html", preview=seen, problem=problem, text=_text(), editing=editing)
-        if problem:
-            newer = {"base": form().base} if code == "stale" else {}
-            return as_json(problem) | {"html": html} | newer, problem.status
-        return {"html": html, "rolls": len(seen.rolls) if seen else 0, "promise": seen and witness.promise(seen)}
+        return _as_json(seen, problem, form, editing)
+    again = _form_again(form(), seen, problem)
+    edited = load_post(reader, editing) if editing else None
+    return campaign_page("posts/write.html", reader, scene=scene, form=again, editing=edited)
 
-    again = form()
-    if problem:
-        g.problem = problem
-    again = replace(
-        again,
-        text=_text(),
-        preview=seen,
-        barred="",
-        nonce=again.nonce if code == "nonce" else form_value("server_nonce") or again.nonce,
-        base=again.base if code == "stale" else form_value("base") or again.base,
-    )
+
+def _as_json(
+    seen: Preview | None, problem: Problem | None, form: Callable[[], Form], editing: str | None
+) -> ResponseReturnValue:
+    """Gives the scripts a preview or a refusal, with the HTML that shows it."""
+    html = render_template("posts/feedback.html", preview=seen, problem=problem, text=_text(), editing=editing)
+    if problem is None:
+        assert seen
+        return {"html": html, "rolls": len(seen.rolls), "promise": witness.promise(seen)}
+    body = as_json(problem) | {"html": html}
+    if isinstance(problem, Conflict) and problem.code == "stale":
+        body["base"] = form().base
+    return body, problem.status
+
+
+def _form_again(fresh: Form, seen: Preview | None, problem: Problem | None) -> Form:
+    """Fills a composer with what was sent. It keeps its nonce and version, unless they are what was refused."""
+    code = problem.code if isinstance(problem, Conflict) else None
+    form = replace(fresh, text=_text(), preview=seen, barred="")
+    if code not in ("nonce", "posted"):
+        form = replace(form, nonce=form_value("server_nonce") or fresh.nonce)
+    if code != "stale":
+        form = replace(form, base=form_value("base") or fresh.base)
     if isinstance(problem, Conflict) and code == "posted":
         # The writer has now been told, so from here on these words are a new draft.
-        g.problem = Conflict(f"{problem.message} Sending it again makes a second post.", code=code, post=problem.post)
-        again = replace(again, nonce=proof.new_salt(), origin=replace(origin(), id=""))
-    return campaign_page(
-        "posts/write.html", reader, scene=scene, form=again, editing=editing and load_post(reader, editing)
-    )
+        problem = Conflict(f"{problem.message} Sending it again makes a second post.", code=code, post=problem.post)
+        form = replace(form, origin=replace(origin(), id=""))
+    if problem:
+        g.problem = problem
+    return form
