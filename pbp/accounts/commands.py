@@ -13,11 +13,11 @@ from pbp.accounts.queries import (
     Visitor,
     ensure_setup_code,
     open_invitation,
+    reset_holder,
     server_setting,
     setup_code,
     sign_up_is_open,
 )
-from pbp.accounts.queries import reset_holder as reset_holder
 from pbp.db.session import add, lock_server, transaction
 from pbp.effects import cast_changes
 from pbp.effects.log import record

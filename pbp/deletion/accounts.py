@@ -7,7 +7,6 @@ from sqlalchemy import delete, select
 from pbp import access
 from pbp.access import Reader
 from pbp.accounts.commands import confirm_password
-from pbp.accounts.commands import suspend_account as suspend_account
 from pbp.accounts.locks import lock_campaigns
 from pbp.accounts.queries import Visitor, list_users
 from pbp.campaigns.queries import list_members
@@ -33,11 +32,6 @@ class DeletionPreview:
     successors: dict[str, str] = field(default_factory=dict)
     # Why the account cannot be deleted yet.
     obstacles: list[str] = field(default_factory=list)
-
-    @property
-    def heirs(self) -> dict[str, str]:
-        """The `successors`, by the name that the page uses."""
-        return self.successors
 
 
 def preview_deletion(visitor: Visitor) -> DeletionPreview:

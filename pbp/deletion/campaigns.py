@@ -8,7 +8,6 @@ from sqlalchemy import delete, update
 
 from pbp import live
 from pbp.access import Reader
-from pbp.campaigns.commands import archive_campaign as archive_campaign
 from pbp.campaigns.queries import ensure_owner, list_members
 from pbp.db.session import add
 from pbp.errors import Refusal

@@ -23,6 +23,15 @@ def portrait(table):
     return path, Image.open(BytesIO(table.second.get(path).data))
 
 
+def test_a_browser_may_keep_a_portrait_because_a_new_one_has_a_new_address(table):
+    upload(table, picture(Image.new("RGB", (300, 300), "red"), "PNG"))
+    old, _ = portrait(table)
+    assert table.second.get(old).headers["Cache-Control"] == "private, max-age=31536000, immutable"
+    upload(table, picture(Image.new("RGB", (300, 300), "blue"), "PNG"))
+    assert portrait(table)[0] != old
+    assert table.second.get(old).status_code == 404
+
+
 def test_a_player_can_have_several_characters(table):
     other = table.player.api("POST", f"{table.path}/characters", name="Brack")["id"]
     assert table.player.post(table.scene, "Hm.", character=other)["speaker"] == "Brack"
