@@ -4,12 +4,12 @@ from collections.abc import Collection
 
 from sqlalchemy import select, update
 
-from pbp import text
+from pbp import access, text
 from pbp.access import Reader
 from pbp.db.session import add
 from pbp.effects import notices
 from pbp.models import DeskItem, Member, Post, db
-from pbp.models.audience import includes
+from pbp.models.audience import both, includes
 from pbp.models.kinds import DeskKind, Role
 from pbp.models.notices import NoticeKind
 
@@ -48,6 +48,7 @@ def close_with_outcome(reader: Reader, outcome: Post, cited: set[int]) -> None:
     It closes the questions of those who can read it. One that cites rolls leaves the other rolls' items open.
     """
     asked = select(DeskItem).filter_by(post_id=outcome.reply_to, outcome=None)
+    readers = both(outcome.audience, access.scene_audience(outcome.scene_id, outcome.position))
     askers = set()
     for item in db.session.scalars(asked.where(DeskItem.kind.in_((DeskKind.RULING, DeskKind.PROMPT, DeskKind.CALL)))):
         if cited and item.roll not in (None, *cited):
@@ -55,7 +56,7 @@ def close_with_outcome(reader: Reader, outcome: Post, cited: set[int]) -> None:
         member = db.session.get_one(Member, item.member_id)
         # A prompt is the GM's own reminder, so an outcome of its roll ends it whoever reads that.
         prompted = item.kind == DeskKind.PROMPT and item.roll in cited
-        if not (prompted or member.role == Role.GM or includes(outcome.audience, member.id)):
+        if not (prompted or member.role == Role.GM or includes(readers, member.id)):
             continue
         item.outcome = f"{reader.member.name} narrated the outcome"
         if item.kind == DeskKind.RULING and member.id != reader.member.id:

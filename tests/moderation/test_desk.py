@@ -1,6 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.cast import words
+import pytest
+
+from tests.support.cast import nonce, words
 from tests.support.moderating import attempt, desk, do, edit, log, rule, seen
 
 
@@ -74,3 +76,16 @@ def test_of_two_gms_at_once_one_wins_and_the_other_is_told_who(table):
         state = seen(table.player, post)["state"]
         assert {"published": "Keeper approved it", "returned": "Cogm returned it"}[state] in lost.json["message"]
     assert len(log(table, table.gm)) == 3
+
+
+@pytest.mark.parametrize(("seated", "left_open"), [(False, ["ruling"]), (True, [])])
+def test_an_outcome_in_a_private_scene_closes_a_question_only_if_its_asker_is_there(table, seated, left_open):
+    post = table.player.post(table.scene, "I jump.")
+    table.player.api("POST", f"/posts/{post['id']}/flag", kind="ruling", reason="Do I land?")
+    den = table.open_scene("The den", private=True, members=[table.player.member] if seated else [])
+    do(table, post, "move", scene=den)
+    [item] = desk(table.gm)
+    [key] = keys([item])
+    table.gm.send("/desk", deed=f"narrate {key}", server_nonce=nonce(), **{f"note-{item['id']}": "She lands."})
+    assert "She lands." in table.gm.page(f"/s/{den}")
+    assert [each["kind"] for each in desk(table.gm)] == left_open
