@@ -1,11 +1,12 @@
 """Who may see and do what.
 
-An id that comes from a request is turned into a campaign, scene, post, character or roll here, by a function that
-fetches and authorises in one step. Views have no other way: `web` and `api` may not use the database session. A list is
-filtered in its query, with `visible`, `ROLL_VISIBLE` or `in_audience`.
+An id from a request becomes a campaign, scene, post, character or roll in one of two ways: through a function here,
+which fetches and authorises in one step, or through a query that is filtered with `visible`, `ROLL_VISIBLE` or
+`in_audience`. Notes, waits and the like have a `find_*` function in their own package, which builds on these. Views
+cannot go round them, because `web` and `api` never import the database session (a test holds that).
 
-Code below the views loads a row directly only when its id comes from another row (a roll's post, a post's scene), or in
-background work. Having a row that way is no permission to show it.
+Other code loads a post, scene or roll directly only when its id comes from another row (a roll's post, a post's scene),
+or in background work. Having a row that way is no permission to show it.
 
 What a person may not see is `Missing`, exactly as if it did not exist. What they see but may not do is `Forbidden`.
 """
@@ -37,7 +38,6 @@ from pbp.models import (
     Campaign,
     Character,
     DeskItem,
-    Image,
     Member,
     Post,
     Roll,
@@ -55,7 +55,7 @@ _READER = select(Member, Campaign).select_from(Campaign).join(Member, _MEMBERSHI
 _CAMPAIGN = _READER.where(Campaign.id == bindparam("id"))
 _READER_OF = {
     model: _READER.add_columns(model).join(model, model.campaign_id == Campaign.id).where(model.id == bindparam("id"))
-    for model in (Scene, Post, Character, Image, DeskItem)
+    for model in (Scene, Post, Character, DeskItem)
 }
 
 
@@ -172,12 +172,6 @@ def call(user_id: str, call_id: str) -> tuple[Reader, Call]:
     if not reader.is_gm:
         raise Missing
     return reader, found
-
-
-def image(user_id: str, image_id: str) -> Image:
-    """A portrait from one of the user's campaigns."""
-    found: Image = _within(Image, user_id, image_id)[1]
-    return found
 
 
 def desk_item(user_id: str, item_id: str) -> tuple[Reader, DeskItem]:
