@@ -20,8 +20,12 @@ class Posting:
     """Half post through the API and half through the form. Half send a failed post again, and half give it up."""
 
     def __init__(self, game, *servers):
-        self.game, self.servers = game, servers
-        self.acknowledged, self.totals, self.failures, self.unsent = {}, {}, [], {}
+        self.game = game
+        self.servers = servers
+        self.acknowledged = {}
+        self.totals = {}
+        self.failures = []
+        self.unsent = {}
 
     def going_on(self):
         return meanwhile([partial(self._post, number) for number in range(8)], seconds=3600)
@@ -31,7 +35,9 @@ class Posting:
         return until(lambda: len(self.acknowledged) >= wanted)
 
     def _post(self, number):
-        (player, scene), by_api, retries = self.game.seats[number // 2], number % 2, number in (0, 3, 5, 6)
+        player, scene = self.game.seats[number // 2]
+        by_api = number % 2
+        retries = number in (0, 3, 5, 6)
         tag = self.unsent.pop(number, None) or nonce()
         # A second try goes to the next server, as it might behind a balancer.
         server = self.servers[(len(self.acknowledged) + len(self.failures)) % len(self.servers)]

@@ -86,7 +86,8 @@ class Game:
         app = create_app(config.Settings(self.database_url, rate_limits=False))
         table = Table(app)
         self.gm, self.player, self.second = map(Player, (table.gm, table.player, table.second))
-        self.scene, self.campaign = table.scene, table.id
+        self.scene = table.scene
+        self.campaign = table.id
         other = table.gm.api("POST", "/campaigns", name="The Salt Road", rules="freeform")["id"]
         other_scene = table.gm.api("POST", f"/campaigns/{other}/scenes", title="The ford")["id"]
         self.scenes = {self.campaign: self.scene, other: other_scene}
@@ -111,7 +112,8 @@ def serving(folder, database_url, *options, **settings):
 @contextmanager
 def meanwhile(jobs, seconds=120):
     """Repeats each job on a thread of its own until the block ends, or for `seconds`."""
-    done, deadline = threading.Event(), time.monotonic() + seconds
+    done = threading.Event()
+    deadline = time.monotonic() + seconds
 
     def repeat(job):
         for _ in range(MAX_REQUESTS):

@@ -17,7 +17,9 @@ ON_THIS_MACHINE = "{\n\tadmin off\n\tauto_https off\n\tdefault_bind 127.0.0.1\n}
 
 @contextmanager
 def caddy(folder, page, *servers):
-    program, port, upstreams = shutil.which("caddy") or machine.lacking("Caddy"), machine.free_port(), iter(servers)
+    program = shutil.which("caddy") or machine.lacking("Caddy")
+    port = machine.free_port()
+    upstreams = iter(servers)
     recipe = re.search(r"```caddyfile\n(.*?)```", (machine.ROOT / "docs" / page).read_text(), re.DOTALL)[1]
     recipe = re.sub(r"[\d.]+:8000", lambda _: f"127.0.0.1:{next(upstreams).port}", recipe)
     recipe = recipe.replace("games.example.org", f"http://:{port}")

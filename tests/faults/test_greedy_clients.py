@@ -116,7 +116,8 @@ def test_a_post_whose_connection_drops_halfway_is_not_stored(server, game, frami
 
 
 def test_an_oversized_body_is_refused_whether_or_not_it_gives_its_size(server, game):
-    path, headers = f"/s/{game.scene}/posts", game.player.cookie | {"Content-Type": FORM}
+    path = f"/s/{game.scene}/posts"
+    headers = game.player.cookie | {"Content-Type": FORM}
     with begin(server, head("POST", path, headers | {"Content-Length": 10**12})) as connection:
         assert connection.recv(12) == b"HTTP/1.1 413"
     # Its first 1.5 MB would make a good post.
@@ -163,7 +164,8 @@ def test_one_person_s_flood_starves_nobody(server, game, kind):
             ELSEWHERE,
         ),
     }[kind]
-    statuses, crowd = [], 200 if FULL else 20
+    statuses = []
+    crowd = 200 if FULL else 20
     with meanwhile([lambda: statuses.append(flood().status)] * crowd):
         until(lambda: len(statuses) >= 10)
         report = plays_on(server, game)

@@ -18,7 +18,9 @@ from tests.support import machine
 
 
 def test_no_post_is_lost_to_kill_9_and_sigterm_ends_promptly_with_streams_open(tmp_path, new_database):
-    game, chance, kills = Game(new_database()), random.Random(9), 3 if FULL else 1
+    game = Game(new_database())
+    chance = random.Random(9)
+    kills = 3 if FULL else 1
     with serving(tmp_path, game.database_url, PBP_RATE_LIMITS="off") as server, ExitStack() as streams:
         posting = Posting(game, server)
         with posting.going_on():
@@ -46,7 +48,8 @@ def test_no_post_is_lost_to_kill_9_and_sigterm_ends_promptly_with_streams_open(t
 
 @pytest.mark.full
 def test_no_post_is_lost_in_100_kills(tmp_path, new_database):
-    game, chance = Game(new_database()), random.Random(9)
+    game = Game(new_database())
+    chance = random.Random(9)
     with serving(tmp_path, game.database_url, PBP_RATE_LIMITS="off") as server:
         posting = Posting(game, server)
         with posting.going_on():
@@ -80,7 +83,9 @@ def test_writers_keep_their_drafts_while_postgresql_restarts_and_service_resumes
     with machine.postgres() as cluster:
         game = Game(cluster.new_database())
         with serving(tmp_path, game.database_url, PBP_RATE_LIMITS="off") as server:
-            posting, slowest, modes = Posting(game, server), 0, ["immediate", "fast"] * 5 if FULL else ["immediate"]
+            posting = Posting(game, server)
+            slowest = 0
+            modes = ["immediate", "fast"] * 5 if FULL else ["immediate"]
             with posting.going_on():
                 for mode in modes:
                     with game.gm.listen(server, game.scene) as stream:
@@ -118,7 +123,9 @@ def test_writers_are_told_of_a_full_disk_and_service_resumes_when_there_is_room(
         on_postgresql = kind == "postgresql" and stack.enter_context(machine.postgres(disk))
         game = Game(on_postgresql.new_database() if on_postgresql else config.sqlite_url(disk))
         server = stack.enter_context(serving(tmp_path, game.database_url, PBP_RATE_LIMITS="off", TMPDIR=disk))
-        posting, slowest, times = Posting(game, server), 0, 5 if FULL else 1
+        posting = Posting(game, server)
+        slowest = 0
+        times = 5 if FULL else 1
         with posting.going_on():
             for _ in range(times):
                 posting.gains()

@@ -13,7 +13,8 @@ from tests.support.cast import PASSWORD
 @pytest.fixture(scope="module")
 def cluster(postgres, tmp_path_factory):
     """Servers that start at the same moment on an empty database, and a game on it."""
-    url, folder = postgres.new_database(), tmp_path_factory.mktemp("servers")
+    url = postgres.new_database()
+    folder = tmp_path_factory.mktemp("servers")
     starting = [serving(folder, url, "--workers=1") for _ in range(4 if FULL else 2)]
     with ExitStack() as running:
         with ThreadPoolExecutor() as pool:

@@ -86,8 +86,9 @@ def send(world, row, query=(), body=()):
     asked = sorted(ASKED - {"csrf_token"})
     with response:
         response.get_data()
-    for name in row.afterwards if response.status_code < 400 else ():
-        makers()[name](world, person)
+    if response.status_code < 400:
+        for name in row.afterwards:
+            makers()[name](world, person)
     return response.status_code, asked
 
 
@@ -110,12 +111,16 @@ def changes(row, rule, asked, spec):
     call = spec["paths"].get(described(rule), {}).get(row.method.lower(), {})
     names = [each["name"] for each in call.get("parameters", ()) if each["in"] == "query"]
     schema = call.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema")
-    bodies = [{"body": each} for each in (strange(schema, spec) if schema else ()) if isinstance(each, dict)]
+    values = strange(schema, spec) if schema else ()
+    bodies = [{"body": each} for each in values if isinstance(each, dict)]
     return bodies + [{"query": {name: text}} for name in names for text in TEXTS]
 
 
 def test_no_field_of_any_form_or_call_makes_the_server_fail(table, monkeypatch, caplog):
-    world, failures, tried, statuses = World(table), [], set(), Counter()
+    world = World(table)
+    failures = []
+    tried = set()
+    statuses = Counter()
     spec = table.gm.get("/api/v1/openapi.json").json
     monkeypatch.setattr(table.app.request_class, "parameter_storage_class", Noting)
     for row in rows()[:: 1 if FULL else 8]:
@@ -134,7 +139,8 @@ def test_no_field_of_any_form_or_call_makes_the_server_fail(table, monkeypatch, 
             if used and status in (403, 404, 409):
                 # An earlier success has used up what the row acts on.
                 renew(world)
-                used, status = False, send(world, row, **change)[0]
+                used = False
+                status = send(world, row, **change)[0]
             used |= status < 400 and not row.reads
             statuses[f"{status // 100}xx"] += 1
             if status >= 500:
@@ -152,7 +158,10 @@ def test_schemathesis_finds_no_server_error(table):
     # Slow to import, so the short form leaves it alone.
     import schemathesis
 
-    world, statuses, failures, reached = World(table), Counter(), [], set()
+    world = World(table)
+    statuses = Counter()
+    failures = []
+    reached = set()
     schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", table.app)
     schema.config.generation.update(allow_x00=True, codec=None, with_security_parameters=False)
     known = {}

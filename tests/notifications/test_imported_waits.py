@@ -1,4 +1,4 @@
-"""A place that waits for its person is still at the table, and no deadline runs until they arrive."""
+"""A placeholder that nobody has claimed is still at the table, and no deadline runs until somebody does."""
 
 from datetime import datetime, timedelta
 
@@ -14,7 +14,7 @@ from tests.transfer.test_archives import gone
 
 @pytest.fixture
 def move(clock):
-    """Exports a game and imports it again. Its GM takes their own place, and the players have yet to come."""
+    """Exports a game and imports it again. Its GM claims their own placeholder, and the players have yet to come."""
 
     def moved(table):
         clock.passes()
@@ -50,7 +50,7 @@ def test_waits_calls_turns_and_defences_stay_with_their_places(app, clock, move)
     assert waits(table) == before
     assert moves(table.gm) == []
     assert "Up or down? W Wren has not arrived yet" in words(table.gm.page(f"/s/{table.scene}"))
-    assert "Nobody has taken their place yet" in table.gm.page(f"/waits/{before[0]['id']}")
+    assert "This imported player is not assigned to anybody yet" in table.gm.page(f"/waits/{before[0]['id']}")
 
     game.admit(table.player, "Player")
     clock.passes()

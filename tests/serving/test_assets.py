@@ -6,7 +6,8 @@ from pbp.app import STATIC
 
 @pytest.mark.parametrize("name", ["js/posts/scene.js", "css/base.css"])
 def test_a_static_file_arrives_whole_with_few_headers_whatever_the_browser_can_unpack(app, name):
-    address, whole = f"{app.static_url_path}/{name}", (STATIC / name).read_bytes()
+    address = f"{app.static_url_path}/{name}"
+    whole = (STATIC / name).read_bytes()
     packed = app.test_client().get(address, headers={"Accept-Encoding": "gzip, br, zstd"}, buffered=True)
     assert (packed.content_encoding, brotli.decompress(packed.data)) == ("br", whole)
     assert "Accept-Encoding" in packed.vary

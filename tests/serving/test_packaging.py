@@ -60,7 +60,8 @@ def pins(name):
 def test_the_pins_meet_the_declared_dependencies():
     """If this fails, run bin/pin."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    serving, testing = pins("requirements.txt"), pins("requirements-dev.txt")
+    serving = pins("requirements.txt")
+    testing = pins("requirements-dev.txt")
     assert serving.items() <= testing.items()
     for declared, pinned in ((project["dependencies"], serving), (project["optional-dependencies"]["dev"], testing)):
         for wanted in map(Requirement, declared):

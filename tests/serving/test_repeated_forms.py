@@ -47,7 +47,8 @@ def copyable(response):
 
 
 def test_a_repeat_gets_the_first_answer_and_other_fields_or_another_page_act_anew(table):
-    person, form_key = table.outsider, key(table.outsider)
+    person = table.outsider
+    form_key = key(table.outsider)
     first, repeat = (person.send("/campaigns", name="Dusk", form_key=form_key) for _ in range(2))
     assert (repeat.status_code, repeat.location) == (303, first.location)
     assert campaigns(person) == ["Dusk"]
@@ -74,7 +75,8 @@ def test_repeats_that_meet_in_several_workers_wait_for_the_first(table, server):
 @pytest.mark.parametrize("first_arrives", [True, False])
 def test_a_repeat_of_a_deletion_says_so_once(table, first_arrives):
     note = table.gm.api("POST", f"{table.path}/notes", title="Loot", text="A lamp")["id"]
-    path, form_key = f"/notes/{note}/delete", key(table.gm)
+    path = f"/notes/{note}/delete"
+    form_key = key(table.gm)
     if first_arrives:
         table.gm.send(path, form_key=form_key)
     else:
@@ -149,7 +151,8 @@ def test_a_refused_form_can_be_sent_again(table):
 
 
 def test_a_form_whose_answer_was_never_kept_is_not_done_twice_and_loses_no_words(table, monkeypatch):
-    path, fields = f"/c/{table.id}/notes", {"title": "Loot", "text": "A brass lamp", "form_key": key(table.gm)}
+    path = f"/c/{table.id}/notes"
+    fields = {"title": "Loot", "text": "A brass lamp", "form_key": key(table.gm)}
     with monkeypatch.context() as crash:
         crash.setattr(receipts, "store_answer", lambda *_: None)
         assert table.gm.send(path, **fields).status_code == 303
@@ -175,7 +178,8 @@ def test_receipts_hold_nothing_readable_and_old_ones_go(table):
 
 
 def test_the_safety_tools_and_posting_leave_no_receipt(table):
-    person, form_key = table.player, key(table.player)
+    person = table.player
+    form_key = key(table.player)
     post = table.gm.post(table.scene, "Night falls.")["id"]
     answers = [
         person.send(f"/s/{table.scene}/posts", text="She waits.", form_key=form_key),

@@ -36,7 +36,9 @@ def test_a_new_server_is_claimed_once_and_keeps_its_games_privately_across_resta
     (tmp_path / "flask.py").write_text("raise SystemExit('imported from the working directory')")
     command = [sys.executable, "-P", "-m", "pbp", "serve", "--workers=1"]
     server = Server(tmp_path, command=command, cwd=tmp_path, PBP_DATA="my games? 100%25", PYTHONPATH=ROOT)
-    owner, player, stranger = Visit(server), Visit(server), Visit(server)
+    owner = Visit(server)
+    player = Visit(server)
+    stranger = Visit(server)
     folder = tmp_path / "my games? 100%25"
     with server:
         assert folder.is_dir()
@@ -78,7 +80,8 @@ def test_the_demo_seats_anybody_here_in_a_database_that_it_throws_away(tmp_path)
     temporary.mkdir()
     real = tmp_path / "real.sqlite3"
     with Server(tmp_path, "--demo", "--workers=1", TMPDIR=temporary, DATABASE_URL=f"sqlite:///{real}") as server:
-        gm, player = Visit(server), Visit(server)
+        gm = Visit(server)
+        player = Visit(server)
         seats = re.findall(r'name="username" value="([^"]+)"', gm.get("/login").text)
         scene = re.search(r"/s/[\w-]+", gm.send("/demo", username=seats[0]).url)[0]
         assert "<article" in player.send("/demo", username=seats[1]).text

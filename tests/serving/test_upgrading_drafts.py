@@ -12,7 +12,9 @@ from tests.transfer.test_upgrading_imports import insert
 
 def test_an_upgrade_gives_saved_words_an_id_and_the_present_clock(new_database):
     settings = config.load({"DATABASE_URL": new_database()})
-    engine, alembic, schema = create_engine(settings.database_url), Config(), MetaData()
+    engine = create_engine(settings.database_url)
+    alembic = Config()
+    schema = MetaData()
     alembic.set_main_option("script_location", str(config.SHIPPED / "migrations"))
     with engine.begin() as connection:
         alembic.attributes["connection"] = connection

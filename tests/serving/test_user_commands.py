@@ -47,7 +47,8 @@ def test_a_reset_link_has_the_public_address_and_works_once(app, user):
     wren = Person(app, "Wren")
     link = user("reset", "Wren", PBP_URL="https://games.example.org/").output.strip()
     assert link.startswith("https://games.example.org/reset/")
-    path, browser = link.removeprefix("https://games.example.org"), Browser(app)
+    path = link.removeprefix("https://games.example.org")
+    browser = Browser(app)
     browser.send(path, password="a brand new password")
     assert browser.signed_in
     assert not wren.signed_in
