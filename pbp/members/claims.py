@@ -1,172 +1,156 @@
-"""Giving an imported place, with its posts, characters and secrets, to a real person."""
+"""Giving a placeholder (an imported player), with its posts, characters and secrets, to a real person.
 
-from collections.abc import Callable, Iterable
-from typing import Any
+Somebody who is new to the campaign simply becomes the placeholder. For a member, it is merged into them, in short
+transactions. Until that is done the placeholder stays unclaimed, with them as its successor: nobody else can have it,
+and giving it to them again finishes a merge that was interrupted.
+"""
 
-from sqlalchemy import Column, ColumnElement, Table, Text, cast, delete, exists, select, update
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import select, update
 
 from pbp import access, live
 from pbp.access import Reader
 from pbp.accounts.queries import Visitor
 from pbp.campaigns import placeholders, unlisted
-from pbp.db.campaign_tables import AUDIENCES, campaign_tables
-from pbp.effects import notices, preferences
+from pbp.effects import cast_changes, notices, outbox, preferences
 from pbp.effects.log import record
-from pbp.locking import moderating
-from pbp.models import Invite, Member, Post, Presence, ReadMark, Revision, Roll, Scene, Seat, Wait, db, now
-from pbp.models.audience import EVERYONE, Audience, named, only
-from pbp.models.base import Json
-from pbp.models.kinds import Role
-from pbp.posts import search_index
+from pbp.errors import Conflict
+from pbp.locking import moderating, writing
+from pbp.members.batches import in_batches
+from pbp.members.references import References, references_by_table
+from pbp.models import Invite, Member, Post, Presence, ReadMark, Scene, Wait, db, now
+from pbp.models.audience import only
+from pbp.models.kinds import Review, Role
+from pbp.models.notices import NoticeKind
 from pbp.turns import deadlines
 from pbp.turns.queries import GRACE
 
+# Rows in one transaction.
+MAX_BATCH = 50
+# These say how the game stands now, so they pass together, in the transaction that ends the placeholder.
+CURRENT_STATE = ("characters", "seats", "read_marks", "waits")
+
 
 def give_placeholder(reader: Reader, placeholder_id: str, member_id: str) -> None:
+    """Merges a placeholder into the member whom a GM has chosen."""
     with moderating(reader):
-        place, heir = (
-            placeholders.find_placeholder(reader.campaign.id, placeholder_id),
-            access.member_in(reader, member_id),
-        )
-        record(
-            reader,
-            f"handed the place of {place.name} to {heir.name}",
-            audience=unlisted.placeholder_audience(place, heir),
-        )
-        _merge(reader, place, heir)
+        placeholder = placeholders.find_placeholder(reader.campaign.id, placeholder_id)
+        successor = access.member_in(reader, member_id)
+        _reserve(reader, placeholder, successor, f"handed the place of {placeholder.name} to {successor.name}")
+    finish_merge(reader, placeholder, successor)
 
 
-def claim_placeholder(reader: Reader, place: Member, visitor: Visitor) -> None:
-    """Within the caller's transaction. Somebody who is new to the campaign reads as the place itself."""
-    record(reader, f"took the place of {place.name}", audience=unlisted.placeholder_audience(place, reader.member))
-    if reader.member is place:
-        _close(place)
-        place.user_id, place.name, place.left_at = visitor.id, visitor.name, None
-    else:
-        _merge(reader, place, reader.member)
+def claim_placeholder(reader: Reader, placeholder: Member, visitor: Visitor) -> None:
+    """Gives a placeholder to whoever accepted its invitation, in the caller's transaction.
+
+    For a newcomer, the reader is the placeholder itself. For anybody else, call `finish_merge` after committing.
+    """
+    act = f"took the place of {placeholder.name}"
+    if reader.member is not placeholder:
+        _reserve(reader, placeholder, reader.member, act)
+        return
+    _announce_claim(reader, placeholder, placeholder, act)
+    _end_placeholder(placeholder)
+    placeholder.successor_id = None
+    placeholder.user_id = visitor.id
+    placeholder.name = visitor.name
+    placeholder.left_at = None
     if reader.campaign.has_waits:
         deadlines.review(reader.campaign)
 
 
-def _merge(reader: Reader, place: Member, heir: Member) -> None:
-    """Whatever named the place names the heir, but for the ledger."""
-    _close(place)
-    place.successor_id = heir.id
-    _inherit_settings(place, heir)
-    db.session.flush()
-    for seat in db.session.scalars(select(Seat).filter_by(member_id=place.id)).all():
-        theirs = update(Seat).filter_by(scene_id=seat.scene_id, member_id=heir.id).where(Seat.since > seat.since)
-        db.session.execute(theirs.values(since=seat.since))
-    # Two people may have used one nonce, and one member may not.
-    used = Revision.nonce.in_(select(Revision.nonce).filter_by(member_id=heir.id).correlate(None))
-    db.session.execute(update(Revision).where(Revision.member_id == place.id, used).values(nonce=Revision.id))
-    # The search index files secret words under those who can read them.
-    hidden = (Roll.campaign_id == place.campaign_id, Roll.audience != EVERYONE)
-    party = (Roll.member_id == place.id) | Roll.audience.contains(place.id)
-    refiled = set(db.session.scalars(select(Roll.post_id).where(*hidden, party)))
-    for table, within in campaign_tables(place.campaign_id):
-        if table.name == "posts":
-            unsettled = Post.approved_id.is_distinct_from(Post.latest_id)
-            refiled.update(db.session.scalars(select(Post.id).where(within, Post.member_id == place.id, unsettled)))
-        for column in table.c if table.name != "changes" else ():
-            if column.references(Member.metadata.tables["members"].c.id):
-                _repoint(table, column, within, place.id, heir.id)
-            elif column.name in RENAMED:
-                changed = _rename(table, column, within, place.id, heir.id)
-                if table.name == "revisions":
-                    refiled.update(db.session.get_one(Revision, *key).post_id for key in changed)
-    db.session.expire_all()
-    for post_id in refiled:
-        search_index.refresh(db.session.get_one(Post, post_id))
-    live.announce(reader, None, audience=only([heir.id]))
+def finish_merge(reader: Reader, placeholder: Member, successor: Member) -> None:
+    """Has whatever names a reserved placeholder name its successor, but for the ledger. Call it with no lock held.
 
+    Each transaction gives the successor a part of what they are due, and changes nothing for anybody else.
+    """
 
-def _inherit_settings(place: Member, heir: Member) -> None:
-    """A place's restraints go with it, and its standing orders unless the heir has their own."""
-    if heir.role != Role.GM:
-        heir.muted = heir.muted or place.muted
-        heir.on_approval = heir.on_approval or place.on_approval
-    if presence := db.session.get(Presence, heir.id):
-        presence.orders = presence.orders or preferences.presence(place.id).orders
+    @contextmanager
+    def step() -> Iterator[None]:
+        with writing(reader):
+            if successor.left_at:
+                raise Conflict(f"{successor.name} left the campaign before they had all that was {placeholder.name}’s.")
+            yield
+
+    def replace_in_batches(tables: list[References]) -> None:
+        for references in tables:
+            for keys in in_batches(references.find(), MAX_BATCH):
+                with step():
+                    references.replace(keys)
+
+    every_table = references_by_table(reader.campaign.id, placeholder.id, successor.id)
+    current = [references for references in every_table if references.table.name in CURRENT_STATE]
+    history = [references for references in every_table if references.table.name not in CURRENT_STATE]
+    ended_waits = [each.among(Wait.over.is_(True)) for each in current if each.table is Wait.__table__]
+    replace_in_batches(history + ended_waits)
+    with step():
+        # A second request for the same merge may have got here first.
+        if placeholder.unclaimed:
+            _end_placeholder(placeholder)
+        for references in current:
+            references.replace(references.find())
+    # Until that step, others could still address the placeholder.
+    replace_in_batches(history)
+    with step():
+        if reader.campaign.has_waits:
+            deadlines.review(reader.campaign)
+        outbox.mark_waits_stale(reader)
+        live.announce(reader, None, audience=only([successor.id]))
+        cast_changes.announce(reader)
 
 
 def mark_history_read(member: Member) -> None:
-    """Imported posts are old news. An unclaimed place's `left_at` is the time of its import."""
-    last = select(Post.position).where(Post.scene_id == Scene.id, Post.created_at <= (member.left_at or now()))
-    ends = select(Scene.id, last.order_by(Post.position.desc()).limit(1).scalar_subquery())
-    for scene_id, position in db.session.execute(ends.where(Scene.campaign_id == member.campaign_id)).all():
-        if position is not None:
-            db.session.add(ReadMark(scene_id=scene_id, member_id=member.id, position=position))
+    """Marks the imported posts as read. A placeholder's `left_at` is the time of its import."""
+    imported = select(Post.position).where(Post.scene_id == Scene.id, Post.created_at <= (member.left_at or now()))
+    last_imported = imported.order_by(Post.position.desc()).limit(1).scalar_subquery()
+    scenes = select(Scene.id, last_imported.label("position")).where(Scene.campaign_id == member.campaign_id)
+    for scene in db.session.execute(scenes).all():
+        if scene.position is not None:
+            db.session.add(ReadMark(scene_id=scene.id, member_id=member.id, position=scene.position))
 
 
-def _close(place: Member) -> None:
-    """Makes a place ready for its person."""
-    mark_history_read(place)
-    earliest = now() + GRACE
-    pressing = (Wait.member_id == place.id, ~Wait.over, ~Wait.lapsed, Wait.due_at < earliest)
-    db.session.execute(update(Wait).where(*pressing).values(due_at=earliest))
+def _reserve(reader: Reader, placeholder: Member, successor: Member, act: str) -> None:
+    """Begins a merge, unless this very one has begun already."""
+    if placeholder.successor_id == successor.id:
+        return
+    _announce_claim(reader, placeholder, successor, act)
+    placeholder.successor_id = successor.id
+    _inherit_settings(placeholder, successor)
+
+
+def _announce_claim(reader: Reader, placeholder: Member, taker: Member, act: str) -> None:
+    """Logs who takes a placeholder, and tells them of its returned posts. Refuses one that is another member's."""
+    if placeholder.successor_id:
+        reserved_for = db.session.get_one(Member, placeholder.successor_id)
+        if reserved_for.left_at is None:
+            raise Conflict(
+                f"{placeholder.name} is partly {reserved_for.name}’s already. "
+                f"A GM can finish that by assigning this imported player to {reserved_for.name} again."
+            )
+    record(reader, act, audience=unlisted.placeholder_audience(placeholder, taker))
     # An archive holds no notices, and only a notice puts a returned post among somebody's moves.
-    for post in db.session.scalars(select(Post).filter_by(member_id=place.id, review="returned")).all():
-        notices.tell([place], "returned", post)
-    place.unclaimed = False
-    db.session.execute(update(Invite).filter_by(placeholder_id=place.id).values(expires_at=now()))
+    for post in db.session.scalars(select(Post).filter_by(member_id=placeholder.id, review=Review.RETURNED)).all():
+        notices.tell([taker], NoticeKind.RETURNED, post)
 
 
-def _repoint(table: Table, column: Column[str], within: ColumnElement[bool], old: str, new: str) -> None:
-    connection = db.session.connection()
-    if column.primary_key:
-        other = table.alias()
-        same = [other.c[key.name] == key for key in table.primary_key if key is not column]
-        connection.execute(delete(table).where(column == old, exists().where(other.c[column.name] == new, *same)))
-    connection.execute(update(table).where(within, column == old).values({column: new}))
+def _inherit_settings(placeholder: Member, successor: Member) -> None:
+    """Passes on a placeholder's restraints, and its standing orders unless the successor has their own."""
+    if successor.role != Role.GM:
+        successor.muted |= placeholder.muted
+        successor.on_approval |= placeholder.on_approval
+    presence = db.session.get(Presence, successor.id)
+    if presence and not presence.orders:
+        presence.orders = preferences.presence(placeholder.id).orders
 
 
-def _rename(table: Table, column: Column[Any], within: ColumnElement[bool], old: str, new: str) -> list[list[Any]]:
-    """Returns the keys of the rows that it changed."""
-    connection, changed = db.session.connection(), []
-    naming = select(*table.primary_key, column).where(within, cast(column, Text).contains(old))
-    for *key, value in connection.execute(naming).all():
-        row = [each == part for each, part in zip(table.primary_key, key, strict=True)]
-        connection.execute(update(table).where(*row).values({column: RENAMED[column.name](value, old, new)}))
-        changed.append(key)
-    return changed
-
-
-def _audience(audience: Audience, old: str, new: str) -> Audience:
-    return only(named(audience) - {old} | {new}) if old in audience else audience
-
-
-def _document(stored: Any, old: str, new: str) -> Any:
-    if isinstance(stored, list):
-        return [_document(each, old, new) for each in stored]
-    if not isinstance(stored, dict):
-        return stored
-    renamed = {key: _document(value, old, new) for key, value in stored.items()}
-    if stored.get("audience"):
-        renamed["audience"] = sorted(_replaced(stored["audience"], old, new))
-    if stored.get("former"):
-        # The heir may be a present reader in their own right.
-        present = _replaced(set(stored["audience"]) - set(stored["former"]), old, new)
-        renamed["former"] = sorted(_replaced(stored["former"], old, new) - present)
-    return renamed
-
-
-def _replaced(members: Iterable[str], old: str, new: str) -> set[str]:
-    return {new if member == old else member for member in members}
-
-
-def _reactions(stored: list[Json], old: str, new: str) -> list[Json]:
-    renamed = (
-        each | {"member": each["member"].replace(old, new), "audience": _audience(each["audience"], old, new)}
-        for each in stored
-    )
-    return list({(each["name"], each["member"]): each for each in renamed}.values())
-
-
-# The columns, in whichever table, that name members with no foreign key.
-RENAMED: dict[str, Callable[[Any, str, str], Any]] = {
-    **dict.fromkeys(AUDIENCES, _audience),
-    "addressees": str.replace,
-    "document": _document,
-    "reactions": _reactions,
-}
+def _end_placeholder(placeholder: Member) -> None:
+    """Marks a placeholder as claimed, ends its invitations, and gives its person time before any deadline."""
+    mark_history_read(placeholder)
+    earliest = now() + GRACE
+    pressing = update(Wait).where(Wait.member_id == placeholder.id, ~Wait.over, ~Wait.lapsed, Wait.due_at < earliest)
+    db.session.execute(pressing.values(due_at=earliest))
+    placeholder.unclaimed = False
+    db.session.execute(update(Invite).filter_by(placeholder_id=placeholder.id).values(expires_at=now()))
+    db.session.flush()

@@ -9,7 +9,7 @@ from pbp.effects import cast_changes, outbox
 from pbp.effects.log import record
 from pbp.errors import Conflict, Forbidden, Refusal
 from pbp.locking import moderating, writing
-from pbp.members import handovers
+from pbp.members.past_scenes import remember_seats
 from pbp.models import ROLES, Invite, Member, Seat, db, now
 from pbp.models.audience import either, only
 from pbp.models.kinds import Role
@@ -82,7 +82,7 @@ def depart(reader: Reader, member: Member) -> None:
     _step_down(reader, member)
     _bar_from_links(member)
     member.left_at = now()
-    handovers.remember_seats(member)
+    remember_seats(member)
     db.session.execute(delete(Seat).where(Seat.member_id == member.id))
 
 

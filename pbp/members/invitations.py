@@ -92,7 +92,9 @@ def accept(visitor: Visitor, code: str) -> Reader:
         if place:
             claims.claim_placeholder(reader, place, visitor)
         cast_changes.announce(reader)
-        return reader
+    if place and place is not reader.member:
+        claims.finish_merge(reader, place, reader.member)
+    return reader
 
 
 def _admit(visitor: Visitor, found: Invite, place: Member | None) -> Member:

@@ -1,0 +1,193 @@
+"""Lets a character's new player read what was said to it, and by it, in posts and notes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from sqlalchemy import Text, cast, exists, func, or_, select
+
+from pbp import markup
+from pbp.access import Reader
+from pbp.campaigns.roster import Roster
+from pbp.models import Answer, Call, Character, Note, Post, Revision, Roll, Scene, db
+from pbp.models.audience import EVERYONE, GMS, Audience, both, either, includes, named, only
+from pbp.models.kinds import Secrecy
+from pbp.posts import audience_limits, roll_audiences
+from pbp.posts.publishing import republish
+from pbp.posts.redaction import all_rolls, document_of, noticing, redact_as
+
+
+class PastSecrets:
+    """The posts and notes of one hand-over. `find_*` take no lock, and `share_*` run in the caller's transaction."""
+
+    def __init__(self, reader: Reader, character: Character, new_player_id: str, old_player_id: str | None) -> None:
+        self.reader = reader
+        self.character = character
+        self.new_player_id = new_player_id
+        self.new_reader = only([new_player_id])
+        authors = self._authors()
+        if old_player_id == new_player_id:
+            # The secrets are given late, so the last other member who wrote as the character stands in.
+            old_player_id = next((author for author in authors if author != new_player_id), None)
+        self.old_player_id = old_player_id
+        # The members who are known to have played the character.
+        self.players = set(authors)
+        if old_player_id:
+            self.players.add(old_player_id)
+        self.roster = Roster(character.campaign_id)
+        # For each post that has followed, those whom a private reply must reach to be in that conversation.
+        self._conversations: dict[str | None, Audience] = {}
+
+    def find_posts(self) -> Sequence[str]:
+        """The ids of the posts that may hold a secret of the character's, oldest first."""
+        scenes = select(Scene.id).where(Scene.campaign_id == self.character.campaign_id)
+        addressed = exists().where(
+            Revision.post_id == Post.id, cast(Revision.document, Text).contains(self.character.id)
+        )
+        concerned = (
+            select(Post.id)
+            .where(Post.scene_id.in_(scenes), Post.insiders.is_not(None))
+            .where(or_(Post.character_id == self.character.id, Post.audience_limit != EVERYONE, addressed))
+        )
+        return db.session.scalars(concerned.order_by(Post.position)).all()
+
+    def find_notes(self) -> Sequence[str]:
+        """The ids of the notes with a passage for the character."""
+        addressed = cast(Note.document, Text).contains(self.character.id)
+        in_campaign = Note.campaign_id == self.character.campaign_id
+        return db.session.scalars(select(Note.id).where(in_campaign, addressed)).all()
+
+    def share_posts(self, post_ids: Sequence[str]) -> None:
+        """Shares the character's part of these posts. Give them in order, since a reply follows what it answers."""
+        self._read_roster()
+        for post in db.session.scalars(select(Post).where(Post.id.in_(post_ids)).order_by(Post.position)).all():
+            self._share_post(post)
+
+    def share_notes(self, note_ids: Sequence[str]) -> None:
+        """Shares the passages for the character in these notes."""
+        self._read_roster()
+        for note in db.session.scalars(select(Note).where(Note.id.in_(note_ids))).all():
+            document = markup.Document.from_json(note.document)
+            note.document = self._shared(document, note.member_id, spoken=False).to_json()
+
+    def _authors(self) -> Sequence[str]:
+        """The members who have written as the character while they played it, the latest first."""
+        written = select(Post.member_id).where(Post.character_id == self.character.id, Post.by_player.is_not(False))
+        return db.session.scalars(written.group_by(Post.member_id).order_by(func.max(Post.position).desc())).all()
+
+    def _read_roster(self) -> None:
+        self.roster = Roster(self.character.campaign_id)
+        if self.old_player_id:
+            # Old addresses are read as they stood before the hand-over.
+            self.roster.players[self.character.id] = self.old_player_id
+
+    def _share_post(self, post: Post) -> None:
+        # Held here, so that the session remembers them and each is read once.
+        revisions = db.session.scalars(select(Revision).filter_by(post_id=post.id).order_by(Revision.clock)).all()
+        # What a GM wrote in a character's voice may hold notes that the character never knew.
+        spoken = post.character_id == self.character.id and audience_limits.is_by_player(self.roster, post)
+        before = document_of(post.latest_id)
+        old_view = self._view(post)
+        old_rolls = roll_audiences.rolls_read_by(post, before, self.new_player_id)
+
+        for revision in revisions:
+            revision.document = self._shared(document_of(revision.id), post.member_id, spoken).to_json()
+        self._join_audience_limit(post, before, spoken)
+        self._share_rolls(post, old_rolls, spoken)
+        if not any(db.session.is_modified(row) for row in db.session.dirty):
+            return
+        if self._view(post) == old_view:
+            # Otherwise the new player would learn which posts hold secrets that are still not theirs.
+            republish(self.reader, post, GMS)
+            return
+        self._share_reactions(post)
+        self._mark_edited(post, revisions)
+        republish(self.reader, post, self.new_reader)
+
+    def _shared(self, document: markup.Document, author: str, spoken: bool) -> markup.Document:
+        """The text with the new player added to what addresses the character or, if it spoke, its author."""
+
+        def share(address: markup.Address) -> markup.Address:
+            if self.character.id not in address.characters and not (spoken and author in address.audience):
+                return address
+            other_players = self.roster.members_for(address.characters - {self.character.id})
+            by_name = audience_limits.named_members(self.roster, address.audience, address.characters, address.names)
+            staying = {author, self.new_player_id, *other_players, *by_name}
+            return replace(address, audience=address.audience | {self.new_player_id}, former=address.audience - staying)
+
+        return document.readdressed(share)
+
+    def _join_audience_limit(self, post: Post, document: markup.Document, spoken: bool) -> None:
+        """Adds the new player to the post's audience limit, if it is from the character or for it."""
+        party = self._conversations.get(post.reply_to)
+        answers = post.audience_limit != EVERYONE and party is not None and both(post.audience_limit, party) == party
+        whispered_to = document.address is not None and self.character.id in document.address.characters
+        if spoken:
+            self._conversations[post.id] = only([post.member_id])
+        elif answers:
+            self._conversations[post.id] = self._conversations[post.reply_to]
+        elif whispered_to:
+            self._conversations[post.id] = both(post.audience_limit, only(document.whisper))
+
+        is_addressee = self.character.id in audience_limits.addressees_of(self.roster, post)
+        if not (spoken or answers or is_addressee or self._addressed_before_its_move(post, document)):
+            return
+        post.audience_limit = either(post.audience_limit, self.new_reader)
+        if post.own_limit is not None:
+            post.own_limit = either(post.own_limit, self.new_reader)
+            post.past_readers = either(post.past_readers or GMS, self.new_reader)
+        if post.early_readers is not None:
+            post.early_readers = either(post.early_readers, self.new_reader)
+
+    def _addressed_before_its_move(self, post: Post, document: markup.Document) -> bool:
+        """Whether a post that keeps the readers it had in a private scene speaks to the character, as one of them."""
+        if post.own_limit != EVERYONE or not includes(post.audience_limit, self.old_player_id):
+            return False
+        return any(self.character.id in address.characters for address in document.addresses)
+
+    def _share_rolls(self, post: Post, old_rolls: set[int], spoken: bool) -> None:
+        """Opens the rolls that stand in newly shared words, and the character's own secret ones."""
+        gained = roll_audiences.rolls_read_by(post, document_of(post.latest_id), self.new_player_id) - old_rolls
+        for roll in all_rolls(post):
+            own_secret = roll.secrecy == Secrecy.SECRET and self._is_own(roll, post, spoken)
+            if (own_secret or roll.seq in gained) and post.own_limit is not None:
+                roll_audiences.attach_to_post(roll, post)
+            if own_secret:
+                roll_audiences.widen(roll, self.new_reader)
+        roll_audiences.open_rolls(post, gained, self.new_reader)
+
+    def _is_own(self, roll: Roll, post: Post, spoken: bool) -> bool:
+        """Whether a secret roll was its player's to see: one that they made, or that a GM made in answer to a call."""
+        if spoken:
+            return roll.member_id == post.member_id
+        answered = select(Answer.roll).join(Call).where(Answer.character_id == self.character.id)
+        return db.session.scalar(answered.where(Answer.roll == roll.seq, Call.secrecy == Secrecy.SECRET)) is not None
+
+    def _share_reactions(self, post: Post) -> None:
+        """Shows the new player the reactions that all of a post's other readers see."""
+        if not post.reactions:
+            return
+        readers = only(member for member in named(post.audience) if not self.roster.people[member].is_gm)
+        reactions = []
+        for reaction in post.reactions:
+            audience = reaction["audience"]
+            if both(audience, readers) == readers:
+                audience = either(audience, self.new_reader)
+            reactions.append(reaction | {"audience": audience})
+        post.reactions = reactions
+
+    def _mark_edited(self, post: Post, revisions: Sequence[Revision]) -> None:
+        """Marks a post as edited for the new player, if what they read of it has changed."""
+        rolls = all_rolls(post)
+        approved = [revision for revision in revisions if revision.approved]
+        for older, newer in pairwise(approved):
+            if includes(noticing(document_of(older.id), document_of(newer.id), rolls), self.new_player_id):
+                post.edited_for = either(post.edited_for or GMS, self.new_reader)
+                if newer.member_id != post.member_id:
+                    post.gm_edited_for = either(post.gm_edited_for or GMS, self.new_reader)
+
+    def _view(self, post: Post) -> tuple[bool, str, list[int]]:
+        """What the new player gets of a post, for comparing: whether its limit lets them in, its words, its rolls."""
+        redacted = redact_as(self.new_player_id, document_of(post.approved_id or post.latest_id), all_rolls(post))
+        is_let_in = includes(post.audience_limit, self.new_player_id)
+        return is_let_in, redacted.document.source, [roll.seq for roll in redacted.rolls]
