@@ -1,7 +1,7 @@
 """Lets a character's new player read what was said to it, and by it, in posts and notes."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from sqlalchemy import Text, cast, exists, func, or_, select
@@ -15,6 +15,16 @@ from pbp.models.kinds import Secrecy
 from pbp.posts import audience_limits, roll_audiences
 from pbp.posts.publishing import republish
 from pbp.posts.redaction import all_rolls, document_of, noticing, redact_as
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """What a private reply must be like to follow the post that it answers."""
+
+    # Those whom it must reach.
+    party: Audience
+    # The rolls in that post's other secrets, of which it must not be an outcome.
+    other_rolls: frozenset[int]
 
 
 class PastSecrets:
@@ -35,8 +45,8 @@ class PastSecrets:
         if old_player_id:
             self.players.add(old_player_id)
         self.roster = Roster(character.campaign_id)
-        # For each post that has followed, those whom a private reply must reach to be in that conversation.
-        self._conversations: dict[str | None, Audience] = {}
+        # By the id of each post that has followed.
+        self._conversations: dict[str | None, Conversation] = {}
 
     def find_posts(self) -> Sequence[str]:
         """The ids of the posts that may hold a secret of the character's, oldest first."""
@@ -68,7 +78,7 @@ class PastSecrets:
         self._read_roster()
         for note in db.session.scalars(select(Note).where(Note.id.in_(note_ids))).all():
             document = markup.Document.from_json(note.document)
-            note.document = self._shared(document, note.member_id, spoken=False).to_json()
+            note.document = self._shared(document, note.member_id).to_json()
 
     def _authors(self) -> Sequence[str]:
         """The members who have written as the character while they played it, the latest first."""
@@ -90,8 +100,9 @@ class PastSecrets:
         old_view = self._view(post)
         old_rolls = roll_audiences.rolls_read_by(post, before, self.new_player_id)
 
+        own_words = self._own_words(post, revisions) if spoken else set()
         for revision in revisions:
-            revision.document = self._shared(document_of(revision.id), post.member_id, spoken).to_json()
+            revision.document = self._shared(document_of(revision.id), post.member_id, own_words).to_json()
         self._join_audience_limit(post, before, spoken)
         self._share_rolls(post, old_rolls, spoken)
         if not any(db.session.is_modified(row) for row in db.session.dirty):
@@ -104,11 +115,34 @@ class PastSecrets:
         self._mark_edited(post, revisions)
         republish(self.reader, post, self.new_reader)
 
-    def _shared(self, document: markup.Document, author: str, spoken: bool) -> markup.Document:
-        """The text with the new player added to what addresses the character or, if it spoke, its author."""
+    def _own_words(self, post: Post, revisions: Sequence[Revision]) -> set[markup.Address]:
+        """The addresses in a player's post that they read as its writer, and not because they are addressed."""
+        author = post.member_id
+        editors = {revision.member_id for revision in revisions} - {author}
+        # An address is known from one version to the next by how it was typed, and by the GM who wrote it, if one did.
+        writers: dict[tuple[str, frozenset[str]], str] = {}
+        own = set()
+        for revision in revisions:
+            document = document_of(revision.id)
+            for address in document.addresses:
+                writer = writers.setdefault((address.typed, address.audience & editors), revision.member_id)
+                # A GM who makes a whisper of a post leaves it the player's words.
+                is_theirs = writer == author or address is document.address
+                if is_theirs and author in address.audience and not self._names(address, author):
+                    own.add(address)
+        return own
+
+    def _names(self, address: markup.Address, member_id: str) -> bool:
+        """Whether an address has a member's own name in it."""
+        return self.roster.people[member_id].name in address.names
+
+    def _shared(
+        self, document: markup.Document, author: str, own_words: Collection[markup.Address] = ()
+    ) -> markup.Document:
+        """The text with the new player added to what addresses the character, and to its `own_words`."""
 
         def share(address: markup.Address) -> markup.Address:
-            if self.character.id not in address.characters and not (spoken and author in address.audience):
+            if self.character.id not in address.characters and address not in own_words:
                 return address
             other_players = self.roster.members_for(address.characters - {self.character.id})
             by_name = audience_limits.named_members(self.roster, address.audience, address.characters, address.names)
@@ -119,19 +153,35 @@ class PastSecrets:
 
     def _join_audience_limit(self, post: Post, document: markup.Document, spoken: bool) -> None:
         """Adds the new player to the post's audience limit, if it is from the character or for it."""
-        party = self._conversations.get(post.reply_to)
-        answers = post.audience_limit != EVERYONE and party is not None and both(post.audience_limit, party) == party
-        whispered_to = document.address is not None and self.character.id in document.address.characters
-        if spoken:
-            self._conversations[post.id] = only([post.member_id])
-        elif answers:
-            self._conversations[post.id] = self._conversations[post.reply_to]
-        elif whispered_to:
-            self._conversations[post.id] = both(post.audience_limit, only(document.whisper))
-
+        old_limit = post.audience_limit
+        answers = self._continues_conversation(post, document)
         is_addressee = self.character.id in audience_limits.addressees_of(self.roster, post)
-        if not (spoken or answers or is_addressee or self._addressed_before_its_move(post, document)):
+        if spoken or answers or is_addressee or self._addressed_before_its_move(post, document):
+            self._add_to_limit(post)
+
+        if spoken:
+            party = only([post.member_id])
+        elif answers:
+            party = self._conversations[post.reply_to].party
+        elif document.address and self.character.id in document.address.characters:
+            party = both(old_limit, only(document.whisper))
+        else:
             return
+        shared = document_of(post.latest_id)
+        if includes(only(shared.whisper), self.new_player_id):
+            readable = roll_audiences.rolls_read_by(post, shared, self.new_player_id)
+            self._conversations[post.id] = Conversation(party, frozenset(_roll_numbers(shared) - readable))
+
+    def _continues_conversation(self, post: Post, document: markup.Document) -> bool:
+        """Whether a post is a private reply to one that has followed, about nothing that has stayed behind."""
+        conversation = self._conversations.get(post.reply_to)
+        if conversation is None or post.audience_limit == EVERYONE:
+            return False
+        if conversation.other_rolls & _roll_numbers(document):
+            return False
+        return both(post.audience_limit, conversation.party) == conversation.party
+
+    def _add_to_limit(self, post: Post) -> None:
         post.audience_limit = either(post.audience_limit, self.new_reader)
         if post.own_limit is not None:
             post.own_limit = either(post.own_limit, self.new_reader)
@@ -191,3 +241,7 @@ class PastSecrets:
         redacted = redact_as(self.new_player_id, document_of(post.approved_id or post.latest_id), all_rolls(post))
         is_let_in = includes(post.audience_limit, self.new_player_id)
         return is_let_in, redacted.document.source, [roll.seq for roll in redacted.rolls]
+
+
+def _roll_numbers(document: markup.Document) -> set[int]:
+    return {ref.number for ref in document.refs}

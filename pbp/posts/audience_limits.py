@@ -76,8 +76,19 @@ def for_outcome(roster: Roster, post: Post, roll: Roll) -> list[str] | None:
     if both(seeing, party) == party:
         return None
     readers = both(either(seeing, only([roll.member_id])), post.audience_limit)
-    characters = {character for address in document.addresses for character in address.characters}
+    address = _address_around(document, roll)
+    characters = set(address.characters if address else ())
     return roster.as_addressees(sorted(named(readers)), sorted(characters))
+
+
+def _address_around(document: markup.Document, roll: Roll) -> markup.Address | None:
+    """The address of the innermost secret that a roll stands in."""
+    address = document.address
+    # A passage comes before those inside it.
+    for passage in document.passages:
+        if any(ref.number == roll.seq for ref in markup.Document(passage.body).refs):
+            address = passage.address
+    return address
 
 
 def for_new_words(roster: Roster, post: Post) -> Audience:

@@ -5,7 +5,7 @@ import pytest
 from tests.support.cast import words
 from tests.support.games import answer, card
 from tests.support.labels import passage_labels
-from tests.support.moderating import do, edit, rolls, seen
+from tests.support.moderating import do, edit, rolls, rule, seen
 from tests.support.pictures import address, upload
 
 
@@ -159,3 +159,25 @@ def test_a_label_leaves_out_somebody_who_has_gone(table):
     whisper = table.gm.post(table.scene, "/w Wren, Tam: A voice.")
     table.gm.api("DELETE", f"{table.path}/members/{table.player.member}")
     assert seen(table.second, whisper)["to"] == "Only Tam Underbough and the GMs"
+
+
+@pytest.mark.parametrize("name", ["Player", "Moth"])
+def test_a_gms_passage_in_its_post_for_the_player_or_their_other_character_stays(table, nia, name):
+    table.player.api("POST", f"{table.path}/characters", name="Moth")
+    post = table.player.post(table.scene, "She waits. [private=Tam]A wink.[/private]")
+    edit(table.gm, post, f"She waits. [private=Tam]A sly wink.[/private] [private={name}]Your dog.[/private]")
+    hand_over(table, nia, secrets_follow=True)
+    assert readers(table, nia, post, "Your dog") == ["Player"]
+    assert readers(table, nia, post, "A sly wink") == ["Player", "Nia", "Second"]
+
+
+@pytest.mark.parametrize("in_her_post", [True, False])
+def test_the_outcome_of_a_roll_for_the_player_by_name_stays(table, nia, in_her_post):
+    text = "Rain. [private=Wren]A sign.[/private] [private=Player][[Luck: 1d6]][/private]"
+    if in_her_post:
+        post = edit(table.gm, table.player.post(table.scene, "Rain."), text)
+    else:
+        post = table.gm.post(table.scene, text)
+    outcome = rule(table, post["rolls"][0], "narrate", text="Your dog.").json
+    hand_over(table, nia, secrets_follow=True)
+    assert (readers(table, nia, outcome, "Your dog"), rolls(table, nia)) == (["Player"], [])
