@@ -191,9 +191,28 @@ class PastSecrets:
 
     def _addressed_before_its_move(self, post: Post, document: markup.Document) -> bool:
         """Whether a post that keeps the readers it had in a private scene speaks to the character, as one of them."""
-        if post.own_limit != EVERYONE or not includes(post.audience_limit, self.old_player_id):
+        if post.own_limit != EVERYONE:
             return False
-        return any(self.character.id in address.characters for address in document.addresses)
+        return any(self._readers_as_character(post, document, address) for address in document.addresses)
+
+    def _readers_as_character(self, post: Post, document: markup.Document, address: markup.Address) -> set[str]:
+        """Those who can have played the character when a secret was addressed to it, if the post lets them read it."""
+        if self.character.id not in address.characters:
+            return set()
+        addressees = audience_limits.addressees_in(self.roster, address)
+        players = self._players_then(post, address.audience, addressees)
+        if all(address in redact_as(player, document, ()).document.addresses for player in players):
+            return players
+        return set()
+
+    def _players_then(self, post: Post, audience: Collection[str], addressees: Collection[str]) -> set[str]:
+        """Those who can have played the character when it was among these addressees, if the post's limit has them."""
+        # An earlier run may have added the new player.
+        audience = set(audience) - {self.new_player_id}
+        players = audience_limits.players_then(self.roster, post, self.character.id, audience, addressees)
+        if all(includes(post.audience_limit, player) for player in players):
+            return players
+        return set()
 
     def _share_rolls(self, post: Post, old_rolls: set[int], spoken: bool) -> None:
         """Opens the rolls that stand in newly shared words, and the character's own secret ones."""

@@ -7,10 +7,12 @@ members that it is for, so that the next reply goes to whoever plays those chara
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from sqlalchemy import select
+
 from pbp import access, markup
 from pbp.access import Reader
 from pbp.campaigns.roster import Roster
-from pbp.models import Character, Post, Roll
+from pbp.models import Character, Post, Revision, Roll, db
 from pbp.models.audience import EVERYONE, Audience, both, either, includes, named, only
 from pbp.posts.redaction import all_rolls, current_document, document_of, readership
 
@@ -105,8 +107,7 @@ def for_new_words(roster: Roster, post: Post) -> Audience:
 def _conversation(roster: Roster, post: Post, document: markup.Document, party: Audience) -> list[str]:
     """The characters and members that a private post is to and from."""
     if address := document.address:
-        characters = sorted(address.characters, key=lambda each: _place_in(address.names, roster, each))
-        addressees = [*characters, *named_members(roster, address.audience, address.characters, address.names)]
+        addressees = addressees_in(roster, address)
     elif post.addressees is not None or post.limit_label:
         addressees = addressees_of(roster, post)
     else:
@@ -114,7 +115,7 @@ def _conversation(roster: Roster, post: Post, document: markup.Document, party: 
     return [*addressees, writer_of(roster, post)]
 
 
-def _place_in(names: Sequence[str], roster: Roster, character: str) -> tuple[int, str]:
+def _typed_order(names: Sequence[str], roster: Roster, character: str) -> tuple[int, str]:
     name = roster.character_names.get(character, "")
     return (names.index(name) if name in names else len(names)), name
 
@@ -153,6 +154,31 @@ def named_members(
         return found
     # Somebody has changed their name, and could be any of those who play none of the characters.
     return sorted(set(audience) - roster.members_for(characters))
+
+
+def addressees_in(roster: Roster, address: markup.Address) -> list[str]:
+    """The characters and members that a whisper or a passage names, with the characters in the order typed."""
+    characters = sorted(address.characters, key=lambda each: _typed_order(address.names, roster, each))
+    return [*characters, *named_members(roster, address.audience, address.characters, address.names)]
+
+
+def players_then(
+    roster: Roster, post: Post, character: str, audience: Collection[str], addressees: Collection[str]
+) -> set[str]:
+    """The members who can have played a character when a secret in a post was addressed to it.
+
+    A secret keeps its `addressees` and its `audience`, but not which member stood for which. The answer is empty
+    unless one of them surely played the character.
+    """
+    player = roster.players.get(character)
+    if player and player in audience:
+        return {player}
+    others = [roster.member_for(each) for each in addressees if each != character]
+    writers = db.session.scalars(select(Revision.member_id).where(Revision.post_id == post.id))
+    unexplained = set(audience) - set(writers) - set(others)
+    # Each other character that has changed hands since may explain one of them.
+    changed_hands = sum(member not in audience for member in others)
+    return unexplained if len(unexplained) > changed_hands else set()
 
 
 def publish_new_words(post: Post) -> None:

@@ -181,3 +181,38 @@ def test_the_outcome_of_a_roll_for_the_player_by_name_stays(table, nia, in_her_p
     outcome = rule(table, post["rolls"][0], "narrate", text="Your dog.").json
     hand_over(table, nia, secrets_follow=True)
     assert (readers(table, nia, outcome, "Your dog"), rolls(table, nia)) == (["Player"], [])
+
+
+@pytest.fixture(params=["at once", "late"])
+def give_secrets(request, table, nia):
+    """Hands Wren to Nia with her past secrets, in one step or in two."""
+
+    def give():
+        if request.param == "late":
+            hand_over(table, nia)
+        hand_over(table, nia, secrets_follow=True)
+
+    return give
+
+
+@pytest.mark.parametrize("has_posted", [True, False])
+@pytest.mark.parametrize(
+    "text", ["/w Wren A voice.", "/w Wren, Tam: A voice.", "Rain. [private=Wren]A voice.[/private]"]
+)
+def test_a_secret_that_left_a_private_scene_follows(table, nia, give_secrets, text, has_posted):
+    crypt = table.open_scene("The crypt", members=[table.player.member, table.second.member])
+    if has_posted:
+        table.player.post(crypt, "She digs.")
+    post = table.gm.post(crypt, text)
+    do(table, post, "move", scene=table.scene)
+    give_secrets()
+    assert "Nia" in readers(table, nia, post, "A voice")
+
+
+def test_a_moved_secret_that_its_player_never_could_read_stays_shut(table, nia, give_secrets):
+    crypt = table.open_scene("The crypt", members=[table.player.member, table.second.member])
+    post = table.gm.post(crypt, "/w Wren, Tam: A voice.")
+    table.gm.api("DELETE", f"/scenes/{crypt}/members/{table.player.member}")
+    do(table, post, "move", scene=table.scene)
+    give_secrets()
+    assert readers(table, nia, post, "A voice") == ["Second"]
