@@ -158,6 +158,8 @@ class PastSecrets:
         is_addressee = self.character.id in audience_limits.addressees_of(self.roster, post)
         if spoken or answers or is_addressee or self._addressed_before_its_move(post, document):
             self._add_to_limit(post)
+        if answers and not is_addressee:
+            self._address_to_character(post)
 
         if spoken:
             party = only([post.member_id])
@@ -180,6 +182,17 @@ class PastSecrets:
         if conversation.other_rolls & _roll_numbers(document):
             return False
         return both(post.audience_limit, conversation.party) == conversation.party
+
+    def _address_to_character(self, post: Post) -> None:
+        """Has replies to a post go to the character, where they went to its old player.
+
+        An outcome names the old player if it was written after the hand-over, for a roll that only they could see.
+        """
+        if post.addressees is None:
+            return
+        players = self.players & named(self._conversations[post.reply_to].party)
+        addressees = [self.character.id if each in players else each for each in post.addressees.split()]
+        post.addressees = " ".join(dict.fromkeys(addressees))
 
     def _add_to_limit(self, post: Post) -> None:
         post.audience_limit = either(post.audience_limit, self.new_reader)

@@ -14,6 +14,7 @@ from pbp.access import Reader
 from pbp.campaigns.roster import Roster
 from pbp.models import Character, Post, Revision, Roll, db
 from pbp.models.audience import EVERYONE, Audience, both, either, includes, named, only
+from pbp.models.kinds import Secrecy
 from pbp.posts.redaction import all_rolls, current_document, document_of, readership
 
 
@@ -61,13 +62,31 @@ def for_reply(reader: Reader, roster: Roster, parent: Post, attached: bool) -> l
         addressees = _conversation(roster, parent, document, party)
         if parent.own_limit is None:
             return addressees
-        # A move has kept it from some of those whom it names.
-        return [each for each in addressees if includes(party, roster.member_for(each))]
+        return _not_shut_out(roster, parent, document, addressees)
     audience = parent.audience
     if parent.approved_id is None and (attached or parent.member_id == reader.member.id):
         audience = readership(parent, document, all_rolls(parent))
     # The readers of a post that is all secrets may each know a different one, and not know of each other.
     return None if audience == EVERYONE else [writer_of(roster, parent)]
+
+
+def _not_shut_out(roster: Roster, post: Post, document: markup.Document, addressees: list[str]) -> list[str]:
+    """The addressees of a moved post but for those whom the move has kept it from, whoever plays them now."""
+    party = both(post.audience_limit, only(document.whisper))
+    intended = named(both(post.own_limit or EVERYONE, only(document.whisper)))
+    author = writer_of(roster, post)
+    kept = []
+    for addressee in addressees:
+        if includes(party, roster.member_for(addressee)):
+            kept.append(addressee)
+        elif addressee in roster.players:
+            if addressee == author:
+                players = {post.member_id}
+            else:
+                players = players_then(roster, post, addressee, intended, set(addressees) - {author})
+            if players and players <= named(party):
+                kept.append(addressee)
+    return kept
 
 
 def for_outcome(roster: Roster, post: Post, roll: Roll) -> list[str] | None:
@@ -79,8 +98,17 @@ def for_outcome(roster: Roster, post: Post, roll: Roll) -> list[str] | None:
         return None
     readers = both(either(seeing, only([roll.member_id])), post.audience_limit)
     address = _address_around(document, roll)
-    characters = set(address.characters if address else ())
+    characters = set(address.characters if address else addressees_of(roster, post))
+    if roll.character_id and _is_characters_own(roster, roll, address):
+        characters.add(roll.character_id)
     return roster.as_addressees(sorted(named(readers)), sorted(characters))
+
+
+def _is_characters_own(roster: Roster, roll: Roll, address: markup.Address | None) -> bool:
+    """Whether its character's player sees a roll as that character, and not as somebody whom a GM addressed."""
+    if roll.secrecy in (Secrecy.SECRET, Secrecy.BLIND) or address is None:
+        return True
+    return roster.players.get(roll.character_id or "") == roll.member_id
 
 
 def _address_around(document: markup.Document, roll: Roll) -> markup.Address | None:

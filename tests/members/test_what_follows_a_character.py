@@ -216,3 +216,36 @@ def test_a_moved_secret_that_its_player_never_could_read_stays_shut(table, nia, 
     do(table, post, "move", scene=table.scene)
     give_secrets()
     assert readers(table, nia, post, "A voice") == ["Second"]
+
+
+@pytest.mark.parametrize(("author", "text"), [("gm", "/w Wren A voice."), ("player", "/w gm She lies.")])
+def test_a_reply_to_a_moved_whisper_goes_to_whoever_plays_the_character_now(table, nia, author, text):
+    crypt = table.open_scene("The crypt", members=[table.player.member])
+    whisper = getattr(table, author).post(crypt, text)
+    do(table, whisper, "move", scene=table.scene)
+    hand_over(table, nia)
+    reply = table.gm.post(table.scene, "Listen.", reply_to=whisper["id"])
+    assert readers(table, nia, reply, "Listen") == ["Nia"]
+
+
+def test_a_reply_to_a_moved_whisper_leaves_out_a_character_that_the_move_shut_out(table, nia):
+    crypt = table.open_scene("The crypt", members=[table.player.member, table.second.member])
+    whisper = table.gm.post(crypt, "/w Wren, Tam: A voice.")
+    table.gm.api("DELETE", f"/scenes/{crypt}/members/{table.player.member}")
+    do(table, whisper, "move", scene=table.scene)
+    hand_over(table, nia)
+    reply = table.gm.post(table.scene, "Listen.", reply_to=whisper["id"])
+    assert readers(table, nia, reply, "Listen") == ["Second"]
+
+
+@pytest.mark.parametrize("narrated", ["before", "between"])
+@pytest.mark.parametrize("roll", ["[[secret 1d6]]", "[[blind 1d6]]", "[private][[1d6]][/private]"])
+def test_a_reply_to_the_outcome_of_its_private_roll_goes_to_the_new_player(table, nia, roll, narrated):
+    post = seen(table.gm, table.player.post(table.scene, f"She hides. {roll}"))
+    if narrated == "between":
+        hand_over(table, nia)
+    outcome = rule(table, post["rolls"][0], "narrate", text="Unseen.").json
+    hand_over(table, nia, secrets_follow=True)
+    reply = table.gm.post(table.scene, "For now.", reply_to=outcome["id"])
+    assert readers(table, nia, outcome, "Unseen") == ["Player", "Nia"]
+    assert (reply["to"], readers(table, nia, reply, "For now")) == ("Only Wren and the GMs", ["Nia"])
