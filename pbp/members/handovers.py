@@ -69,7 +69,7 @@ def _give_past_secrets(reader: Reader, character: Character, new_player: Member,
         with step():
             secrets.share_notes(note_ids)
 
-    scenes = PastScenes(reader, character, new_player.id, secrets.players)
+    scenes = PastScenes(reader, character, new_player.id, secrets.players, secrets.addressed)
     for [scene_id] in in_batches(scenes.find(), 1):
         with step():
             scenes.share(scene_id)

@@ -1,5 +1,6 @@
 """Lets a character's new player read what was said to it, and by it, in posts and notes."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -9,9 +10,11 @@ from sqlalchemy import Text, cast, exists, func, or_, select
 from pbp import markup
 from pbp.access import Reader
 from pbp.campaigns.roster import Roster
+from pbp.members.past_scenes import AddressedSecret
 from pbp.models import Answer, Call, Character, Note, Post, Revision, Roll, Scene, db
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, includes, named, only
 from pbp.models.kinds import Secrecy
+from pbp.models.posts import is_taken_down
 from pbp.posts import audience_limits, roll_audiences
 from pbp.posts.publishing import republish
 from pbp.posts.redaction import all_rolls, document_of, noticing, redact_as
@@ -44,6 +47,8 @@ class PastSecrets:
         self.players = set(authors)
         if old_player_id:
             self.players.add(old_player_id)
+        # By scene, the secrets that `share_posts` has found addressed to the character, oldest first.
+        self.addressed: dict[str, list[AddressedSecret]] = defaultdict(list)
         self.roster = Roster(character.campaign_id)
         # By the id of each post that has followed.
         self._conversations: dict[str | None, Conversation] = {}
@@ -100,6 +105,7 @@ class PastSecrets:
         old_view = self._view(post)
         old_rolls = roll_audiences.rolls_read_by(post, before, self.new_player_id)
 
+        self._note_addressed(post)
         own_words = self._own_words(post, revisions) if spoken else set()
         for revision in revisions:
             revision.document = self._shared(document_of(revision.id), post.member_id, own_words).to_json()
@@ -114,6 +120,24 @@ class PastSecrets:
         self._share_reactions(post)
         self._mark_edited(post, revisions)
         republish(self.reader, post, self.new_reader)
+
+    def _note_addressed(self, post: Post) -> None:
+        """Notes who read a post's secrets as the character, which shows that it was in the scene and who played it."""
+        if post.approved_id is None or is_taken_down(post):
+            return
+        document = document_of(post.approved_id)
+        # A language is for all who speak it, wherever they are.
+        addresses = [passage.address for passage in document.passages if passage.kind != "language"]
+        if document.address:
+            addresses.append(document.address)
+        found = [self._readers_as_character(post, document, address) for address in addresses]
+        addressees = audience_limits.addressees_of(self.roster, post)
+        if self.character.id in addressees:
+            found.append(self._players_then(post, named(post.audience_limit), addressees))
+        for players in filter(None, found):
+            self.addressed[post.scene_id].append(AddressedSecret(post.position, frozenset(players)))
+            if len(players) == 1:
+                self.players |= players
 
     def _own_words(self, post: Post, revisions: Sequence[Revision]) -> set[markup.Address]:
         """The addresses in a player's post that they read as its writer, and not because they are addressed."""

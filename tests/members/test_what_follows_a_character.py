@@ -249,3 +249,35 @@ def test_a_reply_to_the_outcome_of_its_private_roll_goes_to_the_new_player(table
     reply = table.gm.post(table.scene, "For now.", reply_to=outcome["id"])
     assert readers(table, nia, outcome, "Unseen") == ["Player", "Nia"]
     assert (reply["to"], readers(table, nia, reply, "For now")) == ("Only Wren and the GMs", ["Nia"])
+
+
+@pytest.mark.parametrize("secret", ["/w Wren A voice.", "Rain. [private=Wren]A voice.[/private]", "a secret call"])
+def test_a_private_scene_where_it_was_only_told_a_secret_follows_from_there(table, nia, give_secrets, secret):
+    crypt = table.open_scene("The crypt", members=[table.player.member])
+    table.gm.post(crypt, "Before.")
+    if secret == "a secret call":
+        asked = {"token": "1d20", "characters": [table.player.character], "secrecy": "secret"}
+        post = table.gm.api("POST", f"/scenes/{crypt}/calls", **asked)
+    else:
+        post = table.gm.post(crypt, secret)
+    give_secrets()
+    assert nia.texts(crypt) == [post["text"]]
+
+
+def test_a_secret_that_never_reached_the_character_opens_no_scene(table, nia, give_secrets):
+    both = [table.player.member, table.second.member]
+    nested, left = (table.open_scene(title, members=both) for title in ("The crypt", "The vault"))
+    table.gm.post(nested, "/w Tam Psst. [private=Wren]Unheard.[/private]")
+    table.gm.post(left, "/w Wren, Tam: A voice.")
+    table.gm.api("DELETE", f"/scenes/{left}/members/{table.player.member}")
+    give_secrets()
+    assert [nia.call("GET", f"/scenes/{scene}").status_code for scene in (nested, left)] == [404, 404]
+
+
+def test_a_non_player_character_gets_no_seat_from_the_old_player_of_one_named_beside_it(table, nia):
+    troll = table.gm.api("POST", f"{table.path}/characters", name="Troll")["id"]
+    crypt = table.open_scene("The crypt", members=[table.player.member])
+    table.gm.post(crypt, "/w Wren, Troll: A voice.")
+    hand_over(table, table.second)
+    table.gm.api("POST", f"/characters/{troll}/hand-over", member=nia.member, secrets_follow=True)
+    assert nia.call("GET", f"/scenes/{crypt}").status_code == 404
