@@ -64,7 +64,8 @@ def for_reply(reader: Reader, roster: Roster, parent: Post, attached: bool) -> l
             return addressees
         return _not_shut_out(roster, parent, document, addressees)
     audience = parent.audience
-    if parent.approved_id is None and (attached or parent.member_id == reader.member.id):
+    is_waiting = parent.approved_id is None or parent.early_readers is not None
+    if is_waiting and (attached or parent.member_id == reader.member.id):
         audience = readership(parent, document, all_rolls(parent))
     # The readers of a post that is all secrets may each know a different one, and not know of each other.
     return None if audience == EVERYONE else [writer_of(roster, parent)]
