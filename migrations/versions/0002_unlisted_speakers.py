@@ -17,7 +17,7 @@ OPEN_POSTS = """FROM posts JOIN scenes ON scenes.id = posts.scene_id
     WHERE scenes.campaign_id = :campaign AND NOT scenes.private AND posts.audience = '*'"""
 # A thread's title is the first 40 characters of its channel's name, this, and its own name.
 THEN = " › "
-# The acts in the log that name a place or a character.
+# The acts in the log that name a placeholder or a character.
 NAMING = re.compile(r"(?:handed the place of|handed) (.+) to .+|(?:took the place of|retired|brought back) (.+)")
 
 transfers = sa.table(
@@ -29,10 +29,12 @@ notes = sa.table(
 
 
 def run(statement: str, **values: Any) -> sa.CursorResult[Any]:
+    """Runs SQL with named parameters."""
     return op.get_bind().execute(sa.text(statement), values)
 
 
 def upgrade() -> None:
+    """Adds `characters.unlisted`, then mends each campaign that was imported from a chat."""
     op.add_column("characters", sa.Column("unlisted", sa.Boolean(), server_default=sa.false(), nullable=False))
     first_titles = forget_deleted_campaigns()
     for campaign, importer, imported_at in run(CHAT_IMPORTS).all():
@@ -91,9 +93,13 @@ def move_topics(campaign: str, imported_at: object, importer: str, first_titles:
     is_private = False
     for line in description.split("\n"):
         # A topic runs on until the next one starts.
-        if starts := [private for heading, private in headings.items() if line.startswith(heading)]:
+        starts = [private for heading, private in headings.items() if line.startswith(heading)]
+        if starts:
             is_private = any(starts)
-        (moved if is_private else kept).append(line)
+        if is_private:
+            moved.append(line)
+        else:
+            kept.append(line)
     if not moved:
         return
     run("UPDATE campaigns SET description = :kept WHERE id = :campaign", kept="\n".join(kept), campaign=campaign)
@@ -108,10 +114,10 @@ def unlist_speakers(campaign: str, imported_at: object) -> None:
     unlist = f"""UPDATE characters SET unlisted = TRUE WHERE campaign_id = :campaign AND created_at <= :imported_at
         AND id NOT IN (SELECT posts.character_id {OPEN_POSTS} AND posts.character_id IS NOT NULL)"""
     run(unlist, campaign=campaign, imported_at=imported_at)
-    unheard = f"""SELECT name FROM characters WHERE campaign_id = :campaign AND unlisted
+    private_speakers = f"""SELECT name FROM characters WHERE campaign_id = :campaign AND unlisted
         UNION SELECT speaker FROM posts JOIN scenes ON scenes.id = posts.scene_id WHERE scenes.campaign_id = :campaign
         EXCEPT SELECT posts.speaker {OPEN_POSTS}"""
-    names = set(run(unheard, campaign=campaign).scalars())
+    names = set(run(private_speakers, campaign=campaign).scalars())
     log = run("SELECT id, act FROM log_lines WHERE campaign_id = :campaign AND audience = '*'", campaign=campaign)
     for line in log.all():
         named = NAMING.fullmatch(line.act)

@@ -8,6 +8,7 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
+    """Creates `receipts`."""
     op.create_table(
         "receipts",
         sa.Column("digest", sa.Text(), nullable=False),

@@ -13,6 +13,7 @@ NAME_DRAFTS = """UPDATE saved_drafts SET draft_id = scene_id || thread, clock = 
 
 
 def upgrade() -> None:
+    """Adds the columns, gives the existing drafts ids, and creates `posted_drafts`."""
     op.add_column("saved_drafts", sa.Column("draft_id", sa.Text(), nullable=False, server_default=""))
     op.add_column("saved_drafts", sa.Column("clock", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("saved_drafts", sa.Column("posted_id", sa.Text()))

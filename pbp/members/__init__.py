@@ -1,1 +1,1 @@
-"""Joining and leaving a campaign, roles, and passing a character or an imported member on."""
+"""Joining and leaving a campaign, roles, and passing a character or a placeholder on."""

@@ -19,7 +19,7 @@ from pbp.effects.log import record
 from pbp.errors import Conflict
 from pbp.locking import moderating, writing
 from pbp.members.batches import in_batches
-from pbp.members.references import References, references_by_table
+from pbp.members.references import MemberReferences, references_by_table
 from pbp.models import Invite, Member, Post, Presence, ReadMark, Scene, Wait, db, now
 from pbp.models.audience import only
 from pbp.models.kinds import Review, Role
@@ -74,7 +74,7 @@ def finish_merge(reader: Reader, placeholder: Member, successor: Member) -> None
                 raise Conflict(f"{successor.name} left the campaign before they had all that was {placeholder.name}’s.")
             yield
 
-    def replace_in_batches(tables: list[References]) -> None:
+    def replace_in_batches(tables: list[MemberReferences]) -> None:
         for references in tables:
             for keys in in_batches(references.find(), MAX_BATCH):
                 with step():

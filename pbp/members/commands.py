@@ -14,57 +14,64 @@ from pbp.models import ROLES, Invite, Member, Seat, db, now
 from pbp.models.audience import either, only
 from pbp.models.kinds import Role
 
-RANKS = {"spectator": 0, "player": 1, "gm": 2}
+RANKS: dict[str, int] = {Role.SPECTATOR: 0, Role.PLAYER: 1, Role.GM: 2}
 
 
 def checked_role(role: str) -> str:
+    """Returns a role as it was given, or refuses one that does not exist."""
     if role not in ROLES:
         raise Refusal(f"The role must be one of {', '.join(ROLES)}.", field="role")
     return role
 
 
 def change_member_role(reader: Reader, member_id: str, role: str) -> None:
+    """Has a GM give a member another role, and logs it."""
     with moderating(reader):
         member = access.member_in(reader, member_id)
-        if checked_role(role) != member.role:
-            _step_down(reader, member)
-            if RANKS[role] < RANKS[member.role]:
-                _bar_from_links(member)
-            set_role(member, role)
-            record(reader, f"made {member.name} {with_article(role)}")
+        if checked_role(role) == member.role:
+            return
+        _give_up_role(reader, member)
+        if RANKS[role] < RANKS[member.role]:
+            _bar_from_links(member)
+        set_role(member, role)
+        record(reader, f"made {member.name} {with_article(role)}")
 
 
 def set_role(member: Member, role: str) -> None:
-    """A GM is under no restraint, and so brings none to their next role."""
-    if "gm" in (member.role, role):
-        member.muted = member.on_approval = False
+    """Sets a member's role, in the caller's transaction. A GM has no restraints, and brings none to their next role."""
+    if Role.GM in (member.role, role):
+        member.muted = False
+        member.on_approval = False
     member.role = role
 
 
 def _bar_from_links(member: Member) -> None:
-    """Otherwise a link that they kept would give back the role that they have lost."""
+    """Stops the open invitations from giving a member back the role that they are losing."""
     links = select(Invite).where(Invite.campaign_id == member.campaign_id, Invite.expires_at > now())
     for link in db.session.scalars(links).all():
         link.barred = either(link.barred, only([member.id]))
 
 
 def restrain_member(reader: Reader, member_id: str, *, muted: bool, on_approval: bool, reason: str = "") -> None:
+    """Sets whether a member is muted and whether their posts wait for approval, and logs each change."""
     with moderating(reader):
         member = access.member_in(reader, member_id)
         if member.role == Role.GM and (muted or on_approval):
             raise Conflict("A GM cannot be muted or put on approval. Change their role first.")
-        acts = [
-            (member.muted != muted, "muted {}" if muted else "unmuted {}"),
-            (member.on_approval != on_approval, "put {} on approval" if on_approval else "took {} off approval"),
-        ]
-        for changed, act in acts:
-            if changed:
-                record(reader, act.format(member.name), text.reason(reason), audience=only([member.id]))
-        member.muted, member.on_approval = muted, on_approval
+        acts = []
+        if member.muted != muted:
+            acts.append(f"muted {member.name}" if muted else f"unmuted {member.name}")
+        if member.on_approval != on_approval:
+            acts.append(f"put {member.name} on approval" if on_approval else f"took {member.name} off approval")
+        for act in acts:
+            record(reader, act, text.reason(reason), audience=only([member.id]))
+        member.muted = muted
+        member.on_approval = on_approval
         live.announce(reader, None, audience=only([member.id]))
 
 
 def remove_member(reader: Reader, member_id: str, reason: str = "") -> None:
+    """Has a GM take a member out of the campaign. Their posts and characters stay."""
     with moderating(reader):
         member = access.member_in(reader, member_id)
         depart(reader, member)
@@ -72,6 +79,7 @@ def remove_member(reader: Reader, member_id: str, reason: str = "") -> None:
 
 
 def leave_campaign(reader: Reader) -> None:
+    """Takes the reader out of the campaign, even an archived one."""
     with writing(reader, even_archived=True):
         depart(reader, reader.member)
         record(reader, "left the campaign")
@@ -79,22 +87,24 @@ def leave_campaign(reader: Reader) -> None:
 
 
 def depart(reader: Reader, member: Member) -> None:
-    _step_down(reader, member)
+    """Ends a membership and its seats in private scenes, in the caller's transaction."""
+    _give_up_role(reader, member)
     _bar_from_links(member)
     member.left_at = now()
     remember_seats(member)
     db.session.execute(delete(Seat).where(Seat.member_id == member.id))
 
 
-def _step_down(reader: Reader, member: Member) -> None:
-    """What must happen before a member gives up the role that they have."""
+def _give_up_role(reader: Reader, member: Member) -> None:
+    """Passes on the ownership and ends a GM's invitations, before a member changes role or leaves."""
     if member.is_owner:
         if member.id != reader.member.id:
             raise Forbidden(f"{member.name} owns this campaign, and only they can step down.")
-        heir = next((each for each in list_members(reader) if each.role == Role.GM and each is not member), None)
-        if heir is None:
+        other_gms = [each for each in list_members(reader) if each.role == Role.GM and each is not member]
+        if not other_gms:
             raise Conflict("You are the only GM. Make somebody else a GM first.")
-        member.is_owner, heir.is_owner = False, True
+        member.is_owner = False
+        other_gms[0].is_owner = True
     if member.role == Role.GM:
         # Otherwise a former GM could come back through a link that they made or saw.
         theirs = (Invite.member_id == member.id) | (Invite.role == Role.GM)
@@ -105,4 +115,5 @@ def _step_down(reader: Reader, member: Member) -> None:
 
 
 def with_article(role: str) -> str:
+    """A role as a sentence has it: "a GM", "a player"."""
     return "a GM" if role == Role.GM else f"a {role}"

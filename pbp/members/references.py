@@ -21,7 +21,7 @@ _MEMBER_ID = Base.metadata.tables["members"].c.id
 
 
 @dataclass(frozen=True)
-class References:
+class MemberReferences:
     """One table's references to the member `old`, which are to become `new`."""
 
     table: Table
@@ -30,9 +30,9 @@ class References:
     old: str
     new: str
 
-    def among(self, condition: ColumnElement[bool]) -> "References":
+    def among(self, condition: ColumnElement[bool]) -> "MemberReferences":
         """Only the references in rows that meet a condition."""
-        return References(self.table, and_(self.within, condition), self.old, self.new)
+        return MemberReferences(self.table, and_(self.within, condition), self.old, self.new)
 
     def find(self) -> Sequence[AnyRow]:
         """The primary keys of the rows that name the old member. Takes no lock."""
@@ -110,14 +110,14 @@ class References:
         connection.execute(update(self.table).where(chosen, column == self.old).values({column: self.new}))
 
 
-def references_by_table(campaign_id: str, old: str, new: str) -> list[References]:
+def references_by_table(campaign_id: str, old: str, new: str) -> list[MemberReferences]:
     """A campaign's references to a member, with each table before those that it refers to.
 
     So a post passes after its words and rolls, and is whole when the new member first gets it.
     """
     # `changes` only wakes open pages, and a placeholder has none.
     tables = [(table, condition) for table, condition in campaign_tables(campaign_id) if table.name != "changes"]
-    return [References(table, condition, old, new) for table, condition in reversed(tables)]
+    return [MemberReferences(table, condition, old, new) for table, condition in reversed(tables)]
 
 
 def _audience(audience: Audience, old: str, new: str) -> Audience:

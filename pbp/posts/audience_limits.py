@@ -1,6 +1,6 @@
-"""Who a reply to something private is for.
+"""Works out who a reply to something private is for.
 
-A circle is a limit on a post's readers that is not in its text. It remembers its addressees, the characters and
+An audience limit narrows a post's readers without being in its text. It remembers its addressees, the characters and
 members that it is for, so that the next reply goes to whoever plays those characters by then.
 """
 
@@ -20,6 +20,8 @@ from pbp.posts.redaction import all_rolls, current_document, document_of, reader
 
 @dataclass(frozen=True)
 class AudienceLimit:
+    """The members who may read a new post, and the ids of the characters and members that they stand for."""
+
     readers: Audience = EVERYONE
     addressees: tuple[str, ...] = ()
 
@@ -30,7 +32,7 @@ class AudienceLimit:
 
 
 def for_addressees(roster: Roster, addressees: Iterable[str]) -> AudienceLimit:
-    """The circle of those who stand for these characters and members today."""
+    """The limit to those who stand for these characters and members today."""
     addressees = tuple(dict.fromkeys(addressees))
     return AudienceLimit(only(roster.members_for(addressees)), addressees)
 
@@ -123,7 +125,7 @@ def _address_around(document: markup.Document, roll: Roll) -> markup.Address | N
 
 
 def for_new_words(roster: Roster, post: Post) -> Audience:
-    """The circle that a post has once its words are changed.
+    """The audience limit that a post has once its words are changed.
 
     If its characters changed hands with their secrets, it is for their present players. Otherwise it stays.
     """
@@ -135,8 +137,8 @@ def for_new_words(roster: Roster, post: Post) -> Audience:
 
 def _conversation(roster: Roster, post: Post, document: markup.Document, party: Audience) -> list[str]:
     """The characters and members that a private post is to and from."""
-    if address := document.address:
-        addressees = addressees_in(roster, address)
+    if document.address:
+        addressees = addressees_in(roster, document.address)
     elif post.addressees is not None or post.limit_label:
         addressees = addressees_of(roster, post)
     else:
@@ -146,28 +148,32 @@ def _conversation(roster: Roster, post: Post, document: markup.Document, party: 
 
 def _typed_order(names: Sequence[str], roster: Roster, character: str) -> tuple[int, str]:
     name = roster.character_names.get(character, "")
-    return (names.index(name) if name in names else len(names)), name
+    index = names.index(name) if name in names else len(names)
+    return index, name
 
 
 def addressees_of(roster: Roster, post: Post) -> list[str]:
-    """The characters and members that a post's circle is for."""
+    """The characters and members that a post's audience limit is for."""
     if post.addressees is not None:
         return post.addressees.split()
-    if not post.limit_label:
-        return []
-    names = post.limit_label.removeprefix("Only ").removesuffix("the GMs").removesuffix(" and ").split(", ")
-    names = list(filter(None, names))
+    return _addressees_in_label(roster, post) if post.limit_label else []
+
+
+def _addressees_in_label(roster: Roster, post: Post) -> list[str]:
+    """The addressees of a post from the first release, which kept only a label, such as "Only Wren and the GMs"."""
+    listed = post.limit_label.removeprefix("Only ").removesuffix("the GMs").removesuffix(" and ")
+    names = [name for name in listed.split(", ") if name]
     characters = []
     for name in names:
         namesakes = [character for character, called in roster.character_names.items() if called == name]
-        # A name that a member of the circle has may be that member's.
+        # A name that one of its readers has may be that member's.
         if len(namesakes) == 1 and not _is_another_readers(roster, post, name, namesakes[0]):
             characters += namesakes
     return [*characters, *named_members(roster, named(post.audience_limit), characters, names)]
 
 
 def _is_another_readers(roster: Roster, post: Post, name: str, character: str) -> bool:
-    """Whether a label's name is that of a reader, where the character who also has it is outside the circle."""
+    """Whether a label's name is that of a reader, where the character who also has it is outside the limit."""
     if includes(post.audience_limit, roster.players[character]):
         return False
     return any(roster.people[member].name == name for member in named(post.audience_limit))
@@ -211,7 +217,7 @@ def players_then(
 
 
 def publish_new_words(post: Post) -> None:
-    """Within the caller's transaction: settles who an edit is for, now that readers get it."""
+    """Settles who an edit is for, now that readers get it. In the caller's transaction."""
     audience_limit = for_new_words(Roster(post.campaign_id), post)
     if audience_limit != post.audience_limit:
         post.audience_limit = audience_limit
@@ -221,7 +227,7 @@ def publish_new_words(post: Post) -> None:
 
 
 def forget_past_readers(post: Post) -> None:
-    """The post says something that it did not say in the scenes that it has left."""
+    """Forgets those who read a post only in scenes that it has left, since it now says something new."""
     if post.own_limit is None or post.past_readers is None:
         post.past_readers = None
     else:

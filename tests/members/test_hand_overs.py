@@ -42,14 +42,14 @@ def test_the_characters_secrets_can_follow_it_but_not_its_old_players_own(table)
     assert table.spectator.texts(table.scene) == ["Rain.", "She hides."]
 
 
-def test_an_heir_is_not_told_of_posts_whose_secrets_stay_shut(table):
+def test_a_new_player_is_not_told_of_posts_whose_secrets_stay_shut(table):
     table.gm.post(table.scene, "She smiles. [private]Possessed.[/private]", character=table.player.character)
     since = cursor(table.second, table.scene)
     hand_over(table, secrets_follow=True)
     assert news(table.second, table.scene, since)["posts"] == []
 
 
-def test_an_heir_gets_nothing_that_was_said_by_or_to_anybody_else(table):
+def test_a_new_player_gets_nothing_that_was_said_by_or_to_anybody_else(table):
     third, gm, player = table.join("Third", character="Oriel"), table.gm, table.player
     twin = player.api("POST", f"{table.path}/characters", name="Moth")["id"]
     player.post(table.scene, "/w gm Moth plots. [private=Wren]Hush.[/private] [[secret 1d6]]", character=twin)
@@ -74,7 +74,7 @@ def test_a_characters_own_asides_follow_it_with_their_rolls(table):
     assert rolls(table, table.second) == rolls(table, table.player) == ["Bluff"]
 
 
-def test_an_heir_who_is_in_a_scene_already_keeps_the_earlier_of_two_seats(table):
+def test_a_new_player_who_is_in_a_scene_already_keeps_the_earlier_of_two_seats(table):
     scenes = []
     for first, later in ((table.player, table.second), (table.second, table.player)):
         scenes.append(table.open_scene("The crypt", members=[first.member]))

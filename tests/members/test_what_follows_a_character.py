@@ -14,8 +14,8 @@ def nia(table):
     return table.join("Nia")
 
 
-def hand_over(table, heir, **choice):
-    table.gm.api("POST", f"/characters/{table.player.character}/hand-over", member=heir.member, **choice)
+def hand_over(table, new_player, **choice):
+    table.gm.api("POST", f"/characters/{table.player.character}/hand-over", member=new_player.member, **choice)
 
 
 def readers(table, nia, post, text):
@@ -39,7 +39,7 @@ def test_a_passage_in_a_note_follows_with_its_picture(table, nia):
 
 
 @pytest.mark.parametrize("text", ["Rain. [private=Wren]A sign.[/private]", "/w Wren A sign."])
-def test_edited_words_go_to_the_heir_if_past_secrets_followed(table, nia, text):
+def test_edited_words_go_to_the_new_player_if_past_secrets_followed(table, nia, text):
     post = table.gm.post(table.scene, text)
     hand_over(table, nia, secrets_follow=True)
     assert readers(table, nia, post, "A sign") == ["Player", "Nia"]
@@ -59,7 +59,7 @@ def test_edited_words_keep_their_readers_if_not_and_the_editor_names_them(table,
     assert readers(table, nia, post, "An omen") == ["Player"]
 
 
-def test_an_edit_leaves_an_untouched_passage_alone_and_gives_a_new_one_to_the_heir(table, nia):
+def test_an_edit_leaves_an_untouched_passage_alone_and_gives_a_new_one_to_the_new_player(table, nia):
     post = table.gm.post(table.scene, "Rain. [private=Wren]A sign on the door.[/private]")
     hand_over(table, nia)
     edit(table.gm, post, "Rain. [private=Wren]You are cold.[/private] [private=Wren]A mark on the door.[/private]")
@@ -138,7 +138,7 @@ def test_a_secret_call_follows_and_can_be_answered(table, nia):
     assert answer(nia, table, card(nia, waiting), "[[1d20]]", table.player.character).status_code == 201
 
 
-def test_an_heir_sees_the_reactions_and_edits_of_what_they_inherit(table, nia):
+def test_a_new_player_sees_the_reactions_and_edits_of_what_they_inherit(table, nia):
     whisper = table.gm.post(table.scene, "/w Wren A voice.")
     edit(table.gm, whisper, "/w Wren A low voice.")
     table.gm.api("PUT", f"/posts/{whisper['id']}/reactions/wow")
