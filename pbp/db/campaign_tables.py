@@ -14,9 +14,6 @@ def audience_columns(table: Table) -> set[str]:
     return {column.name for column in table.columns if isinstance(column.type, AudienceText)}
 
 
-AUDIENCES = {name for table in Base.metadata.sorted_tables for name in audience_columns(table)}
-
-
 def campaign_condition(table: Table, campaign_id: str) -> ColumnElement[bool] | None:
     """The condition that picks a campaign's rows from a table, or None for a table of the server's own."""
     if table.name == "campaigns":
