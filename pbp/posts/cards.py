@@ -7,7 +7,7 @@ installs them, so nothing in `pbp.posts` knows any of them.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
@@ -196,7 +196,9 @@ def pending_audiences(roll: Roll) -> list[HasAudience]:
     return [row for kind in kinds() for row in kind.pending_audiences(roll)]
 
 
-def plain_text(post_id: str) -> str:
-    """Gives the words of all of a post's cards."""
-    texts = [kind.plain_text(post_id) for kind in kinds()]
-    return " ".join(filter(None, texts))
+def with_plain_text(redacted: RedactedPost, post: Post) -> RedactedPost:
+    """Adds the words of a post's cards, for a reader who can read the post's own."""
+    if not post.has_cards or redacted.document.empty:
+        return redacted
+    texts = [kind.plain_text(post.id) for kind in kinds()]
+    return replace(redacted, card_text=" ".join(filter(None, texts)))

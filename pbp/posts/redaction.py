@@ -37,6 +37,13 @@ class RedactedPost:
     rolls: list[Roll]
     # The reader's own blind rolls, and attacks that await a defence: they know that these exist, and no more.
     blind: dict[int, WithheldRoll]
+    # The words of its cards, if `cards.with_plain_text` has added them.
+    card_text: str = ""
+
+    def excerpt(self, length: int) -> str:
+        """Gives the start of its words as plain text, and then of its cards' words."""
+        words = markup.excerpt(self.document, length)
+        return f"{words} {self.card_text[:length]}".strip()
 
 
 def redact(document: markup.Document, rolls: PostRolls, member: str | None, is_gm: bool = False) -> RedactedPost:

@@ -9,8 +9,8 @@ from pbp import markup
 from pbp.db.session import fetch
 from pbp.models import Post, Roll, SearchEntry, db
 from pbp.models.audience import EVERYONE
-from pbp.posts import search_terms
-from pbp.posts.redaction import all_rolls, document_of, insiders, redact, redact_as
+from pbp.posts import cards, search_terms
+from pbp.posts.redaction import RedactedPost, all_rolls, document_of, insiders, redact, redact_as
 
 # PostgreSQL holds a megabyte in one vector.
 MAX_TERMS = 100_000
@@ -53,7 +53,7 @@ def _terms(post: Post, latest: markup.Document, rolls: Sequence[Roll], read: Rea
         approved = latest
     elif post.approved_id and not post.withdrawn:
         approved = read(post.approved_id)
-    common = search_terms.keys_of(redact_as(None, approved, rolls)) if approved else set()
+    common = _keys(post, redact_as(None, approved, rolls)) if approved else set()
     common |= {search_terms.scene_key(post.scene_id), *search_terms.speaker_keys(post.speaker)}
     if settled and latest.whisper is None and not latest.has_secrets and all(r.audience == EVERYONE for r in rolls):
         return search_terms.terms(post.campaign_id, common)
@@ -71,7 +71,7 @@ def _terms(post: Post, latest: markup.Document, rolls: Sequence[Roll], read: Rea
     for scope, redacted in redacted_posts.items():
         view = (redacted.document.source, *(roll.seq for roll in redacted.rolls))
         if view not in known:
-            known[view] = search_terms.keys_of(redacted) - common
+            known[view] = _keys(post, redacted) - common
         besides[scope] = known[view]
     if len(common) + sum(map(len, besides.values())) > MAX_TERMS:
         # Wider than need be, which is safe: every hit is read through the filter before it counts.
@@ -80,3 +80,7 @@ def _terms(post: Post, latest: markup.Document, rolls: Sequence[Roll], read: Rea
     for scope, keys in besides.items():
         terms += search_terms.terms(scope, keys)
     return terms
+
+
+def _keys(post: Post, redacted: RedactedPost) -> set[str]:
+    return search_terms.keys_of(cards.with_plain_text(redacted, post))

@@ -6,6 +6,7 @@ The index only proposes posts. Each is then redacted for the reader, and is a hi
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import cast
 
 from markupsafe import Markup
 from sqlalchemy import select
@@ -13,8 +14,8 @@ from sqlalchemy import select
 from pbp import access, markup, text
 from pbp.access import Reader
 from pbp.db.session import AnyRow
-from pbp.models import SearchEntry, db
-from pbp.posts import search_terms
+from pbp.models import Post, SearchEntry, db
+from pbp.posts import cards, search_terms
 from pbp.posts.redaction import RedactedPost, redact_for, rolls_of_posts
 from pbp.search.candidates import fetch_candidates, match_expression
 from pbp.search.phrases import Phrase, contains_all, parse_query, snippet
@@ -120,7 +121,8 @@ def _redacted_candidates(reader: Reader, match: str, end: int) -> Iterator[tuple
     while rows := fetch_candidates(reader, match, end, limit):
         rolls = rolls_of_posts(reader, [row.id for row in rows])
         for row in rows:
-            yield row, redact_for(reader, markup.Document.from_json(row.document), rolls[row.id])
+            redacted = redact_for(reader, markup.Document.from_json(row.document), rolls[row.id])
+            yield row, cards.with_plain_text(redacted, cast(Post, row))
         if len(rows) < limit:
             return
         end = rows[-1].entry
