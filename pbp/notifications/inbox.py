@@ -15,6 +15,7 @@ from pbp.models import Campaign, Member, Notice, Post, ReadMark, Revision, Scene
 from pbp.models.kinds import Review, Role, WaitKind
 from pbp.models.notices import MAY_WAIT, NoticeKind
 from pbp.models.posts import is_taken_down
+from pbp.posts import cards
 from pbp.posts.redaction import PostRolls, RedactedPost, current_document, redact_for, rolls_of_posts
 from pbp.turns.queries import WaitView, waits_by_id, waits_in_campaign
 
@@ -82,7 +83,7 @@ def redacted_for(reader: Reader, post: Post, dice: PostRolls | None = None) -> R
     """A post as the reader may read it. The caller has checked that they can see the post."""
     if dice is None:
         dice = rolls_of_posts(reader, [post.id])[post.id]
-    return redact_for(reader, current_document(reader, post), dice)
+    return cards.with_plain_text(redact_for(reader, current_document(reader, post), dice), post)
 
 
 def names(campaign: Campaign) -> list[markup.Name]:
@@ -146,7 +147,7 @@ def _of_post(
         campaign=reader.campaign.name,
         scene=scene,
         headline=_POST_HEADLINES[notice.kind].format(post.speaker),
-        text=post.review_note if notice.kind == NoticeKind.RETURNED else markup.excerpt(redacted.document, MAX_EXCERPT),
+        text=post.review_note if notice.kind == NoticeKind.RETURNED else redacted.excerpt(MAX_EXCERPT),
         path="/desk" if notice.kind == post.review == Review.HELD else f"/p/{post.id}",
         created_at=notice.created_at,
         seen=notice.seen or settled,

@@ -156,7 +156,7 @@ class CardKind(Generic[Plan]):
         return ()
 
     def plain_text(self, post_id: str) -> str:
-        """Gives the words of a post's card for search and notices. All who read the post's words get them."""
+        """Gives the words of a post's card, if it has one, for search and notices. All who read the post get them."""
         return ""
 
     # Importing.

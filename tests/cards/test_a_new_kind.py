@@ -7,9 +7,12 @@ from jinja2 import ChoiceLoader, DictLoader
 
 from pbp.card_kinds import CARD_KINDS
 from pbp.errors import Refusal
+from pbp.models import Post, db
 from pbp.posts.cards import CardKind, PostChange, RollChange, ShownCard
 from tests.support.games import try_post
 from tests.support.moderating import do, rule, seen
+from tests.support.outbox import drain
+from tests.transfer.chats import imported
 
 TEMPLATE = """
 {% macro show(card) %}<p>On the page: {{ card }}</p>{% endmacro %}
@@ -40,7 +43,8 @@ class WeatherKind(CardKind):
         return [ShownCard(post.id, post.id, "weather.html", self.stored[post.id]) for post in posts]
 
     def plain_text(self, post_id):
-        return self.stored[post_id]
+        # A row of the kind's own could not be there before its post.
+        return self.stored[post_id] if db.session.get(Post, post_id) else ""
 
     def posts_changed(self, reader, post_ids, change):
         self.changes.append(change)
@@ -62,12 +66,24 @@ def hits(table, person, words):
     return [hit["id"] for hit in person.api("GET", f"{table.path}/search?q={words}")["posts"]]
 
 
-def test_a_card_is_shown_printed_found_and_told_of(table, weather):
+def test_a_card_is_shown_printed_found_and_told_of(app, table, weather):
     post = table.player.post(table.scene, "@Second look, weather 2")
     assert "On the page: hailstones" in table.second.page(f"/s/{table.scene}")
     assert "In the book: hailstones" in table.second.call("GET", f"{table.path}/book").text
     assert hits(table, table.second, "hailstones") == [post["id"]]
     assert seen(table.second, post)["calls"] == []
+    with app.app_context():
+        drain()
+    [notice] = table.second.api("GET", "/notifications")["notifications"]
+    assert notice["text"] == "@Second look, weather 2 hailstones"
+
+
+def test_a_cards_words_are_found_again_after_an_import(table, weather):
+    post = table.player.post(table.scene, "weather 2")
+    archive = table.gm.call("GET", f"{table.path}/export").data
+    table.gm.api("POST", f"{table.path}/delete", name="The Lantern Road")
+    assert imported(table.gm, ("game.zip", archive))["state"] == "done"
+    assert hits(table, table.gm, "hailstones") == [post["id"]]
 
 
 def test_a_cards_words_are_as_private_as_its_posts(table, weather):

@@ -80,7 +80,7 @@ def _of_post(reader: Reader, post_id: str, origin: str) -> Json | None:
     scene = access.scene_in(reader, post.scene_id)
     # The excerpt leaves spoilers out, and a roll may stand inside one.
     spoils = 'class="spoiler' in markup.render(redacted.document, lambda _: "")
-    excerpt = markup.excerpt(redacted.document, MAX_EXCERPT)
+    excerpt = redacted.excerpt(MAX_EXCERPT)
     lines = [_escape(excerpt)] if excerpt else []
     for roll in redacted.rolls[:MAX_ROLLS]:
         if not roll.voided:

@@ -23,6 +23,7 @@ from pbp.models.base import Json
 from pbp.models.campaigns import Transfer
 from pbp.models.kinds import Role, TransferState
 from pbp.moderation import unlisting
+from pbp.posts import cards, search_index
 from pbp.transfer import tables
 from pbp.transfer.commands import clear_transfer, fail_transfer, sweep_transfers, transfer_transaction
 from pbp.transfer.importing import deriving
@@ -88,6 +89,7 @@ class _Loader:
         self.total = 0
         # When each post was made, in the order of the plan's search entries.
         self.times: list[float] = []
+        self.posts_with_cards: list[str] = []
 
     def run(self, choices: ImportChoices, user_id: str) -> None:
         private = {scene["id"] for scene in self.plan.scenes if scene["private"]} | set(choices.private)
@@ -107,6 +109,7 @@ class _Loader:
         except IntegrityError:
             raise Conflict("This archive has rows with the same ids as another campaign’s on this server.") from None
         self._index_posts()
+        self._index_cards()
         self._publish(choices, user_id, private)
 
     def _begin(self, choices: ImportChoices, user_id: str) -> None:
@@ -165,6 +168,8 @@ class _Loader:
             seen.update(row["id"] for row in rows)
             for row in paced(rows):
                 self.times.append(row["created_at"].timestamp())
+                if row.get("has_calls"):
+                    self.posts_with_cards.append(row["id"])
                 # A chat and the first release's archives do not say.
                 if row.get("by_player") is None:
                     row["by_player"] = authorship.by_player(row)
@@ -187,6 +192,13 @@ class _Loader:
         for rows in batches(entries, BATCH_ROWS):
             with self._batch("Indexing the posts", SEARCH_ENTRY_WEIGHT * len(rows)):
                 db.session.connection().execute(_INDEX, rows).close()
+
+    def _index_cards(self) -> None:
+        """Indexes again each post whose cards have words, now that the cards' own rows are written."""
+        for post_id in paced(self.posts_with_cards):
+            if any(kind.plain_text(post_id) for kind in cards.kinds()):
+                with self._batch("Indexing the posts", 0):
+                    search_index.refresh(db.session.get_one(Post, post_id))
 
     def _publish(self, choices: ImportChoices, user_id: str, private: set[str]) -> None:
         """Gives the campaign its fresh key and its owner, which is what lets anybody reach it."""
