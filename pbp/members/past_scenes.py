@@ -8,11 +8,10 @@ from sqlalchemy import func, select
 
 from pbp import live
 from pbp.access import Reader
-from pbp.campaigns.roster import Roster
 from pbp.db.session import fetch
 from pbp.models import Character, Member, PastSeat, Post, Scene, Seat, db
 from pbp.models.kinds import Role
-from pbp.posts import audience_limits, roll_audiences
+from pbp.posts import roll_audiences
 
 
 @dataclass(frozen=True)
@@ -60,15 +59,14 @@ class PastScenes:
 
     def find(self) -> list[str]:
         """The ids of the private scenes that the character has posted in, or been told a secret in."""
-        roster = Roster(self.character.campaign_id)
         spoke = (
-            select(Post.scene_id, Post.member_id, Post.character_id, Post.by_player)
+            select(Post.scene_id, Post.member_id, Post.by_player)
             .join(Scene, Scene.id == Post.scene_id)
             .where(Post.character_id == self.character.id, Scene.private)
         )
         rows = fetch(spoke.distinct())
         for row in rows:
-            if audience_limits.is_by_player(roster, row):  # type: ignore[arg-type]
+            if row.by_player:
                 self._players_in[row.scene_id].add(row.member_id)
         self._posted_in = {row.scene_id for row in rows}
         private = select(Scene.id).where(Scene.campaign_id == self.character.campaign_id, Scene.private)

@@ -87,7 +87,7 @@ class PastSecrets:
 
     def _authors(self) -> Sequence[str]:
         """The members who have written as the character while they played it, the latest first."""
-        written = select(Post.member_id).where(Post.character_id == self.character.id, Post.by_player.is_not(False))
+        written = select(Post.member_id).where(Post.character_id == self.character.id, Post.by_player)
         return db.session.scalars(written.group_by(Post.member_id).order_by(func.max(Post.position).desc())).all()
 
     def _read_roster(self) -> None:
@@ -100,7 +100,7 @@ class PastSecrets:
         # Held here, so that the session remembers them and each is read once.
         revisions = db.session.scalars(select(Revision).filter_by(post_id=post.id).order_by(Revision.clock)).all()
         # What a GM wrote in a character's voice may hold notes that the character never knew.
-        spoken = post.character_id == self.character.id and audience_limits.is_by_player(self.roster, post)
+        spoken = post.character_id == self.character.id and bool(post.by_player)
         before = document_of(post.latest_id)
         old_view = self._view(post)
         old_rolls = roll_audiences.rolls_read_by(post, before, self.new_player_id)

@@ -42,18 +42,9 @@ def writer(reader: Reader, character: Character | None) -> str:
     return character.id if character and character.member_id == reader.member.id else reader.member.id
 
 
-def is_by_player(roster: Roster, post: Post) -> bool:
-    """Whether a post was written by its character's player, and not by a GM in its voice."""
-    if post.by_player is not None:
-        return post.by_player
-    if post.character_id is None:
-        return False
-    return not roster.people[post.member_id].is_gm or roster.players.get(post.character_id) == post.member_id
-
-
 def writer_of(roster: Roster, post: Post) -> str:
     """The addressee for answers to a stored post."""
-    return post.character_id if post.character_id and is_by_player(roster, post) else post.member_id
+    return post.character_id if post.character_id and post.by_player else post.member_id
 
 
 def for_reply(reader: Reader, roster: Roster, parent: Post, attached: bool) -> list[str] | None:

@@ -7,6 +7,10 @@ from sqlalchemy import MetaData, create_engine, select
 from pbp import config
 from pbp.app import create_app
 from pbp.models import Post, db
+from tests.support.archives import packed, unpacked
+from tests.transfer.chats import Game
+from tests.transfer.test_archives import gone
+from tests.transfer.test_strange_archives import changed
 from tests.transfer.test_upgrading_imports import IMPORTED, LATER, THEN, insert
 
 EARLIER = THEN.replace(year=2020)
@@ -75,3 +79,29 @@ def test_an_upgrade_reads_from_the_log_who_wrote_as_a_player(new_database):
         db.engine.dispose()
     expected = {name: by_player for name, (*_, by_player) in AUTHORS.items()}
     assert found == expected | {"Gone": True, "Was a GM": False, "Was a player": True}
+
+
+def imported_from_first_release(table):
+    """Imports the game anew without what that release did not record, and lets in a new player."""
+    unrecorded = dict.fromkeys(("by_player", "own_limit", "past_readers"))
+    game = Game(table.gm, packed(changed(unpacked(gone(table)), "posts", unrecorded)))
+    return game.admit(table.outsider)
+
+
+def give_with_secrets(table, character, new_player):
+    table.gm.api("POST", f"/characters/{character}/hand-over", member=new_player.member, secrets_follow=True)
+
+
+def test_an_old_archives_posts_follow_by_the_roles_of_their_day(table):
+    wren = table.player.character
+    deputy = table.join("Deputy", role="gm")
+    deputy.post(table.scene, "She smiles. [private]Possessed.[/private]", character=wren)
+    crypt = table.open_scene("The crypt", members=[table.player.member])
+    table.player.post(crypt, "She digs. [private]For gold.[/private]")
+    table.gm.api("PATCH", f"{table.path}/members/{deputy.member}", role="player")
+    table.gm.api("PATCH", f"{table.path}/members/{table.player.member}", role="gm")
+    table.gm.api("POST", f"/characters/{wren}/hand-over", member=None)
+    new_player = imported_from_first_release(table)
+    give_with_secrets(table, wren, new_player)
+    assert new_player.texts(table.scene) == ["She smiles."]
+    assert new_player.texts(crypt) == ["She digs. [private]For gold.[/private]"]
