@@ -87,7 +87,7 @@ class PastSecrets:
 
     def _authors(self) -> Sequence[str]:
         """The members who have written as the character while they played it, the latest first."""
-        written = select(Post.member_id).where(Post.character_id == self.character.id, Post.by_player)
+        written = select(Post.member_id).where(Post.character_id == self.character.id, Post.by_player.is_(True))
         return db.session.scalars(written.group_by(Post.member_id).order_by(func.max(Post.position).desc())).all()
 
     def _read_roster(self) -> None:
@@ -228,9 +228,10 @@ class PastSecrets:
 
     def _addressed_before_its_move(self, post: Post, document: markup.Document) -> bool:
         """Whether a post that keeps the readers it had in a private scene speaks to the character, as one of them."""
-        if post.own_limit != EVERYONE:
-            return False
-        return any(self._readers_as_character(post, document, address) for address in document.addresses)
+        if post.own_limit == EVERYONE:
+            return any(self._readers_as_character(post, document, address) for address in document.addresses)
+        # The first release did not record that a limit came from a move. A whisper is all for those whom it names.
+        return document.address is not None and bool(self._readers_as_character(post, document, document.address))
 
     def _readers_as_character(self, post: Post, document: markup.Document, address: markup.Address) -> set[str]:
         """Those who can have played the character when a secret was addressed to it, if the post lets them read it."""

@@ -8,6 +8,7 @@ from pbp import config
 from pbp.app import create_app
 from pbp.models import Post, db
 from tests.support.archives import packed, unpacked
+from tests.support.moderating import do
 from tests.transfer.chats import Game
 from tests.transfer.test_archives import gone
 from tests.transfer.test_strange_archives import changed
@@ -105,3 +106,11 @@ def test_an_old_archives_posts_follow_by_the_roles_of_their_day(table):
     give_with_secrets(table, wren, new_player)
     assert new_player.texts(table.scene) == ["She smiles."]
     assert new_player.texts(crypt) == ["She digs. [private]For gold.[/private]"]
+
+
+def test_a_whisper_that_the_first_release_moved_out_of_a_private_scene_follows(table):
+    crypt = table.open_scene("The crypt", members=[table.player.member])
+    do(table, table.gm.post(crypt, "/w Wren A voice."), "move", scene=table.scene)
+    new_player = imported_from_first_release(table)
+    give_with_secrets(table, table.player.character, new_player)
+    assert new_player.texts(table.scene) == ["/w Wren A voice."]
