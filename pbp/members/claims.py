@@ -5,9 +5,6 @@ transactions. Until that is done the placeholder stays unclaimed, with them as i
 and giving it to them again finishes a merge that was interrupted.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from sqlalchemy import select, update
 
 from pbp import access, live
@@ -19,6 +16,7 @@ from pbp.effects.log import record
 from pbp.errors import Conflict
 from pbp.locking import moderating, writing
 from pbp.members.batches import in_batches
+from pbp.members.past_scenes import vacate_seats
 from pbp.members.references import MemberReferences, references_by_table
 from pbp.models import Invite, Member, Post, Presence, ReadMark, Scene, Wait, db, now
 from pbp.models.audience import only
@@ -38,8 +36,15 @@ def give_placeholder(reader: Reader, placeholder_id: str, member_id: str) -> Non
     with moderating(reader):
         placeholder = placeholders.find_placeholder(reader.campaign.id, placeholder_id)
         successor = access.member_in(reader, member_id)
-        _reserve(reader, placeholder, successor, f"handed the place of {placeholder.name} to {successor.name}")
-    finish_merge(reader, placeholder, successor)
+        departed = _departed_successor(placeholder)
+        if departed is None:
+            _reserve(reader, placeholder, successor, f"handed the place of {placeholder.name} to {successor.name}")
+    finish_merge(reader, placeholder, departed or successor)
+    if departed:
+        raise Conflict(
+            f"{placeholder.name} had been assigned to {departed.name}, who has left. That is finished now. "
+            "You can hand their characters over."
+        )
 
 
 def claim_placeholder(reader: Reader, placeholder: Member, visitor: Visitor) -> None:
@@ -53,7 +58,6 @@ def claim_placeholder(reader: Reader, placeholder: Member, visitor: Visitor) -> 
         return
     _announce_claim(reader, placeholder, placeholder, act)
     _end_placeholder(placeholder)
-    placeholder.successor_id = None
     placeholder.user_id = visitor.id
     placeholder.name = visitor.name
     placeholder.left_at = None
@@ -67,17 +71,10 @@ def finish_merge(reader: Reader, placeholder: Member, successor: Member) -> None
     Each transaction gives the successor a part of what they are due, and changes nothing for anybody else.
     """
 
-    @contextmanager
-    def step() -> Iterator[None]:
-        with writing(reader):
-            if successor.left_at:
-                raise Conflict(f"{successor.name} left the campaign before they had all that was {placeholder.name}’s.")
-            yield
-
     def replace_in_batches(tables: list[MemberReferences]) -> None:
         for references in tables:
             for keys in in_batches(references.find(), MAX_BATCH):
-                with step():
+                with writing(reader):
                     references.replace(keys)
 
     every_table = references_by_table(reader.campaign.id, placeholder.id, successor.id)
@@ -85,20 +82,33 @@ def finish_merge(reader: Reader, placeholder: Member, successor: Member) -> None
     history = [references for references in every_table if references.table.name not in CURRENT_STATE]
     ended_waits = [each.among(Wait.over.is_(True)) for each in current if each.table is Wait.__table__]
     replace_in_batches(history + ended_waits)
-    with step():
+    with writing(reader):
         # A second request for the same merge may have got here first.
         if placeholder.unclaimed:
             _end_placeholder(placeholder)
         for references in current:
             references.replace(references.find())
+        if successor.left_at:
+            vacate_seats(successor)
     # Until that step, others could still address the placeholder.
     replace_in_batches(history)
-    with step():
+    with writing(reader):
         if reader.campaign.has_waits:
             deadlines.review(reader.campaign)
         outbox.mark_waits_stale(reader)
         live.announce(reader, None, audience=only([successor.id]))
         cast_changes.announce(reader)
+
+
+def ensure_no_merge_under_way(campaign_id: str) -> None:
+    """Refuses while a placeholder is only partly merged, which is a state that an archive cannot hold."""
+    partly_merged = select(Member).where(Member.unclaimed, Member.successor_id.is_not(None))
+    placeholder = db.session.scalars(partly_merged.where(Member.campaign_id == campaign_id)).first()
+    if placeholder:
+        raise Conflict(
+            "An imported player is being assigned to a member. Try again in a minute. "
+            "If that was interrupted, a GM finishes it by assigning them again, under Members."
+        )
 
 
 def mark_history_read(member: Member) -> None:
@@ -109,6 +119,14 @@ def mark_history_read(member: Member) -> None:
     for scene in db.session.execute(scenes).all():
         if scene.position is not None:
             db.session.add(ReadMark(scene_id=scene.id, member_id=member.id, position=scene.position))
+
+
+def _departed_successor(placeholder: Member) -> Member | None:
+    """The member for whom a placeholder is reserved, if they left before the merge was finished."""
+    if placeholder.successor_id is None:
+        return None
+    successor = db.session.get_one(Member, placeholder.successor_id)
+    return successor if successor.left_at else None
 
 
 def _reserve(reader: Reader, placeholder: Member, successor: Member, act: str) -> None:
@@ -124,11 +142,10 @@ def _announce_claim(reader: Reader, placeholder: Member, taker: Member, act: str
     """Logs who takes a placeholder, and tells them of its returned posts. Refuses one that is another member's."""
     if placeholder.successor_id:
         reserved_for = db.session.get_one(Member, placeholder.successor_id)
-        if reserved_for.left_at is None:
-            raise Conflict(
-                f"{placeholder.name} is partly {reserved_for.name}’s already. "
-                f"A GM can finish that by assigning this imported player to {reserved_for.name} again."
-            )
+        raise Conflict(
+            f"{placeholder.name} is partly {reserved_for.name}’s already. "
+            f"A GM can finish that by assigning this imported player to {reserved_for.name} again."
+        )
     record(reader, act, audience=unlisted.placeholder_audience(placeholder, taker))
     # An archive holds no notices, and only a notice puts a returned post among somebody's moves.
     for post in db.session.scalars(select(Post).filter_by(member_id=placeholder.id, review=Review.RETURNED)).all():

@@ -1,6 +1,6 @@
 """Changing a member's role or restraints, and removing them."""
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import select, update
 
 from pbp import access, live, text
 from pbp.access import Reader
@@ -9,8 +9,8 @@ from pbp.effects import cast_changes, outbox
 from pbp.effects.log import record
 from pbp.errors import Conflict, Forbidden, Refusal
 from pbp.locking import moderating, writing
-from pbp.members.past_scenes import remember_seats
-from pbp.models import ROLES, Invite, Member, Seat, db, now
+from pbp.members.past_scenes import vacate_seats
+from pbp.models import ROLES, Invite, Member, db, now
 from pbp.models.audience import either, only
 from pbp.models.kinds import Role
 
@@ -91,8 +91,7 @@ def depart(reader: Reader, member: Member) -> None:
     _give_up_role(reader, member)
     _bar_from_links(member)
     member.left_at = now()
-    remember_seats(member)
-    db.session.execute(delete(Seat).where(Seat.member_id == member.id))
+    vacate_seats(member)
 
 
 def _give_up_role(reader: Reader, member: Member) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 
 from pbp import live
 from pbp.access import Reader
@@ -22,12 +22,13 @@ class AddressedSecret:
     players: frozenset[str]
 
 
-def remember_seats(member: Member) -> None:
-    """Keeps the seats of a member who is leaving, for their characters' next players. In the caller's transaction."""
+def vacate_seats(member: Member) -> None:
+    """Takes away a leaving member's seats, but remembers them for their characters' next players."""
     for seat in db.session.scalars(select(Seat).where(Seat.member_id == member.id)).all():
         earlier = db.session.get(PastSeat, (seat.scene_id, member.id))
         since = min(seat.since, earlier.since) if earlier else seat.since
         db.session.merge(PastSeat(scene_id=seat.scene_id, member_id=member.id, since=since))
+    db.session.execute(delete(Seat).where(Seat.member_id == member.id))
 
 
 def seated_since(scene_id: str, member_id: str) -> int | None:

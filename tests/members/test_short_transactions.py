@@ -124,3 +124,15 @@ def test_a_whisper_to_a_placeholder_during_its_merge_follows_too(table, game, be
     before_batch(6, from_another_request(lambda: table.gm.post(table.scene, "/w Wren Just in time.")))
     game.hand("Wren", table.player)
     assert table.player.texts(table.scene)[-1] == "/w Wren Just in time."
+
+
+def test_a_merge_whose_member_has_left_is_finished_for_them_and_for_nobody_else(table, game, before_batch):
+    assign = f"{game.path}/places/{game.place('Wren')}/hand"
+    outsiders = reading(table, table.spectator)
+    before_batch(3, interrupt)
+    assert table.gm.call("POST", assign, member=table.player.member).status_code == 409
+    table.gm.api("DELETE", f"{game.path}/members/{table.player.member}")
+    assert "who has left" in table.gm.call("POST", assign, member=table.spectator.member).json["message"]
+    assert reading(table, table.spectator) == outsiders
+    assert game.scenes["The crypt"] not in str(game.admit(table.player).api("GET", f"{game.path}/scenes"))
+    assert Game(table.gm, gone(table)).id == game.id
