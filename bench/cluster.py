@@ -1,4 +1,4 @@
-"""Servers on one throw-away database, and what their processes use."""
+"""Starts servers on one throw-away database, and reads the memory and processor time that they use."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from flask import Flask
 
-from bench import seed
+from bench import work
 from pbp import config
 from pbp.accounts.commands import issue_credential
 from tests.support import machine
@@ -18,10 +18,9 @@ from tests.support import machine
 
 @contextmanager
 def database(kind: str) -> Iterator[tuple[str, machine.Postgres | None]]:
-    """Yields its URL. Commits wait for the disk, as they do in production."""
-    seed.WORK.mkdir(exist_ok=True)
+    """Yields an empty database's URL, and its PostgreSQL if it has one. Commits wait for the disk."""
     if kind == "sqlite":
-        with tempfile.TemporaryDirectory(dir=seed.WORK) as folder:
+        with work.temporary_folder() as folder:
             yield config.sqlite_url(Path(folder)), None
     else:
         # /tmp can be memory, and PostgreSQL's user may have no way into the checkout.
@@ -31,37 +30,49 @@ def database(kind: str) -> Iterator[tuple[str, machine.Postgres | None]]:
 
 @contextmanager
 def servers(url: str, count: int, workers: int, **settings: str) -> Iterator[list[machine.Server]]:
+    """Runs `count` servers on one database. Exits afterwards if any of them logged a traceback."""
     with tempfile.TemporaryDirectory() as folder, ExitStack() as running:
         made = [
             machine.Server(Path(folder), f"--workers={workers}", DATABASE_URL=url, **settings) for _ in range(count)
         ]
         yield [running.enter_context(server) for server in made]
-        if output := "".join(server.output for server in made if "Traceback" in server.output):
-            sys.exit(output)
+        errors = [server.output for server in made if "Traceback" in server.output]
+        if errors:
+            sys.exit("".join(errors))
 
 
 def cookie(app: Flask, user_id: str) -> dict[str, str]:
-    """The header of a browser that has signed in."""
-    session = app.session_interface.get_signing_serializer(app).dumps(
-        {"_user_id": issue_credential(user_id, "browser")}
-    )
+    """Returns the Cookie header of a browser that has signed in as this user."""
+    serializer = app.session_interface.get_signing_serializer(app)
+    session = serializer.dumps({"_user_id": issue_credential(user_id, "browser")})
     return {"Cookie": f"pbp={session}"}
 
 
-def family(pid: int) -> list[int]:
-    return [pid, *machine.children(pid)]
-
-
 def mebibytes(pid: int) -> tuple[float, float]:
-    """Of a process and its children: with what they share counted once, and as `ps` adds it up."""
-    maps = [Path(f"/proc/{each}/smaps_rollup").read_text() for each in family(pid)]
-    sizes = [{name: int(size) / 1024 for name, size in re.findall(r"(\w+): +(\d+) kB", each)} for each in maps]
+    """Returns the memory of a process and its children: with what they share counted once, and as `ps` adds it up."""
+    sizes = [_memory_sizes(each) for each in _with_children(pid)]
     # Pss alone would leave out the part of each library that unrelated processes share.
     libraries = max(each["Rss"] - each["Anonymous"] for each in sizes)
-    return libraries + sum(each["Pss_Anon"] for each in sizes), sum(each["Rss"] for each in sizes)
+    counted_once = libraries + sum(each["Pss_Anon"] for each in sizes)
+    resident = sum(each["Rss"] for each in sizes)
+    return counted_once, resident
 
 
 def cpu_seconds(pid: int) -> float:
-    """Of a process and its children, living or ended."""
-    times = [Path(f"/proc/{each}/stat").read_text().rpartition(")")[2].split()[11:15] for each in family(pid)]
-    return sum(int(ticks) for each in times for ticks in each) / os.sysconf("SC_CLK_TCK")
+    """Returns the processor time of a process and its children, living or ended."""
+    ticks = 0
+    for each in _with_children(pid):
+        after_name = Path(f"/proc/{each}/stat").read_text().rpartition(")")[2].split()
+        # utime, stime, cutime and cstime.
+        ticks += sum(map(int, after_name[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def _with_children(pid: int) -> list[int]:
+    return [pid, *machine.children(pid)]
+
+
+def _memory_sizes(pid: int) -> dict[str, float]:
+    """Returns Linux's memory figures for a process, by name, in MiB."""
+    summary = Path(f"/proc/{pid}/smaps_rollup").read_text()
+    return {name: int(size) / 1024 for name, size in re.findall(r"(\w+): +(\d+) kB", summary)}

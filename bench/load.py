@@ -1,7 +1,7 @@
-"""A server on loopback, a signed-in visitor, and wrk with every answer checked."""
+"""Starts a server on loopback, signs in to it, and loads it with wrk, which checks every answer."""
 
-import re
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -9,12 +9,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from html.parser import HTMLParser
 from http.cookiejar import CookieJar
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 CONNECTIONS = 8
+WARM_UP_SECONDS = 2
+Headers = dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -22,21 +25,36 @@ class Job:
     """A request, and what each answer must be: this status, with `marker` this many times in its body or Location."""
 
     url: str
-    headers: dict[str, str]
+    headers: Headers
     status: int
     marker: str
     times: int = 1
+    # With a body, the request is a POST. NONCE in it becomes 32 hex digits that differ for each request.
     body: str = ""
 
 
 @dataclass(frozen=True)
 class Timing:
+    """What one run of wrk saw. `rate` is in answers a second."""
+
     answers: int
     rate: float
     p99_ms: float
 
 
-def hammer(job: Job, seconds: int) -> Timing:
+def require_wrk() -> None:
+    """Exits with advice if wrk is not installed."""
+    if not shutil.which("wrk"):
+        sys.exit("This needs wrk. On Debian or Ubuntu: sudo apt install wrk")
+
+
+def api_headers(token: str) -> Headers:
+    """Returns the headers of an API call with this token."""
+    return {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+
+
+def _run_wrk(job: Job, seconds: int) -> Timing:
+    """Sends the request over and over for that long. Exits if any answer is wrong."""
     command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout=60s"]
     command += [f"--script={Path(__file__).with_name('check.lua')}"]
     command += [f"--header={name}: {value}" for name, value in job.headers.items()]
@@ -48,8 +66,14 @@ def hammer(job: Job, seconds: int) -> Timing:
     return Timing(int(answers), answers / elapsed, p99_ms)
 
 
+def warm_up(job: Job) -> None:
+    """Sends the request for a short while, untimed, to fill the server's caches."""
+    _run_wrk(job, WARM_UP_SECONDS)
+
+
 def measure(job: Job, seconds: int) -> Timing:
-    timing = hammer(job, seconds)
+    """Times the request under load. Exits if an answer is wrong, or if none comes."""
+    timing = _run_wrk(job, seconds)
     if not timing.answers:
         sys.exit(f"{job.url}: no answer in {seconds} s")
     return timing
@@ -57,7 +81,7 @@ def measure(job: Job, seconds: int) -> Timing:
 
 @contextmanager
 def serving(command: list[str], env: dict[str, str]) -> Iterator[str]:
-    """Adds a free port to the command, and yields the server's address once it listens."""
+    """Runs a server's command with a free port added, and yields its address once it listens."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     server = subprocess.Popen([*command, str(port)], env=env, stdout=subprocess.DEVNULL)
@@ -77,15 +101,33 @@ def _listens(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def sign_in(url: str, csrf_field: str, name: str, password: str, then: str) -> tuple[dict[str, str], str]:
-    """Returns the Cookie header, and the CSRF token of the page `then`."""
+class HiddenFields(HTMLParser):
+    """Collects a page's hidden form fields, by name."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fields: dict[str, str] = {}
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        """Keeps the tag's name and value, if it is a hidden input."""
+        attributes = dict(attrs)
+        if tag == "input" and attributes.get("type") == "hidden":
+            self.fields[attributes["name"]] = attributes.get("value") or ""
+
+
+def sign_in(login_url: str, name: str, password: str, page_url: str) -> tuple[Headers, dict[str, str]]:
+    """Signs in as a browser does. Returns the Cookie header, and the hidden fields of the page at `page_url`."""
     jar = CookieJar()
     browser = build_opener(HTTPCookieProcessor(jar), ProxyHandler({}))
 
-    def token(page: str) -> str:
-        with browser.open(page) as answer:
-            return re.findall(rf'name="{csrf_field}" value="([^"]+)"', answer.read().decode())[0]
+    def hidden_fields(url: str) -> dict[str, str]:
+        parser = HiddenFields()
+        with browser.open(url) as answer:
+            parser.feed(answer.read().decode())
+        return parser.fields
 
-    browser.open(url, urlencode({"username": name, "password": password, csrf_field: token(url)}).encode()).close()
-    csrf = token(then)
-    return {"Cookie": "; ".join(f"{cookie.name}={cookie.value}" for cookie in jar)}, csrf
+    form = hidden_fields(login_url) | {"username": name, "password": password}
+    browser.open(login_url, urlencode(form).encode()).close()
+    fields = hidden_fields(page_url)
+    cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in jar)
+    return {"Cookie": cookies}, fields

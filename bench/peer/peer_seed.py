@@ -1,4 +1,4 @@
-"""One topic by 8 authors, 50 posts a page."""
+"""Seeds the forum with one topic by 8 authors, at 50 posts a page."""
 
 import os
 from datetime import timedelta
@@ -26,7 +26,8 @@ now = timezone.now()
 users = [User.objects.create_user(f"user{n}", f"user{n}@example.org", "benchpass123") for n in range(8)]
 for key, value in {"comments_per_page": "50", "_updated_at": str(now)}.items():
     Config.objects.update_or_create(key=key, defaults={"value": value})
-topic = Topic.objects.create(user=users[0], category=Category.objects.create(title="f"), title="t", comment_count=POSTS)
+category = Category.objects.create(title="f")
+topic = Topic.objects.create(user=users[0], category=category, title="t", comment_count=POSTS)
 html = Markdown().render(text)
 Comment.objects.bulk_create(
     Comment(topic=topic, user=users[n % 8], comment=text, comment_html=html, date=now - timedelta(seconds=POSTS - n))
