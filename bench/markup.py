@@ -7,7 +7,8 @@ Exits with 1 if an accepted post takes more than 250 ms to parse and render, or 
 
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import nh3
@@ -18,7 +19,8 @@ from pbp.errors import Refusal
 from pbp.markup import limits
 from pbp.markup.formatting import renderer
 
-ACCEPTED_MS, REFUSED_MS = 250, 50
+MAX_ACCEPTED_MS = 250
+MAX_REFUSAL_MS = 50
 CAST = [markup.Name("Wren", "wren", "c"), *(markup.Name(f"Guard {n} of the Gate", None, f"c{n}") for n in range(300))]
 
 ORDINARY = """\
@@ -102,33 +104,40 @@ PATTERNS = {
 MIXED = "[b]a\nb[/b]" * 290 + "[note]a[/note]" * 100 + "\n" + "- a\n+ b\n" * 350 + "*a* " * 1400
 
 
-def parse(text):
+def parse(text: str) -> markup.Document:
+    """Parses a GM's post, in a campaign of 301 characters."""
     return markup.parse(text, author="gm", cast=lambda: CAST)
 
 
-def show(document):
+def show(document: markup.Document) -> str:
+    """Renders a document, with the same stand-in for every roll."""
     return markup.render(document, lambda roll: "<b>7</b>")
 
 
-def post(text):
+def post(text: str) -> str:
+    """Parses and renders a text, with the renderer's cache emptied."""
     renderer._sanitised.cache_clear()
     return show(parse(text))
 
 
-def preview(text):
-    """Everything that one request can ask of a text."""
+def preview(text: str) -> tuple[object, ...]:
+    """Does everything that one request can ask of a text."""
     renderer._sanitised.cache_clear()
     document = parse(text)
     return show(document), markup.excerpt(document), document.hints
 
 
-def attempt(text):
-    with suppress(Refusal):
-        return parse(text)
+def is_accepted(text: str) -> bool:
+    """Parses a text, and returns whether that went without a refusal."""
+    try:
+        parse(text)
+    except Refusal:
+        return False
+    return True
 
 
-def best(action, runs):
-    """The shortest of several runs, in milliseconds: the others measure the machine's other work."""
+def best(action: Callable[[], object], runs: int) -> float:
+    """Returns the shortest of several runs, in milliseconds. The others measure the machine's other work."""
     times = []
     for _ in range(runs):
         start = time.perf_counter()
@@ -137,47 +146,58 @@ def best(action, runs):
     return min(times) * 1000
 
 
-def most(pattern):
-    """How many times a pattern can be repeated before the post is refused."""
-    low, high = 0, limits.MAX_LENGTH // len(pattern) + 1
+def max_repeats(pattern: str) -> int:
+    """Returns how many times a pattern can be repeated before the post is refused."""
+    low = 0
+    high = limits.MAX_LENGTH // len(pattern) + 1
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (middle, high) if attempt(pattern * middle) else (low, middle)
+        if is_accepted(pattern * middle):
+            low = middle
+        else:
+            high = middle
     return low
 
 
-def padded(text):
-    """Filled up with prose, since a scan that starts again at each mark costs most in a long text."""
+def padded(text: str) -> str:
+    """Fills a text up with prose, since a scan that starts again at each mark costs most in a long text."""
     longer = text + (" word" * 10_000)[: limits.MAX_LENGTH - len(text)]
-    return longer if attempt(longer) else text
+    return longer if is_accepted(longer) else text
 
 
-def ordinary(text):
-    markdown, cleaner = MarkdownIt("js-default", {"breaks": True}), nh3.Cleaner()
+def time_ordinary(text: str) -> None:
+    """Prints the time of each step for an ordinary post, beside the bare Markdown and sanitising libraries."""
+    markdown = MarkdownIt("js-default", {"breaks": True})
+    cleaner = nh3.Cleaner()
     document = parse(text)
     stored = parse(f"{text} [[1d20]] [private=Wren]It is a trap.[/private]").numbered([[41]]).to_json()
-    for name, action in {
+    actions = {
         "markdown-it-py and nh3 alone": lambda: cleaner.clean(markdown.render(text)),
         "parse and render": lambda: post(text),
         "the same with a roll": lambda: post(f"{text} [[1d20+5]]"),
         "excerpt": lambda: markup.excerpt(document),
         "load, filter and render again": lambda: show(markup.Document.from_json(stored).seen_by(lambda _: False)),
-    }.items():
+    }
+    for name, action in actions.items():
         print(f"{name:32}{best(action, 1000) * 1000:7.0f} us")
 
 
-def worst():
+def time_patterns() -> bool:
+    """Prints each pattern's time at its longest, and just past that. Returns whether all goals were met."""
     print(f"\n{'':20}{'repeats':>8}{'accepted':>12}{'refused':>12}")
-    slow = False
+    met = True
     for name, pattern in (PATTERNS | {"mixed": MIXED}).items():
-        repeats = most(pattern)
-        text, over = padded(pattern * repeats), pattern * (repeats + 1)
-        accepted, refused = best(lambda text=text: preview(text), 3), best(lambda over=over: attempt(over), 3)
-        slow = slow or accepted > ACCEPTED_MS or refused > REFUSED_MS
-        print(f"{name:20}{repeats:8}{accepted:9.1f} ms{refused:9.1f} ms", flush=True)
-    return slow
+        repeats = max_repeats(pattern)
+        longest = padded(pattern * repeats)
+        too_long = pattern * (repeats + 1)
+        accepted_ms = best(partial(preview, longest), 3)
+        refused_ms = best(partial(is_accepted, too_long), 3)
+        if accepted_ms > MAX_ACCEPTED_MS or refused_ms > MAX_REFUSAL_MS:
+            met = False
+        print(f"{name:20}{repeats:8}{accepted_ms:9.1f} ms{refused_ms:9.1f} ms", flush=True)
+    return met
 
 
 if __name__ == "__main__":
-    ordinary(Path(sys.argv[1]).read_text() if sys.argv[1:] else ORDINARY)
-    sys.exit(worst())
+    time_ordinary(Path(sys.argv[1]).read_text() if sys.argv[1:] else ORDINARY)
+    sys.exit(0 if time_patterns() else 1)

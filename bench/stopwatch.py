@@ -1,12 +1,14 @@
-"""One request at a time, to a small campaign and a large one in turn."""
+"""Times one request at a time, against a small campaign and a large one in turn, for `bench.scale`."""
 
 import gc
+import math
 import re
 import resource
 import time
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from statistics import median
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
@@ -19,65 +21,98 @@ from pbp.models import Post, Roll, db
 
 Request = Callable[[], object]
 # Makes whatever a request needs, which is not timed, and returns the request.
-Job = tuple[str, Callable[[Played], Request]]
-# Seconds after which a row is not repeated.
-ENOUGH = 3
-STRIDE = 100
+Prepare = Callable[[Played], Request]
+# A row of the results: its name, and how to prepare its request.
+Case = tuple[str, Prepare]
+# A row is not repeated once it has taken this long.
+MAX_ROW_SECONDS = 3
+# SQLite reports its progress after this many steps.
+STEPS_PER_REPORT = 100
 
 
 class Run(NamedTuple):
+    """What one request cost."""
+
     seconds: float
-    # The longest stretch in which it did not give way.
+    # The longest stretch in which it did not give way to other requests.
     held: float
     queries: float
+    # Instructions of SQLite's virtual machine.
     steps: float
 
 
 def processor_time() -> float:
+    """Returns the processor seconds used by this process and the commands that it has run."""
     commands = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + commands.ru_utime + commands.ru_stime
 
 
 class Stopwatch:
-    """It also counts queries and SQLite's steps, which a busy machine does not alter."""
+    """Times requests to one campaign. It also counts queries and SQLite's steps, which a busy machine doesn't alter."""
 
     def __init__(self, table: Played) -> None:
-        self.table, self.queries, self.steps = table, 0, 0
+        self.table = table
+        self.queries = 0
+        self.steps = 0
         with table.app.app_context():
             self.clock = processor_time if on_sqlite() else time.perf_counter
-            self.size = [db.session.scalar(select(func.count()).select_from(model)) for model in (Post, Roll)]
-            event.listen(db.engine, "before_cursor_execute", self._query)
+            self.posts = db.session.scalar(select(func.count()).select_from(Post))
+            self.rolls = db.session.scalar(select(func.count()).select_from(Roll))
+            event.listen(db.engine, "before_cursor_execute", self._on_query)
             if on_sqlite():
-                event.listen(db.engine, "checkout", lambda driver, *_: driver.set_progress_handler(self._step, STRIDE))
+                event.listen(db.engine, "checkout", self._on_checkout)
 
-    def _query(self, *_: Any) -> None:
+    def _on_query(self, *_: Any) -> None:
         self.queries += 1
+        # As `pacing.share_time` has a worker do.
+        pacing.give_way()
 
-    def _step(self) -> None:
-        self.steps += STRIDE
+    def _on_checkout(self, driver: Any, *_: Any) -> None:
+        driver.set_progress_handler(self._on_steps, STEPS_PER_REPORT)
 
-    def time(self, prepare: Callable[[Played], Request]) -> Run:
+    def _on_steps(self) -> None:
+        self.steps += STEPS_PER_REPORT
+
+    def time(self, prepare: Prepare) -> Run:
+        """Prepares a request, and then times it."""
         request = prepare(self.table)
-        self.queries, self.steps, marks = 0, 0, [self.clock()]
-        # Notes each moment at which a worker would have turned to its other requests.
-        with patch.multiple(pacing, is_module_patched=bool, breathe=lambda: marks.append(self.clock())):
+        self.queries = 0
+        self.steps = 0
+        marks = []
+        # The request's time slice is always over. Where a worker would sleep to let others run, the moment is noted.
+        noting = SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: marks.append(self.clock()))
+        with patch.multiple(pacing, _switched_at=-math.inf, time=noting):
+            marks.append(self.clock())
             request()
-        marks.append(self.clock())
-        return Run(marks[-1] - marks[0], max(end - start for start, end in pairwise(marks)), self.queries, self.steps)
+            marks.append(self.clock())
+        held = max(end - start for start, end in pairwise(marks))
+        return Run(marks[-1] - marks[0], held, self.queries, self.steps)
 
 
-def compare(tables: Sequence[Played], jobs: Iterable[Job], only: str, repeats: int) -> None:
-    watches = [Stopwatch(table) for table in tables]
-    print(" against ".join("{:,} posts and {:,} rolls".format(*watch.size) for watch in reversed(watches)))
+def compare(small: Played, large: Played, cases: Iterable[Case], only: str, repeats: int) -> None:
+    """Times each case whose name matches the regular expression `only`, at both sizes, and prints a row for it."""
+    small_watch = Stopwatch(small)
+    large_watch = Stopwatch(large)
+    print(" against ".join(f"{each.posts:,} posts and {each.rolls:,} rolls" for each in (large_watch, small_watch)))
     print(f"\n{'small ms':>9}{'large ms':>10}{'ratio':>8}{'held ms':>9}{'queries':>12}{'SQLite steps':>22}")
     gc.freeze()
-    for name, prepare in jobs:
+    for name, prepare in cases:
         if not re.search(only, name):
             continue
-        runs: list[list[Run]] = []
-        while len(runs) < repeats and sum(large.seconds for _, large in runs) < ENOUGH:
-            runs.append([watch.time(prepare) for watch in watches])
-        small, large = (Run(*map(median, zip(*size, strict=True))) for size in zip(*runs, strict=True))
-        times = f"{small.seconds * 1000:9.1f}{large.seconds * 1000:10.1f}{large.seconds / small.seconds:8.2f}"
-        counts = f"{small.queries:6.0f}{large.queries:6.0f}{small.steps:10,.0f}{large.steps:12,.0f}"
-        print(f"{times}{large.held * 1000:9.0f}{counts}  {name}", flush=True)
+        small_runs: list[Run] = []
+        large_runs: list[Run] = []
+        while len(large_runs) < repeats and sum(run.seconds for run in large_runs) < MAX_ROW_SECONDS:
+            small_runs.append(small_watch.time(prepare))
+            large_runs.append(large_watch.time(prepare))
+        _print_row(name, _medians(small_runs), _medians(large_runs))
+
+
+def _medians(runs: Sequence[Run]) -> Run:
+    """Returns the median of each figure."""
+    return Run(*map(median, zip(*runs, strict=True)))
+
+
+def _print_row(name: str, small: Run, large: Run) -> None:
+    times = f"{small.seconds * 1000:9.1f}{large.seconds * 1000:10.1f}{large.seconds / small.seconds:8.2f}"
+    counts = f"{small.queries:6.0f}{large.queries:6.0f}{small.steps:10,.0f}{large.steps:12,.0f}"
+    print(f"{times}{large.held * 1000:9.0f}{counts}  {name}", flush=True)

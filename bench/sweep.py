@@ -1,15 +1,18 @@
-"""Every route in the table that the access tests keep whole, the requests that history bears on, and the commands."""
+"""The cases of `bench.scale --sweep`: every route in the access tests, requests that history bears on, and commands."""
 
 import os
+import secrets
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
-from bench.stopwatch import Job, Request
+from bench.stopwatch import Case, Request
 from bench.years import WORDS, Played
-from tests.access.rows import Row, World, fill, makers, rows
+from pbp.web import repeats
+from tests.access.rows import ROLES, Row, World, fill, makers, rows
 from tests.support.outbox import drain
 
 # As in tests/access/routes. The second player has read nothing, and `root` has a hundredth of all posts as replies.
@@ -37,14 +40,15 @@ GET  /c/{{campaign}}/search?q={WORDS[400]}+{WORDS[500]}
 GET  /c/{{campaign}}/search?q=%22lantern+the+door+she%22
 GET  /c/{{campaign}}/search?q=lantern&before={{middle}}
 POST /api/v1/scenes/{{scene}}/posts  'text=@Odo [[1d20]] [private=Odo]Hush[/private]' reply_to={{root}}
+POST /p/{{middle}}/read  seen={{middle}} top={{middle}}
 PUT  /api/v1/posts/{{root}}/reactions/agree
 """
 # These stream all of a campaign, so they are timed only when they are asked for by name: --only whole
 WHOLE = ("/export", "/book", "/ledger", ".csv")
 
 
-def crowd(table: Played) -> None:
-    """What else years add: 200 scenes, of which most are closed, 30 members, 200 characters and 50 sessions."""
+def add_scenes_and_people(table: Played) -> None:
+    """Adds what else years bring: 200 scenes, most of them closed, 30 members, 200 characters and 50 sessions."""
     gm = table.gm
     for number in range(200):
         scene = table.open_scene(f"Scene {number}")
@@ -58,9 +62,15 @@ def crowd(table: Played) -> None:
 
 
 def _request(worlds: dict[Played, World], row: Row, role: str, table: Played) -> Request:
+    """Makes anew what a row of the route table needs, and returns its request."""
     world = worlds[table]
-    for name in [name for name in world if name in makers() and not hasattr(makers()[name], "lasting")]:
-        del world[name]
+    for name in list(world):
+        if name in makers() and not hasattr(makers()[name], "lasting"):
+            del world[name]
+    if row.method == "POST" and not row.is_api:
+        # A browser's form has a new key each time, for which the server stores a receipt.
+        row = replace(row, fields=row.fields | {repeats.FIELD: secrets.token_hex(16)})
+    # Asking the world for a thing makes it.
     for template in (row.address, *row.fields.values()):
         fill(template, world.__getitem__)
     with table.app.app_context():
@@ -74,24 +84,28 @@ def _request(worlds: dict[Played, World], row: Row, role: str, table: Played) ->
         # What the request left for the background is part of its cost.
         with table.app.app_context():
             drain()
-        for name in row.afterwards if response.status_code < 400 else ():
-            makers()[name](world, person)
+        if response.status_code < 400:
+            for name in row.afterwards:
+                makers()[name](world, person)
 
     return send
 
 
 def _api(method: str, path: str, table: Played, **body: object) -> Request:
+    """Returns an API call by the GM."""
     return partial(table.gm.api, method, path.format_map(vars(table)), **body)
 
 
 def _hand_over(table: Played) -> Request:
+    """Returns the request that hands Wren to whichever of two players does not have her."""
     path = f"/characters/{table.player.character}"
-    has = table.gm.api("GET", path)["member"]
-    heir = table.second if has == table.player.member else table.player
-    return partial(table.gm.api, "POST", f"{path}/hand-over", member=heir.member, secrets_follow=True)
+    owner = table.gm.api("GET", path)["member"]
+    recipient = table.second if owner == table.player.member else table.player
+    return partial(table.gm.api, "POST", f"{path}/hand-over", member=recipient.member, secrets_follow=True)
 
 
 def _delete_another(table: Played) -> Request:
+    """Makes a small campaign, and returns the request that deletes it."""
     campaign = table.gm.api("POST", "/campaigns", name="Brief")["id"]
     scene = table.gm.api("POST", f"/campaigns/{campaign}/scenes", title="One")["id"]
     for number in range(5):
@@ -101,6 +115,8 @@ def _delete_another(table: Played) -> Request:
 
 
 def _command(line: str, table: Played) -> Request:
+    """Returns a run of `pbp` with these arguments, in a process of its own."""
+
     def run() -> None:
         with tempfile.TemporaryDirectory() as folder:
             words = line.format(id=table.id, folder=folder).split()
@@ -110,16 +126,23 @@ def _command(line: str, table: Played) -> Request:
     return run
 
 
-def jobs(small: Played, large: Played) -> Iterator[Job]:
-    crowd(large)
+def cases(small: Played, large: Played) -> Iterator[Case]:
+    """Adds scenes and people to the large campaign, and yields every case."""
+    add_scenes_and_people(large)
     worlds = {table: World(table) for table in (small, large)}
     for table, world in worlds.items():
         world.update(root=table.root, middle=table.middle, second=table.second.member, watcher=table.spectator.member)
-    for row in [*rows(), *(Row.parse(f"{'200 ' * 6}{line}") for line in HISTORY.strip().splitlines())]:
-        allowed = [role for role in ("gm", "player") if row.statuses[role] < 400]
-        whole = "whole: " if row.address.partition("?")[0].endswith(WHOLE) else ""
-        for role in allowed[:1] if not row.reads or whole or "as=" in row.address else allowed:
-            yield f"{whole}{row}, {role}", partial(_request, worlds, row, role)
+    all_succeed = "200 " * len(ROLES)
+    history_rows = [Row.parse(all_succeed + line) for line in HISTORY.strip().splitlines()]
+    for row in [*rows(), *history_rows]:
+        is_whole = row.address.partition("?")[0].endswith(WHOLE)
+        prefix = "whole: " if is_whole else ""
+        roles = [role for role in ("gm", "player") if row.statuses[role] < 400]
+        # Only an ordinary read is timed for both roles.
+        if not row.reads or is_whole or "as=" in row.address:
+            roles = roles[:1]
+        for role in roles:
+            yield f"{prefix}{row}, {role}", partial(_request, worlds, row, role)
     yield "hand over a character with its secrets", _hand_over
     yield "delete another, small campaign", _delete_another
     for line in ("user token Keeper", "rekey {id}"):

@@ -21,15 +21,17 @@ from typing import Any
 
 import click
 
-WORDS = [
-    word for page in sorted((Path(__file__).parents[1] / "docs").glob("*.md")) for word in page.read_text().split()
-]
-WORDS = [word for word in WORDS if word.rstrip(".,").isalpha()]
+from bench.usage import peak_mebibytes, processor_seconds
+
+DOCS = Path(__file__).parents[1] / "docs"
+# Real prose, from the manual.
+MANUAL = " ".join(page.read_text() for page in sorted(DOCS.glob("*.md")))
+WORDS = [word for word in MANUAL.split() if word.rstrip(".,").isalpha()]
 CHANNELS = 10
 
 
 def messages(chance: random.Random, numbers: range) -> Iterator[dict[str, Any]]:
-    """Turns of about 60 words: a fifth are replies, half have formatting, and a tenth are a dice bot's."""
+    """Yields Discord messages of about 60 words: a fifth are replies, half have formatting, and a tenth are rolls."""
     for number in numbers:
         who = chance.randrange(12)
         author = {"id": str(who), "name": f"Speaker {who}", "discriminator": "0000", "isBot": who > 5}
@@ -39,7 +41,8 @@ def messages(chance: random.Random, numbers: range) -> Iterator[dict[str, Any]]:
             words[2] = chance.choice(["*{}*", "**{}**", "__{}__", "(({}))", "||{}||", "\n\n{}", "[{}]"]).format("well")
         content = " ".join(words)
         if chance.random() < 0.1:
-            author, face = {"id": "99", "name": "Avrae", "discriminator": "6944", "isBot": True}, chance.randint(1, 20)
+            author = {"id": "99", "name": "Avrae", "discriminator": "6944", "isBot": True}
+            face = chance.randint(1, 20)
             content = f"@Speaker {who} 🎲\n**Result**: 1d20 ({face}) + 3\n**Total**: {face + 3}"
         message = {"id": str(10**17 + number), "type": "Default", "content": content, "isPinned": False}
         message["timestamp"] = (datetime(2020, 1, 1, tzinfo=UTC) + timedelta(minutes=20 * number)).isoformat()
@@ -50,19 +53,26 @@ def messages(chance: random.Random, numbers: range) -> Iterator[dict[str, Any]]:
 
 
 def write_chat(folder: Path, count: int) -> None:
+    """Writes a Discord export of `count` messages, with a file for each channel."""
     folder.mkdir()
     chance = random.Random(1)
     for number in range(CHANNELS):
         about = {"guild": {"name": "Bench"}, "channel": {"id": number, "type": "GuildTextChat", "name": f"c{number}"}}
         with (folder / f"{number}.json").open("w") as file:
+            # A message at a time, because a child's peak memory starts from this process's.
             file.write(json.dumps(about)[:-1] + ', "messages": [')
-            for place, message in enumerate(messages(chance, range(number, count, CHANNELS))):
-                file.write("," * bool(place) + json.dumps(message, indent=2))
+            for index, message in enumerate(messages(chance, range(number, count, CHANNELS))):
+                if index:
+                    file.write(",")
+                file.write(json.dumps(message, indent=2))
             file.write("]}")
 
 
 def add_rolls(campaign: str, count: int) -> None:
-    """In a process of its own, because a child's peak memory starts from its parent's."""
+    """Adds that many posts with rolls to a campaign.
+
+    It runs in a process of its own, and imports pbp only there, because a child's peak memory starts from its parent's.
+    """
     from pbp import access
     from pbp.accounts.queries import user_named
     from pbp.campaigns.queries import list_scenes
@@ -74,13 +84,15 @@ def add_rolls(campaign: str, count: int) -> None:
         reader = access.campaign(user_named("keeper").id, campaign)
         scene = access.scene_in(reader, list_scenes(reader)[0].id)
         for number in range(count):
-            turn = f"{' '.join(WORDS[number:][:40])} [[Attack: 1d20+{number % 9}]] [[2d6+3]]"
-            submit_post(reader, scene, Submission(turn), Nonce.of(None))
+            text = f"{' '.join(WORDS[number:][:40])} [[Attack: 1d20+{number % 9}]] [[2d6+3]]"
+            submit_post(reader, scene, Submission(text), Nonce.of(None))
 
 
 def run(settings: dict[str, str], *arguments: object, step: str = "", count: int = 0) -> str:
+    """Runs Python with these arguments and settings, and returns its output. With a `step`, prints what it cost."""
     environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"} | settings
-    began, command = time.monotonic(), [sys.executable, *map(str, arguments)]
+    command = [sys.executable, *map(str, arguments)]
+    began = time.monotonic()
     process = subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     assert process.stdin
     assert process.stdout
@@ -91,20 +103,23 @@ def run(settings: dict[str, str], *arguments: object, step: str = "", count: int
     if status:
         raise click.ClickException(f"{step or arguments} failed")
     if step:
-        took, cpu = time.monotonic() - began, used.ru_utime + used.ru_stime
-        peak = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        took = time.monotonic() - began
+        cpu = processor_seconds(used)
+        peak = peak_mebibytes(used)
         click.echo(f"{count:>9,}  {step:<16}{took:7.1f} s {cpu:7.1f} s{peak:7.0f} MiB{1e6 * cpu / count:8.0f} µs")
     return printed
 
 
-@click.command()
+@click.command(help=__doc__)
 @click.option("--messages", "sizes", multiple=True, default=[10_000, 100_000], type=click.IntRange(100))
 @click.option("--postgres", metavar="URL", help="Import the archive into this database instead.")
 def main(sizes: tuple[int, ...], postgres: str | None) -> None:
+    """Runs every step at each size."""
     click.echo(f"{'messages':>9}  {'step':<16}{'elapsed':>9} {'processor':>9}{'peak':>11}{'a message':>11}")
     for count in sizes:
         with tempfile.TemporaryDirectory(prefix="pbp-bench-") as name:
-            folder, pbp = Path(name), ("-m", "pbp")
+            folder = Path(name)
+            pbp = ("-m", "pbp")
             first = {"PBP_DATA": f"{folder}/first"}
             second = {"DATABASE_URL": postgres} if postgres else {"PBP_DATA": f"{folder}/second"}
             run(first, *pbp, "user", "add", "keeper", "--password-stdin")
