@@ -4,7 +4,21 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Table, Text, and_, cast, delete, exists, false, or_, select, update
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    SQLColumnExpression,
+    Table,
+    Text,
+    and_,
+    cast,
+    delete,
+    exists,
+    false,
+    or_,
+    select,
+    update,
+)
 from sqlalchemy.orm import aliased
 
 from pbp.db.campaign_tables import audience_columns, campaign_tables
@@ -65,6 +79,10 @@ class MemberReferences:
         embedded = [cast(column, Text).contains(self.old) for column in self._rewriters()]
         return or_(false(), *keyed, *embedded)
 
+    def _is_old(self, column: SQLColumnExpression[str]) -> ColumnElement[bool]:
+        """Whether a column names the old member, put so that SQLite reads the chosen rows and not all of theirs."""
+        return column.concat("") == self.old
+
     def _indexed_by_reader(self, chosen: ColumnElement[bool]) -> set[str]:
         """The posts behind these rows with words that the search index files under the old member."""
         if self.table is Post.__table__:
@@ -89,7 +107,7 @@ class MemberReferences:
         elif self.table is Revision.__table__:
             other = aliased(Revision)
             nonce_taken = exists().where(other.member_id == self.new, other.nonce == Revision.nonce)
-            clashing = update(Revision).where(chosen, Revision.member_id == self.old, nonce_taken)
+            clashing = update(Revision).where(chosen, self._is_old(Revision.member_id), nonce_taken)
             connection.execute(clashing.values(nonce=Revision.id))
 
     def _rewrite(self, column: Column[Any], rewriter: Rewriter, chosen: ColumnElement[bool]) -> None:
@@ -107,7 +125,7 @@ class MemberReferences:
             same_key = [other.c[key.name] == key for key in self.table.primary_key if key is not column]
             has_own = exists().where(other.c[column.name] == self.new, *same_key)
             connection.execute(delete(self.table).where(chosen, column == self.old, has_own))
-        connection.execute(update(self.table).where(chosen, column == self.old).values({column: self.new}))
+        connection.execute(update(self.table).where(chosen, self._is_old(column)).values({column: self.new}))
 
 
 def references_by_table(campaign_id: str, old: str, new: str) -> list[MemberReferences]:
