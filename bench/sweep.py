@@ -147,6 +147,10 @@ def cases(small: Played, large: Played) -> Iterator[Case]:
     yield "delete another, small campaign", _delete_another
     for line in ("user token Keeper", "rekey {id}"):
         yield f"pbp {line}", partial(_command, line)
-    for line in ("export {id} {folder}/a.zip", "book {id} {folder}/a.html", "backup {folder}/a"):
+    for line in (
+        "export {id} {folder}/a.zip --as=Keeper",
+        "book {id} {folder}/a.html --as=Keeper",
+        "backup {folder}/a",
+    ):
         yield f"whole: pbp {line}", partial(_command, line)
     yield "whole: delete the campaign", partial(_api, "POST", "{path}/delete", name="The Lantern Road")
