@@ -136,3 +136,12 @@ def test_a_merge_whose_member_has_left_is_finished_for_them_and_for_nobody_else(
     assert reading(table, table.spectator) == outsiders
     assert game.scenes["The crypt"] not in str(game.admit(table.player).api("GET", f"{game.path}/scenes"))
     assert Game(table.gm, gone(table)).id == game.id
+
+
+def test_a_game_is_not_exported_in_the_middle_of_a_merge(table, game, before_batch):
+    assign = f"{game.path}/places/{game.place('Wren')}/hand"
+    before_batch(3, interrupt)
+    assert table.gm.call("POST", assign, member=table.player.member).status_code == 409
+    assert "is being assigned" in table.gm.call("GET", f"{game.path}/export").json["message"]
+    table.gm.api("POST", assign, member=table.player.member)
+    assert Game(table.gm, gone(table)).id == game.id

@@ -13,6 +13,7 @@ from pbp.audit.ledger_file import ledger_file
 from pbp.db.campaign_tables import campaign_condition
 from pbp.db.session import snapshot
 from pbp.errors import Missing
+from pbp.members import claims
 from pbp.models import db, now
 from pbp.models.base import Json
 from pbp.transfer import tables
@@ -38,6 +39,7 @@ def write_archive(reader: Reader, file: IO[bytes]) -> None:
         }
         _put(archive, tables.LEDGER, ledger_file(reader))
         if reader.is_gm:
+            claims.ensure_no_merge_under_way(reader.campaign.id)
             manifest["rows"] = {table.name: _put_table(archive, reader, table) for table in tables.exported()}
         else:
             gallery = Gallery(reader)
@@ -85,7 +87,7 @@ def _put_table(archive: ZipFile, reader: Reader, table: Table) -> int:
     names = [column.name for column in columns]
     rows = (dict(zip(names, row, strict=True)) for row in connection.execute(chosen))
     if table.name == "members":
-        # A placeholder is stored as having left, but has not. While it is being merged, it has a successor too.
+        # A placeholder is stored as having left, but has not.
         placeholders = set(connection.scalars(select(table.c.id).where(within, table.c.unclaimed)))
-        rows = (row | {"left_at": None, "successor_id": None} if row["id"] in placeholders else row for row in rows)
+        rows = (row | {"left_at": None} if row["id"] in placeholders else row for row in rows)
     return _put_rows(archive, tables.path(table.name), rows)
