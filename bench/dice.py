@@ -18,7 +18,7 @@ from itertools import count
 import d20
 
 from pbp import dice
-from pbp.dice import chances, parsing
+from pbp.dice import parsing, probability
 from pbp.errors import Refusal
 
 ORDINARY = ["1d20+5", "2d6+3", "8d6", "2d20kh1+7", "4d6kh3", "1d8+3[slashing]+2d6[fire]", "(2d6+3)*2", "2d6ro1+4"]
@@ -64,7 +64,7 @@ def best(work: Work, *, repeats: int = 5, before: Work = lambda: None) -> float:
 def clear_caches() -> None:
     """Empties the caches of parsed rolls and of odds."""
     parsing.forget()
-    chances.forget()
+    probability.forget()
 
 
 def draw(sides: int) -> int:

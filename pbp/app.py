@@ -35,7 +35,7 @@ def create_app(settings: config.Settings | None = None) -> Flask:
         if is_module_patched("time"):
             pacing.share_time(db.engine)
         app.secret_key = prepare_server()
-        app.extensions["switchboard"] = live.Switchboard(db.engine)
+        app.extensions["broadcaster"] = live.Broadcaster(db.engine)
         # A server that loads the application and then forks must not share this connection.
         db.session.close()
         db.engine.dispose()

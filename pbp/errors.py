@@ -77,7 +77,7 @@ class Refusal(Problem):
         self.fixes = tuple(fixes)
         self.field = field
 
-    def shifted(self, offset: int) -> "Refusal":
+    def offset_by(self, offset: int) -> "Refusal":
         """The same refusal, for a larger text in which the refused one starts at `offset`."""
         span = None
         if self.span:

@@ -72,7 +72,7 @@ class Listener:
     signals: queue.SimpleQueue[bool] = field(default_factory=queue.SimpleQueue)
 
 
-class Switchboard:
+class Broadcaster:
     """Follows the database's changes, and wakes the streams that may know of them. Each process has one."""
 
     def __init__(self, engine: Engine) -> None:
@@ -213,5 +213,5 @@ class Switchboard:
 def listen(reader: Reader, scene_id: str) -> Iterator[str]:
     """The server-sent events for a reader's open scene. The stream holds no database session and no request."""
     listener = Listener(scene_id, reader.member.id, reader.is_gm, reader.campaign.clock, reader.member.user_id)
-    broadcaster: Switchboard = current_app.extensions["switchboard"]
+    broadcaster: Broadcaster = current_app.extensions["broadcaster"]
     return broadcaster.stream(reader.campaign.id, listener)

@@ -21,14 +21,14 @@ def storable(text: str, field: str) -> str:
     return text
 
 
-def unix(text: str, field: str) -> str:
+def normalise_line_ends(text: str, field: str) -> str:
     """The text as typed, with line ends as LF."""
     return storable(text.replace("\r\n", "\n").replace("\r", "\n"), field)
 
 
 def prose(text: str, field: str, limit: int) -> str:
     """Return text of any number of lines, with line ends as LF. Refuse it if it is longer than `limit`."""
-    text = unix(text, field)
+    text = normalise_line_ends(text, field)
     if len(text) > limit:
         raise Refusal(f"That is {len(text):,} characters, and the limit is {limit:,}.", field=field)
     return text
@@ -54,7 +54,7 @@ def printable(name: str) -> str:
     return INVISIBLE.sub("", UNSTORABLE.sub("", name))
 
 
-def token(text: str) -> str:
+def strip_roll_brackets(text: str) -> str:
     """A roll from a field of its own, with or without its brackets."""
     text = storable(text, "token").strip()
     return text[2:].removesuffix("]]") if text.startswith("[[") else text

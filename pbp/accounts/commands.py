@@ -12,7 +12,7 @@ from pbp.accounts.passwords import authenticate, hash_password
 from pbp.accounts.queries import (
     Visitor,
     ensure_setup_code,
-    open_invitation,
+    find_open_invitation,
     reset_holder,
     server_setting,
     setup_code,
@@ -85,7 +85,7 @@ def rename_account(visitor: Visitor, name: str) -> User:
 def sign_up(name: str, password: str, invitation: str | None = None) -> User:
     """Makes an account for somebody who has an invitation, or for anybody while signing up is open."""
     if invitation:
-        open_invitation(invitation)
+        find_open_invitation(invitation)
     elif not sign_up_is_open():
         raise Forbidden("Signing up here takes an invitation. Ask your GM for a link.")
     return create_account(name, password)

@@ -110,7 +110,7 @@ def ensure_setup_code(code: str) -> None:
         raise Missing("This set-up link has been used, or is not this server's. Sign in instead.")
 
 
-def open_invitation(code: str) -> Invite:
+def find_open_invitation(code: str) -> Invite:
     """Returns the invitation with this code if it can still be used, or raises `Missing`."""
     invite = db.session.get(Invite, code, populate_existing=True)
     if invite is None or not invite.is_open:

@@ -10,7 +10,7 @@ from pbp.access import Reader
 from pbp.api.schemas import listing
 from pbp.campaigns import cast
 from pbp.characters.commands import change_character, change_counter, create_character, give_rest, retire_character
-from pbp.characters.sheets import history, sees
+from pbp.characters.sheets import history, may_see_sheet
 from pbp.deletion import characters
 from pbp.http.context import visitor
 from pbp.members import handovers
@@ -101,7 +101,7 @@ def _describe(reader: Reader, character: Character) -> dict[str, Any]:
         "description": character.description,
         "member": character.member_id,
         "retired": character.retired,
-        "sheet": character.sheet if sees(reader, character) else None,
+        "sheet": character.sheet if may_see_sheet(reader, character) else None,
         "sheet_open": character.sheet_open,
     }
 

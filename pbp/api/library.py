@@ -10,7 +10,7 @@ from marshmallow import Schema, fields
 from pbp import access, markup
 from pbp.api.schemas import listing
 from pbp.http.context import costly, visitor
-from pbp.http.pictures import ADDRESS, send
+from pbp.http.pictures import ADDRESS, send_picture
 from pbp.media import pictures
 from pbp.notes.commands import change_note, create_note, delete_note
 from pbp.notes.queries import NoteView, find_note, list_notes, read_note
@@ -118,7 +118,7 @@ def remove(note_id: str) -> None:
 @routes.arguments(Described, location="form")
 @routes.arguments(PictureFile, location="files")
 @routes.response(201, PictureSchema)
-def upload(form: dict[str, Any], files: dict[str, Any], campaign_id: str) -> markup.Picture:
+def upload(form: dict[str, Any], files: dict[str, Any], campaign_id: str) -> markup.EmbeddedPicture:
     """Upload a picture. Only you can see it until you put it in a post or a note"""
     file = files["picture"].read() if "picture" in files else b""
     return pictures.upload(access.campaign(visitor().id, campaign_id), file, form["alt"])
@@ -128,4 +128,4 @@ def upload(form: dict[str, Any], files: dict[str, Any], campaign_id: str) -> mar
 @routes.response(200, {"type": "string", "format": "binary"}, content_type="image/webp")
 def picture(picture_id: str) -> Response:
     """A picture, if you can read a passage that holds it"""
-    return send(picture_id)
+    return send_picture(picture_id)

@@ -10,7 +10,7 @@ from pbp.api.schemas import PostSchema, Reasoned, listing
 from pbp.http.context import visitor
 from pbp.moderation import desk, log, reveals
 from pbp.moderation.actions import POST_ACTIONS
-from pbp.moderation.commands import move_post
+from pbp.moderation.moves import move_post
 from pbp.posts.queries import PostView, load_post
 
 routes = Blueprint("Moderation", __name__)
@@ -137,7 +137,7 @@ def flag(body: dict[str, Any], post_id: str) -> None:
 @routes.response(200, listing("items", ItemSchema))
 def list_desk_items() -> dict[str, Any]:
     """The oldest things that wait for you, in all the campaigns that you run"""
-    return {"items": desk.load_desk(visitor().id).cards}
+    return {"items": desk.load_desk(visitor().id).entries}
 
 
 @routes.post("/desk/<id:item_id>/dismiss")

@@ -70,7 +70,7 @@ class RoundSchema(Schema):
     id = fields.String(attribute="round.id")
     number = fields.Integer(attribute="round.number")
     order = fields.String(attribute="round.order")
-    turns = fields.List(fields.Nested(TurnSchema), attribute="places")
+    turns = fields.List(fields.Nested(TurnSchema), attribute="participants")
 
 
 class NewChapter(Schema):

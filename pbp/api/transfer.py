@@ -143,7 +143,7 @@ def show(import_id: str) -> TransferStatus:
 @routes.response(202, ImportSchema)
 def confirm(body: dict[str, Any], import_id: str) -> TransferStatus:
     """Write an import that is ready"""
-    jobs.confirm(visitor().id, import_id, loading.ImportChoices(**body))
+    jobs.confirm(visitor().id, import_id, loading.ImportOptions(**body))
     return transfer_status(visitor().id, import_id)
 
 

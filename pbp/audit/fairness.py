@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, func, select
 
 from pbp.access import Reader
 from pbp.db.session import fetch
-from pbp.ledger.rolls import SHOWN
+from pbp.ledger.rolls import SHOWN_ROLLS
 from pbp.models import Roll
 from pbp.models.kinds import Secrecy
 from pbp.proof.chi_squared import FaceCounts, count_faces
@@ -19,7 +19,7 @@ MAX_SIZES = 12
 
 _FACES = (
     select(Roll.faces, Roll.member_id, func.count().label("rolls"))
-    .where(Roll.campaign_id == bindparam("campaign"), SHOWN)
+    .where(Roll.campaign_id == bindparam("campaign"), SHOWN_ROLLS)
     .group_by(Roll.faces, Roll.member_id)
 )
 

@@ -13,7 +13,7 @@ from sqlalchemy.orm import aliased
 from pbp.access import Reader, visible
 from pbp.db.session import AnyRow, fetch
 from pbp.errors import Refusal
-from pbp.ledger.rolls import LINES, SHOWN, RollSummary
+from pbp.ledger.rolls import ROLL_SUMMARIES, SHOWN_ROLLS, RollSummary
 from pbp.models import Member, Post, Roll, db
 from pbp.models.ledger import RARE
 
@@ -135,12 +135,12 @@ def page(reader: Reader, where: Conditions = (), before: int | None = None, afte
     It holds the newest of all, or else those just before or just after a roll's number.
     """
     if after is None:
-        found = nearest(reader, where, PAGE_SIZE + 1, before=before)
+        found = nearest_rolls(reader, where, PAGE_SIZE + 1, before=before)
         lines = found[:PAGE_SIZE]
         has_older = len(found) > PAGE_SIZE
         has_newer = before is not None
     else:
-        found = nearest(reader, where, PAGE_SIZE + 1, after=after)
+        found = nearest_rolls(reader, where, PAGE_SIZE + 1, after=after)
         lines = list(reversed(found[:PAGE_SIZE]))
         has_older = after > 0
         has_newer = len(found) > PAGE_SIZE
@@ -151,7 +151,7 @@ def page(reader: Reader, where: Conditions = (), before: int | None = None, afte
     return RollPage(lines, older, newer)
 
 
-def nearest(
+def nearest_rolls(
     reader: Reader, where: Conditions, limit: int, *, before: int | None = None, after: int | None = None
 ) -> list[RollSummary]:
     """Up to `limit` rolls that the reader may see, going away from a number or else back from the newest roll."""
@@ -164,9 +164,9 @@ def nearest(
     elif before:
         beyond = Roll.seq < before
     # The numbers first, so that members and posts are joined to one page and not to every roll that is tried.
-    numbers = select(Roll.seq).where(Roll.campaign_id == bindparam("campaign"), beyond, *where, SHOWN)
+    numbers = select(Roll.seq).where(Roll.campaign_id == bindparam("campaign"), beyond, *where, SHOWN_ROLLS)
     seqs = [row.seq for row in fetch(numbers.order_by(order).limit(limit), reader.bound())]
-    found = db.session.execute(LINES.where(Roll.seq.in_(seqs), SHOWN).order_by(order), reader.bound())
+    found = db.session.execute(ROLL_SUMMARIES.where(Roll.seq.in_(seqs), SHOWN_ROLLS).order_by(order), reader.bound())
     return [RollSummary(roll=row.Roll, roller=row.name, post=row.Post) for row in found]
 
 
@@ -175,14 +175,16 @@ def rollers(reader: Reader) -> Sequence[AnyRow]:
 
     One who has left, or an unclaimed placeholder, is named only if the reader can see a roll of theirs.
     """
-    rolled = exists().where(Roll.member_id == Member.id, SHOWN)
+    rolled = exists().where(Roll.member_id == Member.id, SHOWN_ROLLS)
     members = select(Member.id, Member.name).where(Member.campaign_id == bindparam("campaign"))
     return fetch(members.where(Member.left_at.is_(None) | rolled).order_by(Member.name), reader.bound())
 
 
 def outcomes(reader: Reader) -> Iterator[str]:
     """The outcomes to offer as filters: those of the newest rolls, then the natural 20 and 1."""
-    newest = select(Roll.outcome).where(Roll.campaign_id == bindparam("campaign"), SHOWN).order_by(Roll.seq.desc())
+    newest = (
+        select(Roll.outcome).where(Roll.campaign_id == bindparam("campaign"), SHOWN_ROLLS).order_by(Roll.seq.desc())
+    )
     rows = fetch(newest.limit(OUTCOME_SAMPLE), reader.bound())
     yield from sorted({row.outcome for row in rows if row.outcome})
     yield from NATURALS

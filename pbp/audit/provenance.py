@@ -53,11 +53,11 @@ def provenance(reader: Reader, roll: Roll) -> Provenance | None:
     # A saved roll or a target can come from the sheet and leave no part to say so.
     if "parts" not in first and rolled in read({}):
         return None
-    if not (sheets.sees(reader, character) and (character.member_id or reader.is_gm)):
+    if not (sheets.may_see_sheet(reader, character) and (character.member_id or reader.is_gm)):
         return Provenance(roll.speaker, closed=True)
 
     def change(version: AnyRow, numbers: Sequence[str]) -> RelevantChange:
-        otherwise = ", ".join(numbers) if sheets.keeps(reader, character) else None
+        otherwise = ", ".join(numbers) if sheets.may_edit_sheet(reader, character) else None
         return RelevantChange(version.created_at, version.name, otherwise)
 
     revision = db.session.get_one(Revision, roll.revision_id)

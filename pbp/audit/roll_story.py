@@ -28,7 +28,7 @@ class RollEvent:
     """Something that happened to a roll or its post after the dice fell."""
 
     at: datetime
-    deed: str
+    action: str
     by: str
     reason: str
 
@@ -50,17 +50,17 @@ class RollStory:
     around: list[RollSummary]
 
 
-def story(reader: Reader, line: RollSummary) -> RollStory:
+def roll_story(reader: Reader, line: RollSummary) -> RollStory:
     """Gathers what the page of a roll shows beside its result. The reader must be allowed to see the roll."""
     roll = line.roll
-    entry = rolls.entry(roll)
+    entry = rolls.entry_body(roll)
     statement = rolls.statement(roll, entry)
     sides = [sides for sides, _ in entry["draws"]]
     words, edits = _words_and_edits(reader, line)
     events = _rulings(reader, roll) + edits
     same_member = [Roll.member_id == roll.member_id]
-    earlier = filters.nearest(reader, same_member, NEIGHBOURS, before=roll.seq)
-    later = filters.nearest(reader, same_member, NEIGHBOURS, after=roll.seq)
+    earlier = filters.nearest_rolls(reader, same_member, NEIGHBOURS, before=roll.seq)
+    later = filters.nearest_rolls(reader, same_member, NEIGHBOURS, after=roll.seq)
     return RollStory(
         entry=entry,
         statement=statement.message().decode(),
@@ -83,7 +83,7 @@ def _words_and_edits(reader: Reader, line: RollSummary) -> tuple[str | None, lis
         if line.roll.seq in version.rolled:
             later = versions[index + 1 :]
             edits = [RollEvent(each.created_at, "Its post was edited", each.editor, "") for each in later]
-            return history.html(reader, line.post, version), edits
+            return history.render_version(reader, line.post, version), edits
     return None, []
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import and_, bindparam, select
 from pbp.access import Reader, visible
 from pbp.audit.filters import STATES, Conditions
 from pbp.db.session import AnyRow, fetch
-from pbp.ledger.rolls import SHOWN
+from pbp.ledger.rolls import SHOWN_ROLLS
 from pbp.models import Member, Post, Roll, Scene
 
 BATCH = 500
@@ -41,14 +41,14 @@ _ROWS = (
     .join(Member, Member.id == Roll.member_id)
     .outerjoin(Post, and_(Post.id == Roll.post_id, visible(Post)))
     .outerjoin(Scene, Scene.id == Post.scene_id)
-    .where(Roll.campaign_id == bindparam("campaign"), Roll.seq.in_(bindparam("seqs", expanding=True)), SHOWN)
+    .where(Roll.campaign_id == bindparam("campaign"), Roll.seq.in_(bindparam("seqs", expanding=True)), SHOWN_ROLLS)
     .order_by(Roll.seq)
 )
 
 
 def rolls_file(reader: Reader, where: Conditions, origin: str) -> Iterator[str]:
     """Yields a CSV file of the rolls that meet the conditions, oldest first. `origin` begins each post's link."""
-    numbers = select(Roll.seq).where(Roll.campaign_id == bindparam("campaign"), *where, SHOWN).order_by(Roll.seq)
+    numbers = select(Roll.seq).where(Roll.campaign_id == bindparam("campaign"), *where, SHOWN_ROLLS).order_by(Roll.seq)
     seqs = [row.seq for row in fetch(numbers, reader.bound())]
     # Without the byte order mark, Excel does not read the file as UTF-8.
     yield "\ufeff" + _text([COLUMNS])

@@ -13,7 +13,7 @@ from pbp.access import Reader
 from pbp.db.session import fetch
 from pbp.errors import Missing, Refusal
 from pbp.ledger.queries import ledger_signer, ledger_tip
-from pbp.ledger.rolls import SHOWN
+from pbp.ledger.rolls import SHOWN_ROLLS
 from pbp.models import Entry, Revision, Roll
 from pbp.models.base import Json
 from pbp.models.kinds import Secrecy
@@ -27,7 +27,7 @@ MAX_BODIES = 500
 
 _HERE = Entry.campaign_id == bindparam("campaign")
 _SIGNED = Entry.seq <= bindparam("size")
-_ITS_ROLL = and_(Roll.campaign_id == Entry.campaign_id, Roll.seq == Entry.roll, SHOWN)
+_ITS_ROLL = and_(Roll.campaign_id == Entry.campaign_id, Roll.seq == Entry.roll, SHOWN_ROLLS)
 _ASKED = Roll.seq.in_(bindparam("rolls", expanding=True))
 
 _KEYS = select(Entry.seq, Entry.body).where(_HERE, NOT_A_ROLL, Entry.roll.is_(None), _SIGNED).order_by(Entry.seq)
@@ -69,7 +69,7 @@ def promise(preview: Preview) -> Json:
     }
 
 
-def testimony(reader: Reader, rolls: Sequence[int], nonces: Sequence[str]) -> Json:
+def signed_head(reader: Reader, rolls: Sequence[int], nonces: Sequence[str]) -> Json:
     """The signed head and every key, with the entries of those rolls and of the reader's own under those nonces."""
     if len(rolls) > MAX_ROLLS or len(nonces) > MAX_NONCES:
         raise Refusal(f"Ask for at most {MAX_ROLLS} rolls and {MAX_NONCES} nonces at a time.")
@@ -105,7 +105,7 @@ def _own_rolls(reader: Reader, nonces: Sequence[str], size: int) -> dict[str, li
     return own
 
 
-def stretch(reader: Reader, after: int, to: int, bodies: bool) -> Json:
+def chain_segment(reader: Reader, after: int, to: int, bodies: bool) -> Json:
     """The head at `after` and the digests from there up to `to`, or as many of them as one answer holds."""
     start = _heads(reader.campaign.id, [after]).get(after)
     if start is None:

@@ -11,7 +11,7 @@ from pbp.posts.cards import CardKind, PostChange, RollChange
 from pbp.posts.writing.commit import StoredPost
 from pbp.posts.writing.planning import PlannedRoll
 from pbp.posts.writing.prepare import PreparedPost
-from pbp.rules.fields import LARGEST
+from pbp.rules.fields import MAX_NUMBER
 from pbp.turns.order import ensure_may_act
 
 
@@ -56,7 +56,7 @@ class CostKind(CardKind[list[PlannedRoll]]):
     def check_imported_row(self, table: str, row: Json) -> None:
         """Refuses a cost that is of nothing, of two things, or out of range."""
         require(bool(row["counter"]) != bool(row["round_id"]), "it must spend either a counter or a round’s actions")
-        require(all(0 <= row[name] <= LARGEST for name in ("amount", "refunded")), "its amount is out of range")
+        require(all(0 <= row[name] <= MAX_NUMBER for name in ("amount", "refunded")), "its amount is out of range")
 
 
 def _has_cost(post: PreparedPost, planned: PlannedRoll) -> bool:

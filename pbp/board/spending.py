@@ -46,7 +46,9 @@ def _use(reader: Reader, scene: Scene, current: TurnOrder, participant: Particip
     if participant.turn.actions_left == 0 and len(current.waiting) > 1:
         participant.turn.done = True
     live.announce(
-        reader, scene.id, audience=EVERYONE if participant.turn.done else sheet_store.keepers(participant.character)
+        reader,
+        scene.id,
+        audience=EVERYONE if participant.turn.done else sheet_store.editors_audience(participant.character),
     )
 
 

@@ -45,7 +45,7 @@ class Cast:
     """The members of a campaign, and the characters that one reader knows of."""
 
     people: list[CastMember]
-    parts: list[CastCharacter]
+    characters: list[CastCharacter]
     # Placeholder members: imported speakers whom nobody has claimed yet.
     unclaimed: list[CastMember]
     # For labelling the secrets on the same page, which then needs no query of its own.
@@ -53,7 +53,7 @@ class Cast:
 
     def voices(self, reader: Reader) -> list[CastCharacter]:
         """Lists the characters that the reader may post as."""
-        active = [each for each in self.parts if not each.retired]
+        active = [each for each in self.characters if not each.retired]
         if reader.is_gm:
             return active
         return [each for each in active if each.member_id == reader.member.id]
@@ -62,7 +62,7 @@ class Cast:
         """Lists the reader's characters, each with the buttons for what its sheet can roll."""
         system = rules_for(reader.campaign)
         own: list[tuple[CastCharacter, Sequence[Button]]] = []
-        for character in self.parts:
+        for character in self.characters:
             if character.sheet is not None and not character.retired:
                 actor = Actor(character.id, character.name, character.sheet)
                 own.append((character, system.buttons(Context(actor, reader.campaign.options))))
@@ -70,7 +70,7 @@ class Cast:
 
     def names(self) -> list[markup.Name]:
         """Lists the characters and members that a secret may be addressed to."""
-        names = [markup.Name(each.name, each.member_id, each.id) for each in self.parts if not each.retired]
+        names = [markup.Name(each.name, each.member_id, each.id) for each in self.characters if not each.retired]
         return names + [markup.Name(person.name, person.id) for person in self.people]
 
     def addressees(self, reader: Reader, scene: Scene, seats: Collection[str]) -> list[str]:
@@ -127,5 +127,5 @@ def load_cast(reader: Reader) -> Cast:
 
 def list_characters(reader: Reader) -> Sequence[Character]:
     """Lists the whole rows of the characters that the reader knows of, oldest first."""
-    known = [each.id for each in load_cast(reader).parts]
+    known = [each.id for each in load_cast(reader).characters]
     return db.session.scalars(select(Character).where(Character.id.in_(known)).order_by(Character.created_at)).all()

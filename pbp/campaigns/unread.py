@@ -11,14 +11,14 @@ from pbp.access import ID, Reader, first_visible_position, in_audience, visible
 from pbp.db.session import AnyRow, fetch
 from pbp.errors import Missing
 from pbp.models import Post, ReadMark, Scene
-from pbp.models.search import SPANS, TALLIES
+from pbp.models.search import BLOCK_SIZES, POST_COUNTS
 
 _ZERO = literal_column("0", Integer)
 _ONE = literal_column("1", Integer)
 # The database keeps a count of posts for each block of positions, in blocks of these two sizes.
-_SMALL = literal_column(str(SPANS[0]), Integer)
-_LARGE = literal_column(str(SPANS[1]), Integer)
-_SMALL_IN_LARGE = literal_column(str(SPANS[1] // SPANS[0]), Integer)
+_SMALL = literal_column(str(BLOCK_SIZES[0]), Integer)
+_LARGE = literal_column(str(BLOCK_SIZES[1]), Integer)
+_SMALL_IN_LARGE = literal_column(str(BLOCK_SIZES[1] // BLOCK_SIZES[0]), Integer)
 
 _MARK = func.coalesce(ReadMark.position, _ZERO)
 _OWN_MARK = and_(ReadMark.scene_id == Scene.id, ReadMark.member_id == bindparam("member"))
@@ -36,7 +36,7 @@ def _count(mark: ColumnElement[int], *outer: Any) -> ColumnElement[Any]:
     They are counted one by one to the end of a small block, then by small blocks, then by large ones.
     """
     start = _start(mark)
-    blocks = TALLIES.c
+    blocks = POST_COUNTS.c
     next_small = start // _SMALL + _ONE
     next_large = start // _LARGE + _ONE
 

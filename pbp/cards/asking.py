@@ -104,7 +104,7 @@ class AskingKind(CardKind[Plan]):
             fits = self.fits(reader, card.call, token.text, context)
             attempt, *more = rules_for(reader.campaign).interpret(token.text, context)
         except Refusal as refusal:
-            raise refusal.shifted(token.start) from None
+            raise refusal.offset_by(token.start) from None
         if not fits:
             asked = asked_token(reader, card.call, context)
             raise Refusal(f"The GM asked for {asked}.", span=span, fixes=[Fix(asked, *span, asked)])

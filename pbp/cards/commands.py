@@ -81,7 +81,7 @@ def leave_clue(reader: Reader, scene: Scene, token: str, nonce: Nonce, target: s
 
 
 def _clean_token(typed: str) -> str:
-    return text.token(text.line(typed, "token", MAX_TOKEN_LENGTH, "Say what to roll."))
+    return text.strip_roll_brackets(text.line(typed, "token", MAX_TOKEN_LENGTH, "Say what to roll."))
 
 
 def _clean_target(reader: Reader, typed: str) -> str | None:

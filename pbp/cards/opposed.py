@@ -65,7 +65,7 @@ class OpposedKind(AskingKind[list[PlannedRoll]]):
             proxy=opponent.name,
             added_token=token,
             # The roll's own label would say what it defends with.
-            concealed_label=None if sheets.sees(reader, defender) else f"{opponent.name} defends",
+            concealed_label=None if sheets.may_see_sheet(reader, defender) else f"{opponent.name} defends",
         )
         return [planned, defence]
 
@@ -79,7 +79,7 @@ class OpposedKind(AskingKind[list[PlannedRoll]]):
             return ()
         order = turn_order(post.scene)
         context = sheets.context(reader, post.character)
-        others = [participant.character for participant in order.places] if order else context.others()
+        others = [participant.character for participant in order.participants] if order else context.others()
         names = [other.name for other in others if other.id != post.character.id]
         token = post.document.tokens[0].text
         return list(rules_for(reader.campaign).opponents(token, names[:MAX_OPPONENTS], context))

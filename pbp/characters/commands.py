@@ -89,10 +89,10 @@ def save_sheet_step(reader: Reader, character: Character, step: Step, submitted:
     with writing(reader):
         access.ensure_plays(reader, character)
         given = step.check(submitted)
-        current = sheets.whole(reader, character)
-        shown = sheets.whole(reader, character, sheets.at_version(character, version) or None)
+        current = sheets.complete_sheet(reader, character)
+        shown = sheets.complete_sheet(reader, character, sheets.at_version(character, version) or None)
         changes = {name: merged(shown[name], value, current[name]) for name, value in given.items()}
-        sheet = rules_for(reader.campaign).followed(current, current | changes, character.name)
+        sheet = rules_for(reader.campaign).with_suggestions(current, current | changes, character.name)
         write_fields(reader, character, sheet)
 
 

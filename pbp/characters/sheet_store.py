@@ -16,7 +16,7 @@ from pbp.rules import Sheet, rules_for
 MAX_SHEET_LENGTH = 50_000
 
 
-def keepers(character: Character) -> Audience:
+def editors_audience(character: Character) -> Audience:
     """Returns the audience that may change a character's sheet: its player and the GMs."""
     return only([character.member_id]) if character.member_id else GMS
 
@@ -45,7 +45,7 @@ def _announce(reader: Reader, character: Character, scene_id: str | None, condit
     open_scenes = select(Scene.id).where(Scene.campaign_id == reader.campaign.id, ~Scene.closed)
     scene_ids = [scene_id] if scene_id else db.session.scalars(open_scenes).all()
     for each in scene_ids:
-        live.announce(reader, each, audience=keepers(character))
+        live.announce(reader, each, audience=editors_audience(character))
     if condition_changed:
         in_round = open_scenes.join(Turn, Turn.round_id == Scene.round_id).where(Turn.character_id == character.id)
         for each in db.session.scalars(in_round).all():
@@ -69,7 +69,7 @@ def adjust_counter(reader: Reader, character: Character, counter: str, delta: in
     A post names its scene, and wakes no other, so that its cost does not grow with the campaign.
     """
     system = rules_for(reader.campaign)
-    old = character.sheet or sheets.whole(reader, character)
+    old = character.sheet or sheets.complete_sheet(reader, character)
     new = system.adjusted(old, counter, delta)
     store_sheet(reader, character, new, scene_id)
     old_total = sum(each.current for each in system.counters(old))

@@ -45,18 +45,18 @@ class SheetChange:
     words: list[str]
 
 
-def keeps(reader: Reader, character: Character) -> bool:
+def may_edit_sheet(reader: Reader, character: Character) -> bool:
     """Whether the reader is the character's player or a GM."""
     return reader.is_gm or character.member_id == reader.member.id
 
 
-def sees(reader: Reader, character: Character) -> bool:
+def may_see_sheet(reader: Reader, character: Character) -> bool:
     """Whether the reader may see the character's sheet."""
     # No page shows a player a non-player character, whatever its sheet says.
-    return keeps(reader, character) or (character.sheet_open and character.member_id is not None)
+    return may_edit_sheet(reader, character) or (character.sheet_open and character.member_id is not None)
 
 
-def whole(reader: Reader, character: Character, sheet: Sheet | None = None) -> Sheet:
+def complete_sheet(reader: Reader, character: Character, sheet: Sheet | None = None) -> Sheet:
     """Returns the character's sheet, or `sheet`, with every field, even one that the rules have gained since."""
     blank = rules_for(reader.campaign).check_sheet({}, character.name, reader.campaign.options)
     return blank | (character.sheet if sheet is None else sheet)
@@ -101,7 +101,7 @@ def context(reader: Reader, character: Character | None, at_clock: int | None = 
 def history(reader: Reader, character: Character, until: int | None = None) -> tuple[list[SheetChange], int | None]:
     """Returns a page of changes, newest first, from before version `until`, and the `until` of the next page."""
     # Even for an open sheet: what was taken off it before it was opened is not for the table.
-    if not keeps(reader, character):
+    if not may_edit_sheet(reader, character):
         raise Forbidden(f"Only the player of {character.name} and the GMs see the sheet’s history.")
     versions = (
         select(Member.name, SheetVersion.created_at, SheetVersion.sheet)
@@ -115,7 +115,7 @@ def history(reader: Reader, character: Character, until: int | None = None) -> t
     # One more than the page, to compare its oldest change with.
     wanted = min(newest, HISTORY_PAGE + 1)
     rows = list(reversed(fetch(versions.offset(newest - wanted).limit(wanted))))
-    blank = whole(reader, character, {})
+    blank = complete_sheet(reader, character, {})
     changes = []
     for row, earlier in zip_longest(rows[:HISTORY_PAGE], rows[1:]):
         layout = rules_for(reader.campaign).layout(row.sheet, character.name, reader.campaign.options)

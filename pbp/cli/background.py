@@ -6,10 +6,12 @@ from flask import Flask
 
 from pbp.notifications import worker
 from pbp.transfer.commands import sweep_transfers
-from pbp.transfer.queries import SILENCE
+from pbp.transfer.queries import MAX_SILENCE
 
 # Removes what a crash left of an import or a deletion. It waits until it is certain that nobody is at work on that.
-SWEEP = worker.StartupJob("clear up after unfinished imports", sweep_transfers, delay=SILENCE + timedelta(seconds=1))
+SWEEP = worker.StartupJob(
+    "clear up after unfinished imports", sweep_transfers, delay=MAX_SILENCE + timedelta(seconds=1)
+)
 
 
 def start_background(app: Flask) -> None:

@@ -10,7 +10,7 @@ from pbp import config
 from pbp.accounts.queries import list_users
 from pbp.cli.database import opened, refusals
 from pbp.ledger import keys
-from pbp.transfer import backup as backups
+from pbp.transfer.backup import FILE_ENDINGS, USE_PG_DUMP, check, copy, install, live_file, prepare_restored_copy
 
 
 @click.command()
@@ -19,8 +19,8 @@ from pbp.transfer import backup as backups
 def backup(file: Path, force: bool) -> None:
     """Copy the whole server to one file, while it runs."""
     with opened():
-        live = backups.live_file()
-        if str(file.resolve()) in (f"{live}{ending}" for ending in backups.FILE_ENDINGS):
+        live = live_file()
+        if str(file.resolve()) in (f"{live}{ending}" for ending in FILE_ENDINGS):
             raise click.ClickException(f"{file} is the database itself. Name another file.")
         if file.exists() and file.stat().st_size:
             if not force:
@@ -28,7 +28,7 @@ def backup(file: Path, force: bool) -> None:
             # After a lost disk or with the wrong PBP_DATA, a nightly job would wipe out the good backups in turn.
             if not list_users():
                 raise click.ClickException(f"{live} has no accounts, so {file} was not replaced. Check PBP_DATA.")
-        backups.copy(live, file)
+        copy(live, file)
         count = len(keys.campaigns_with_keys())
         click.echo(f"Backed up {live} to {file}. Campaigns: {count}. It holds every secret, so keep it safe.")
 
@@ -40,16 +40,16 @@ def restore(file: Path, force: bool) -> None:
     """Make a backup this server's data, with a fresh key for every campaign."""
     url = make_url(config.load().database_url)
     if url.drivername != "sqlite":
-        raise click.ClickException(backups.USE_PG_DUMP)
+        raise click.ClickException(USE_PG_DUMP)
     live = Path(url.database or "")
     with refusals(), tempfile.TemporaryDirectory(dir=live.parent, prefix=".pbp-") as folder:
-        backups.check(file)
+        check(file)
         # The keys are changed in a copy, so that no crash can leave the old ones in play.
         ready = Path(folder) / live.name
-        backups.copy(file, ready)
+        copy(file, ready)
         with opened(config.Settings(config.sqlite_url(ready.parent, ready.name))):
-            campaigns = backups.prepare_restored_copy()
-        kept = backups.install(ready, live, force)
+            campaigns = prepare_restored_copy()
+        kept = install(ready, live, force)
     click.echo(f"Restored {file} to {live}. Campaigns: {campaigns}, each with a fresh key.")
     if kept:
         click.echo(f"What was here before is in {kept}.")

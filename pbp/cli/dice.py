@@ -11,7 +11,7 @@ from typing import NoReturn
 import click
 
 from pbp import dice
-from pbp.dice.characters import fold
+from pbp.dice.folding import fold
 from pbp.errors import Refusal
 
 BAR_WIDTH = 40
@@ -68,7 +68,7 @@ def refuse(*lines: str) -> NoReturn:
     raise SystemExit(2)
 
 
-def read(words: tuple[str, ...]) -> tuple[dice.Roll, ...]:
+def read(words: tuple[str, ...]) -> tuple[dice.ParsedRoll, ...]:
     """The rolls in the command's arguments. If they do not parse, points at the fault and exits."""
     token = " ".join(words).strip()
     if token.startswith("[[") and token.endswith("]]"):
@@ -84,7 +84,7 @@ def read(words: tuple[str, ...]) -> tuple[dice.Roll, ...]:
         refuse(*lines, *(f"Try: {fix.label}" for fix in refusal.fixes))
 
 
-def replay(rolls: tuple[dice.Roll, ...], text: str) -> list[dice.Result]:
+def replay(rolls: tuple[dice.ParsedRoll, ...], text: str) -> list[dice.Result]:
     """Evaluates the rolls with the faces given to --faces, which must be exactly as many as they draw."""
     try:
         given = [int(face) for face in fold(text).split(",")] if text.strip() else []
@@ -123,13 +123,13 @@ def result_json(result: dice.Result) -> dict[str, object]:
     }
 
 
-def odds_json(roll: dice.Roll) -> dict[str, object]:
+def odds_json(roll: dice.ParsedRoll) -> dict[str, object]:
     """The range and mean of one roll, for --json."""
     found = dice.odds(roll)
     return {"expression": roll.expression, "min": found.min, "max": found.max, "mean": found.mean}
 
 
-def heading(roll: dice.Roll) -> str:
+def heading(roll: dice.ParsedRoll) -> str:
     """The line that names a roll: its label, how it was read, and its target."""
     text = roll.reading
     if roll.label:
@@ -164,7 +164,7 @@ def show_result(result: dice.Result) -> None:
     click.echo("  ".join(["", working + click.style(total, bold=True), *remarks, *roll.notes, *result.notes]))
 
 
-def show_odds(roll: dice.Roll) -> None:
+def show_odds(roll: dice.ParsedRoll) -> None:
     """Prints a roll's range, mean and chance, and a bar chart of its distribution."""
     found = dice.odds(roll)
     facts = [

@@ -85,7 +85,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
             connection.kill(timeout, block=False)
         # The signal can come before the worker has started.
         if app := getattr(self, "wsgi", None):
-            app.extensions["switchboard"].close()
+            app.extensions["broadcaster"].close()
             if outbox_worker := app.extensions.get("outbox_worker"):
                 outbox_worker.stop()
 

@@ -25,7 +25,7 @@ from pbp.rules import SYSTEMS
 from pbp.transfer.commands import begin_transfer
 from pbp.transfer.exporting.book import Edition, write_book
 from pbp.transfer.exporting.export import write_archive
-from pbp.transfer.importing.loading import ImportChoices, load
+from pbp.transfer.importing.loading import ImportOptions, load
 from pbp.transfer.importing.plan import Progress, Source
 from pbp.transfer.importing.reading import read_files
 from pbp.transfer.sources import discord
@@ -70,7 +70,7 @@ def import_(
         with _progress_bar() as progress, _explaining_file_errors():
             plan = stack.enter_context(read_files(sources, progress, _in_folders(files)))
         private_scenes = [scene for channel in private for scene in _scenes_of_channel(plan.scenes, channel)]
-        choices = ImportChoices(name, rules, private_scenes).checked(plan.summary())
+        choices = ImportOptions(name, rules, private_scenes).checked(plan.summary())
         summary = plan.summary(choices.name, choices.private)
         asks = sys.stdin.isatty() and not (yes or dry_run)
         if asks or not as_json:

@@ -5,7 +5,6 @@ and a canonical form, which is the one spelling of it that the ledger signs. `ev
 distribution. The parser itself is in `grammar/`. Nothing here is random, or knows of the database.
 """
 
-from pbp.dice.chances import Budget, Odds, odds
 from pbp.dice.evaluation import evaluate
 from pbp.dice.limits import (
     MAX_DEPTH,
@@ -21,8 +20,9 @@ from pbp.dice.limits import (
     MAX_TOTAL,
 )
 from pbp.dice.parsing import advantage, parse, parse_canonical
+from pbp.dice.probability import Budget, Odds, odds
 from pbp.dice.result import Die, Result, Term
-from pbp.dice.roll import Roll, Target
+from pbp.dice.roll import ParsedRoll, Target
 
 __all__ = [
     "MAX_DEPTH",
@@ -39,8 +39,8 @@ __all__ = [
     "Budget",
     "Die",
     "Odds",
+    "ParsedRoll",
     "Result",
-    "Roll",
     "Target",
     "Term",
     "advantage",

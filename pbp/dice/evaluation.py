@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from pbp.dice.limits import MAX_EXTRA_DRAWS
 from pbp.dice.result import Chain, Result, Term, pool_values
-from pbp.dice.roll import Roll
+from pbp.dice.roll import ParsedRoll
 from pbp.dice.tree import (
     FUNCTIONS,
     Constant,
@@ -34,7 +34,7 @@ Draw: TypeAlias = Callable[[int], int]
 STOPPED = f"A die stopped after {MAX_EXTRA_DRAWS} extra draws."
 
 
-def evaluate(roll: Roll, draw: Draw, draw_fate: Draw | None = None) -> Result:
+def evaluate(roll: ParsedRoll, draw: Draw, draw_fate: Draw | None = None) -> Result:
     """Draws a roll's dice and works out its total.
 
     `draw(sides)` gives the next face, from 1 to `sides`. A caller that must tell dF from d3 adds `draw_fate`.

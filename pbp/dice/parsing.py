@@ -9,20 +9,20 @@ from pbp.dice.bounds import bounds
 from pbp.dice.grammar.names import SheetNames
 from pbp.dice.grammar.tokens import Expansion, TokenReader, UncheckedRoll
 from pbp.dice.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH, MAX_POST_DICE, MAX_ROLL_DICE, MAX_TOKEN_LENGTH
-from pbp.dice.roll import Roll
+from pbp.dice.roll import ParsedRoll
 from pbp.dice.tree import Constant, Dice, Labelled, Negative, Node, Sum, dice_in, with_advantage
-from pbp.dice.writing import Canonical
+from pbp.dice.writing import CanonicalWriter
 from pbp.errors import Fix, Refusal
 
 Names: TypeAlias = tuple[tuple[str, int | str], ...]
 
-EMPTY_POOL = Roll("0", dice=0, counts=True, tree=Constant(0))
+EMPTY_POOL = ParsedRoll("0", dice=0, counts=True, tree=Constant(0))
 # Brackets, products and groups, whose canonical form may be nested or grouped otherwise than what was typed.
 REGROUPED = re.compile(r"[(*/{]")
 MAX_FIX_STEPS = 3
 
 
-def parse(token: str, names: Mapping[str, int | str] | None = None) -> tuple[Roll, ...]:
+def parse(token: str, names: Mapping[str, int | str] | None = None) -> tuple[ParsedRoll, ...]:
     """The rolls in a token, with the numbers and named rolls of a character's sheet filled in.
 
     A Refusal has the span at fault, and fixes that are known to parse.
@@ -40,7 +40,7 @@ def parse(token: str, names: Mapping[str, int | str] | None = None) -> tuple[Rol
 
 
 @lru_cache(maxsize=2048)
-def parse_canonical(expression: str) -> Roll:
+def parse_canonical(expression: str) -> ParsedRoll:
     """The roll that a ledger entry names. Any other spelling of it is refused."""
     if expression == EMPTY_POOL.expression:
         return EMPTY_POOL
@@ -48,16 +48,16 @@ def parse_canonical(expression: str) -> Roll:
         raise Refusal(f"Written out in full, a roll can be up to {MAX_EXPRESSION_LENGTH:,} characters long.")
     expansion = Expansion(_sheet(()), len(expression))
     unchecked, *others = TokenReader(expression, expansion, MAX_EXPRESSION_DEPTH).read()
-    if others or Canonical().write(unchecked.tree) != expression:
+    if others or CanonicalWriter().write(unchecked.tree) != expression:
         raise Refusal("This is not the canonical form of a roll.", span=(0, len(expression)))
     dice, counts = _checked(unchecked.tree)
-    return Roll(expression, dice, counts, unchecked.tree)
+    return ParsedRoll(expression, dice, counts, unchecked.tree)
 
 
 def advantage(expression: str, keep: Literal["kh", "kl"]) -> str | None:
     """The canonical form with its one plain 1d20 rolled twice, or None unless it has exactly one."""
     tree = with_advantage(parse_canonical(expression).tree, keep)
-    return Canonical().write(tree) if tree else None
+    return CanonicalWriter().write(tree) if tree else None
 
 
 def forget() -> None:
@@ -72,7 +72,7 @@ def _sheet(names: Names) -> SheetNames:
 
 
 @lru_cache(maxsize=1024)
-def _parse(token: str, names: Names) -> tuple[Roll, ...]:
+def _parse(token: str, names: Names) -> tuple[ParsedRoll, ...]:
     unchecked = TokenReader(token, Expansion(_sheet(names), len(token))).read()
     # The rolls of a repeat share their tree, and are checked once.
     distinct = {id(each.tree): each for each in unchecked}
@@ -83,9 +83,9 @@ def _parse(token: str, names: Names) -> tuple[Roll, ...]:
     return rolls
 
 
-def _finished(unchecked: UncheckedRoll, token: str) -> Roll:
+def _finished(unchecked: UncheckedRoll, token: str) -> ParsedRoll:
     """Checks a roll as a whole, and gives it its canonical form."""
-    expression = Canonical().write(unchecked.tree)
+    expression = CanonicalWriter().write(unchecked.tree)
     try:
         dice, counts = _checked(unchecked.tree)
         # A ledger must never hold what a verifier refuses. Only a short sum of dice and numbers is sure to read back.
@@ -95,7 +95,7 @@ def _finished(unchecked: UncheckedRoll, token: str) -> Roll:
         raise Refusal(refusal.message, span=unchecked.span) from None
     label = ", ".join(unchecked.labels) or None
     notes = tuple(dict.fromkeys(unchecked.notes))
-    return Roll(expression, dice, counts, unchecked.tree, label, unchecked.target, notes)
+    return ParsedRoll(expression, dice, counts, unchecked.tree, label, unchecked.target, notes)
 
 
 def _checked(tree: Node) -> tuple[int, bool]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Literal, NamedTuple, TypeAlias
 
-from pbp.dice.roll import Roll
+from pbp.dice.roll import ParsedRoll
 from pbp.dice.tree import Dice
 from pbp.dice.writing import WorkingWriter, write_dice
 
@@ -108,7 +108,7 @@ class Term(NamedTuple):
 class Result(NamedTuple):
     """A roll as it fell. `draws` has the (sides, face) of every draw in order, as the ledger records them."""
 
-    roll: Roll
+    roll: ParsedRoll
     total: int
     draws: tuple[tuple[int, int], ...]
     terms: tuple[Term, ...]

@@ -22,7 +22,7 @@ class Target(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Roll:
+class ParsedRoll:
     """One roll that has been parsed and checked, and is ready for `evaluate`. `expression` is its canonical form."""
 
     expression: str

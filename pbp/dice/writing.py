@@ -56,7 +56,7 @@ def write_dice(dice: Dice) -> str:
     return text + count + write_explode(dice)
 
 
-class Canonical:
+class CanonicalWriter:
     """Writes what the ledger signs: no spaces, no labels, signs folded, and no bracket that is not needed."""
 
     plus = "+"
@@ -144,7 +144,7 @@ class Canonical:
         return text
 
 
-class SpacedWriter(Canonical):
+class SpacedWriter(CanonicalWriter):
     """Writes for people, with brackets that show what is multiplied first."""
 
     plus = " + "

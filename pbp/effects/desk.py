@@ -61,4 +61,4 @@ def close_with_outcome(reader: Reader, outcome: Post, cited: set[int]) -> None:
         item.outcome = f"{reader.member.name} narrated the outcome"
         if item.kind == DeskKind.RULING and member.id != reader.member.id:
             askers.add(member)
-    notices.tell(askers, NoticeKind.ANSWER, outcome)
+    notices.notify(askers, NoticeKind.ANSWER, outcome)

@@ -13,7 +13,7 @@ from pbp.models.outbox import Channel, MailKind
 from pbp.models.waits import NoticeLevel
 
 
-def tell(members: Iterable[Member], kind: str, about: Post | Wait, late: bool = False) -> None:
+def notify(members: Iterable[Member], kind: str, about: Post | Wait, late: bool = False) -> None:
     """Stores a notice for each member and routes it, in the caller's transaction."""
     post_id = about.id if isinstance(about, Post) else None
     wait_id = about.id if isinstance(about, Wait) else None

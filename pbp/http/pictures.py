@@ -9,7 +9,7 @@ from pbp.posts.pictures import StoredImage, find_image
 ADDRESS = "/pictures/<id:picture_id>"
 
 
-def send(address: str) -> Response:
+def send_picture(address: str) -> Response:
     """Serves a picture, given the end of its address: its id, and perhaps a hyphen and its size."""
     picture_id = address.partition("-")[0]
     # A browser must ask again each time, because the picture's post may have been hidden since.

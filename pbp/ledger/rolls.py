@@ -13,10 +13,10 @@ from pbp.models.base import Json
 
 # The rolls that a reader may see. An attack that awaits its defence is shown to nobody,
 # since a GM may be the one who defends.
-SHOWN = and_(ROLL_VISIBLE, Roll.secrecy.is_distinct_from(literal_column("'opposed'")))
+SHOWN_ROLLS = and_(ROLL_VISIBLE, Roll.secrecy.is_distinct_from(literal_column("'opposed'")))
 
 # The columns of a `RollSummary`, for each of a campaign's rolls. The caller adds which of them.
-LINES: Select[Roll, str, Post] = (
+ROLL_SUMMARIES: Select[Roll, str, Post] = (
     select(Roll, Member.name, Post)
     .join(Member, Member.id == Roll.member_id)
     .outerjoin(Post, and_(Post.id == Roll.post_id, visible(Post)))
@@ -34,12 +34,12 @@ class RollSummary:
     post: Post | None
 
 
-def line(reader: Reader, roll: Roll) -> RollSummary:
+def load_summary(reader: Reader, roll: Roll) -> RollSummary:
     """The summary of a roll that `access` has given to this reader."""
-    return RollSummary(*db.session.execute(LINES.where(Roll.seq == roll.seq), reader.bound()).one())
+    return RollSummary(*db.session.execute(ROLL_SUMMARIES.where(Roll.seq == roll.seq), reader.bound()).one())
 
 
-def entry(roll: Roll) -> Json:
+def entry_body(roll: Roll) -> Json:
     """The body of the roll's ledger entry."""
     body: Json = json.loads(db.session.get_one(Entry, (roll.campaign_id, roll.seq)).body)
     return body
@@ -50,7 +50,7 @@ def statement(roll: Roll, body: Json) -> proof.Statement:
     return proof.Statement(roll.campaign_id, body["member"], body["nonce"], body["index"], body["expression"])
 
 
-def is_sealed(roll: Roll, post: Post) -> bool:
+def is_private(roll: Roll, post: Post) -> bool:
     """Whether somebody in the scene where the post now stands cannot see the roll."""
     here = scene_audience(post.scene_id, post.position)
     where_rolled = scene_audience(roll.scene_id, roll.position)

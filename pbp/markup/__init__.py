@@ -9,15 +9,15 @@ after `Document.seen_by` has taken out what the reader may not see.
 """
 
 from pbp.markup.document import Document
-from pbp.markup.formatting.excerpts import excerpt, plain, quote
+from pbp.markup.formatting.excerpts import excerpt, plain_text, quote
 from pbp.markup.formatting.renderer import render
 from pbp.markup.hints import Hint
 from pbp.markup.limits import MAX_LENGTH, MAX_ROLLS
 from pbp.markup.names import Name
-from pbp.markup.parsing.hidden_passages import check_kept, keep_unseen, only_unseen
+from pbp.markup.parsing.hidden_passages import check_size_with_hidden, keep_hidden_passages, only_hidden_passages
 from pbp.markup.parsing.parser import parse
 from pbp.markup.parts import Address, Audience, Passage, Ref, Token, Trace
-from pbp.markup.pictures import Picture
+from pbp.markup.pictures import EmbeddedPicture
 from pbp.markup.syntax import TAGS
 
 __all__ = [
@@ -27,19 +27,19 @@ __all__ = [
     "Address",
     "Audience",
     "Document",
+    "EmbeddedPicture",
     "Hint",
     "Name",
     "Passage",
-    "Picture",
     "Ref",
     "Token",
     "Trace",
-    "check_kept",
+    "check_size_with_hidden",
     "excerpt",
-    "keep_unseen",
-    "only_unseen",
+    "keep_hidden_passages",
+    "only_hidden_passages",
     "parse",
-    "plain",
+    "plain_text",
     "quote",
     "render",
 ]

@@ -8,7 +8,7 @@ from typing import Any
 from pbp.markup import spans, storage
 from pbp.markup.hints import Hint, find_hints
 from pbp.markup.parts import Address, Audience, Body, Part, Passage, Ref, Token, Trace
-from pbp.markup.pictures import Picture, find_pictures
+from pbp.markup.pictures import EmbeddedPicture, find_pictures
 from pbp.markup.rewriting import rewrite, without_passages
 from pbp.markup.syntax import COMMAND
 
@@ -84,7 +84,7 @@ class Document:
         return [self.body, *(part.body for part in self.body.walk() if isinstance(part, Passage))]
 
     @property
-    def pictures(self) -> list[Picture]:
+    def pictures(self) -> list[EmbeddedPicture]:
         """The uploaded pictures that the text shows, those in passages too."""
         return [picture for body in self.bodies for picture in find_pictures(body.text)]
 

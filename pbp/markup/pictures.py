@@ -13,7 +13,7 @@ PICTURE = re.compile(
 _SYNTAX = re.compile(r"[\[\]`|\\［］【】]|(?<=\()\(|(?<=\))\)")
 
 
-class Picture(NamedTuple):
+class EmbeddedPicture(NamedTuple):
     """An uploaded picture as a text refers to it."""
 
     id: str
@@ -32,9 +32,9 @@ class Picture(NamedTuple):
         return f"![{_SYNTAX.sub('', self.alt)}]({self.url})"
 
 
-def find_pictures(text: str) -> list[Picture]:
+def find_pictures(text: str) -> list[EmbeddedPicture]:
     """The uploaded pictures that a text shows, in order."""
     if "](/pictures/" not in text:
         return []
     found = PICTURE.finditer(text)
-    return [Picture(each["id"], int(each["width"]), int(each["height"]), each["alt"].strip()) for each in found]
+    return [EmbeddedPicture(each["id"], int(each["width"]), int(each["height"]), each["alt"].strip()) for each in found]

@@ -20,7 +20,7 @@ from pbp.models import Character, Image, Note, Picture, PictureUse, Post, db
 MAX_UNUSED = 30
 
 
-def upload(reader: Reader, file: bytes, alt: str) -> markup.Picture:
+def upload(reader: Reader, file: bytes, alt: str) -> markup.EmbeddedPicture:
     """Stores an uploaded picture, and returns the markup that puts it in a post or a note."""
     access.ensure_player(reader)
     missing = "Describe the picture, for those who cannot see it."
@@ -33,7 +33,7 @@ def upload(reader: Reader, file: bytes, alt: str) -> markup.Picture:
         access.ensure_player(reader)
         _make_room(reader)
         picture = add(Picture(campaign_id=reader.campaign.id, member_id=reader.member.id, **encoded._asdict()))
-        return markup.Picture(picture.id, picture.width, picture.height, alt)
+        return markup.EmbeddedPicture(picture.id, picture.width, picture.height, alt)
 
 
 def attach_to_text(reader: Reader, holder: Post | Note, document: markup.Document) -> None:

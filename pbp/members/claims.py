@@ -149,7 +149,7 @@ def _announce_claim(reader: Reader, placeholder: Member, taker: Member, act: str
     record(reader, act, audience=unlisted.placeholder_audience(placeholder, taker))
     # An archive holds no notices, and only a notice puts a returned post among somebody's moves.
     for post in db.session.scalars(select(Post).filter_by(member_id=placeholder.id, review=Review.RETURNED)).all():
-        notices.tell([taker], NoticeKind.RETURNED, post)
+        notices.notify([taker], NoticeKind.RETURNED, post)
 
 
 def _inherit_settings(placeholder: Member, successor: Member) -> None:

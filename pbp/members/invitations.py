@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 
 from pbp import access, live
 from pbp.access import Reader
-from pbp.accounts.queries import Visitor, open_invitation
+from pbp.accounts.queries import Visitor, find_open_invitation
 from pbp.campaigns.placeholders import find_placeholder
 from pbp.db.session import add, transaction
 from pbp.effects import cast_changes, outbox
@@ -77,10 +77,10 @@ def revoke(reader: Reader, code: str) -> Invite:
 
 def accept(visitor: Visitor, code: str) -> Reader:
     """Joins a campaign, or raises the role of somebody who is in it already."""
-    campaign = db.session.get_one(Campaign, open_invitation(code).campaign_id)
+    campaign = db.session.get_one(Campaign, find_open_invitation(code).campaign_id)
     with transaction():
         advance_clock(campaign)
-        invitation = open_invitation(code)
+        invitation = find_open_invitation(code)
         placeholder = find_placeholder(campaign.id, invitation.placeholder_id) if invitation.placeholder_id else None
         member = existing_member(invitation, visitor.id)
         obstacle = invitation_obstacle(invitation, member) if member else None

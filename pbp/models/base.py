@@ -20,7 +20,7 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-class Moment(TypeDecorator[datetime]):
+class UtcDateTime(TypeDecorator[datetime]):
     """A time in UTC. SQLite has no zones, so neither database stores one."""
 
     impl = DateTime
@@ -71,7 +71,7 @@ class Base(DeclarativeBase):
     )
     type_annotation_map: ClassVar[dict[Any, Any]] = {
         str: Text,
-        datetime: Moment,
+        datetime: UtcDateTime,
         Json: JSON,
         list[Json]: JSON,
         list[str]: JSON,

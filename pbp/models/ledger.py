@@ -9,8 +9,8 @@ from sqlalchemy.orm import Mapped, mapped_column, validates
 
 from pbp.models.audience import Audience
 from pbp.models.base import Base, CampaignId, Created, Flag, MemberId, PostId
-from pbp.proof import Pool
-from pbp.rules.shapes import Tone
+from pbp.proof import DrawnDice
+from pbp.rules.datatypes import Tone
 
 # Keys, amendments and voids are few among the rolls. A query uses their index only if it has these very words.
 NOT_A_ROLL = text("kind <> 'roll'")
@@ -176,7 +176,7 @@ class Roll(Base):
 
     @validates("results")
     def _summarise(self, _: str, results: list[RollResult]) -> list[RollResult]:
-        drawn = sorted(Pool(each["draws"] for each in results))
+        drawn = sorted(DrawnDice(each["draws"] for each in results))
         self.faces = "".join(f" {sides}:{face}" for sides, face in drawn)
         self.outcome = results[-1]["outcome"]
         self.natural = results[-1]["natural"]

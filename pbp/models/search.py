@@ -27,7 +27,7 @@ class SearchEntry(Base):
 SEARCH_INDEX = table("search_index", column("rowid", Integer), column("search_index", Text))
 
 # How many posts each author wrote for each audience, in a scene's blocks of `span` positions.
-TALLIES = table(
+POST_COUNTS = table(
     "tallies",
     column("scene_id", Text),
     column("span", Integer),
@@ -37,4 +37,4 @@ TALLIES = table(
     column("posts", Integer),
 )
 # The two sizes of block.
-SPANS = (256, 8192)
+BLOCK_SIZES = (256, 8192)

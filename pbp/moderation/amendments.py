@@ -12,9 +12,9 @@ from pbp.posts.writing.consequences import outcome_idea
 from pbp.rules import Attempt, Band, Toggle, rules_for
 
 
-def read(reader: Reader, roll: Roll, token: str) -> Attempt:
+def read_amendment(reader: Reader, roll: Roll, token: str) -> Attempt:
     """Gives what a roll would have tried with another token. What that leaves unsaid stays as it was."""
-    attempt = _interpret(reader, roll, text.token(token))
+    attempt = _interpret(reader, roll, text.strip_roll_brackets(token))
     was = roll.result
     assert attempt.roll
     if was["target"] and not attempt.roll.target:
@@ -39,7 +39,7 @@ class RulingAids:
     idea: str = ""
 
 
-def aids(reader: Reader, roll: Roll) -> RulingAids:
+def ruling_aids(reader: Reader, roll: Roll) -> RulingAids:
     """Gives what helps a GM rule on a roll. Anybody else gets nothing."""
     found = RulingAids()
     if reader.is_gm and "summary" in roll.result and not roll.voided:
@@ -49,7 +49,7 @@ def aids(reader: Reader, roll: Roll) -> RulingAids:
             found.idea = outcome_idea(attempt, roll)
             for toggle in attempt.toggles:
                 with suppress(Refusal):
-                    if read(reader, roll, toggle.token).opposes == attempt.opposes:
+                    if read_amendment(reader, roll, toggle.token).opposes == attempt.opposes:
                         found.toggles.append(toggle)
     return found
 

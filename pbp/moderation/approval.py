@@ -73,7 +73,7 @@ def return_post(reader: Reader, post: Post, reason: str, seen: str | None = None
         post.review_note = text.reason(reason, required=True)
         author = only([post.member_id])
         close_items(reader, post, "returned it", [DeskKind.APPROVAL])
-        notices.tell([db.session.get_one(Member, post.member_id)], NoticeKind.RETURNED, post)
+        notices.notify([db.session.get_one(Member, post.member_id)], NoticeKind.RETURNED, post)
         record(reader, "returned a post", post.review_note, post, author)
         republish(reader, post, author)
 

@@ -48,7 +48,7 @@ class DeskEntry:
 class Desk:
     """The oldest items that wait for one GM."""
 
-    cards: list[DeskEntry]
+    entries: list[DeskEntry]
     waiting: int
     runs_games: bool
 

@@ -28,7 +28,7 @@ def make_private(reader: Reader, scene: Scene, members: Iterable[str] = (), reas
         _gather_rolls(scene)
         scene.private = True
         db.session.add_all(Seat(scene_id=scene.id, member_id=member_id, since=0) for member_id in seated)
-        unlisting.conceal(reader, scene)
+        unlisting.conceal_scene(reader, scene)
         record(reader, "made the scene private", text.reason(reason), scene)
         shut_out = (each.id for each in list_members(reader) if each.role != Role.GM and each.id not in seated)
         live.announce(reader, None, audience=only(shut_out))

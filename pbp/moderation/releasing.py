@@ -84,7 +84,7 @@ def _keep_within_parent(reader: Reader, post: Post, parent: Post) -> None:
         return
     roster = Roster(post.campaign_id)
     addressees = audience_limits.for_reply(reader, roster, parent, attached=True)
-    addressees = [*(addressees or [audience_limits.writer_of(roster, parent)]), audience_limits.writer_of(roster, post)]
+    addressees = [*(addressees or [audience_limits.writer_of(parent)]), audience_limits.writer_of(post)]
     post.audience_limit = limit
     post.addressees = " ".join(each for each in dict.fromkeys(addressees) if includes(limit, roster.member_for(each)))
     post.own_limit = None

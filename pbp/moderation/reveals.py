@@ -89,7 +89,7 @@ def reveal_roll(reader: Reader, roll: Roll, reason: str = "") -> None:
             raise Conflict("This roll waits with words that are not approved yet. Deal with those first.")
         if roll.secrecy == Secrecy.OPPOSED:
             raise Conflict("An opposed roll opens when the defender answers, or when it is called off.")
-        if not rolls.is_sealed(roll, post):
+        if not rolls.is_private(roll, post):
             raise Conflict("Everyone in the scene can see this roll already.")
         roll.audience = EVERYONE
         roll.held_for = None

@@ -48,16 +48,16 @@ def amend(reader: Reader, roll: Roll, token: str, reason: str, seen: int | None 
         if len(roll.results) > MAX_AMENDMENTS:
             raise Conflict(f"This roll has been amended {MAX_AMENDMENTS} times, which is the limit.")
         reason = text.reason(reason, required=True)
-        attempt = amendments.read(reader, roll, token)
+        attempt = amendments.read_amendment(reader, roll, token)
 
         ledger = LedgerWriter(roll.campaign_id)
-        original = rolls.statement(roll, rolls.entry(roll))
+        original = rolls.statement(roll, rolls.entry_body(roll))
         signature = ledger.signer.sign(original.amendment(len(roll.results)))
         faces = proof.amended_faces([earlier["draws"] for earlier in roll.results], signature)
         result = results.evaluate(attempt, faces)
         ledger.append_result(EntryKind.AMEND, signature, result, roll=roll.seq, member=reader.member.id, reason=reason)
 
-        result["token"] = text.token(token)
+        result["token"] = text.strip_roll_brackets(token)
         result["by"] = reader.member.name
         result["reason"] = reason
         result["at"] = now().isoformat()

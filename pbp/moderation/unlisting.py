@@ -11,7 +11,7 @@ from pbp import markup
 from pbp.access import Reader
 from pbp.campaigns.unlisted import has_open_post
 from pbp.db.session import add
-from pbp.markup.parsing.foreign import literal
+from pbp.markup.parsing.imported_text import literal
 from pbp.markup.parts import Body
 from pbp.models import Character, Note, Post, Revision, Scene, db
 
@@ -19,7 +19,7 @@ from pbp.models import Character, Note, Post, Revision, Scene, db
 MAX_TOPICS_LENGTH = 5000
 
 
-def conceal(reader: Reader, scene: Scene) -> None:
+def conceal_scene(reader: Reader, scene: Scene) -> None:
     """Hides the topic of an imported scene that has been made private, and those who spoke only there."""
     db.session.flush()
     # Only an imported post shares its id with a revision.

@@ -63,8 +63,8 @@ def change_note(
         whole = markup.Document.from_json(note.document)
         document = _fill(reader, note, title, words, gm_only, view.document)
         if not reader.is_gm:
-            document = markup.keep_unseen(document, whole, reader.member.id)
-            markup.check_kept(document)
+            document = markup.keep_hidden_passages(document, whole, reader.member.id)
+            markup.check_size_with_hidden(document)
             note.document = document.to_json()
         pictures.attach_to_text(reader, note, document)
 
@@ -76,7 +76,7 @@ def delete_note(reader: Reader, note: Note) -> None:
         _editable_note(reader, note_id)
         if note.member_id != reader.member.id:
             record(reader, f"deleted the note “{note.title}”", audience=note.audience)
-        unseen = markup.only_unseen(markup.Document.from_json(note.document), reader.member.id)
+        unseen = markup.only_hidden_passages(markup.Document.from_json(note.document), reader.member.id)
         if reader.is_gm or unseen.empty:
             db.session.delete(note)
             return
@@ -114,7 +114,9 @@ def _fill(
     title = text.line(title, "title", 120, "Give the note a title.")
     try:
         cast = partial(addressable_names, reader)
-        document = markup.parse(text.unix(words, "text"), author=reader.member.id, cast=cast, earlier=earlier)
+        document = markup.parse(
+            text.normalise_line_ends(words, "text"), author=reader.member.id, cast=cast, earlier=earlier
+        )
         ensure_usable(reader, document, earlier)
     except Refusal as refusal:
         raise Refusal(refusal.message, span=refusal.span, fixes=refusal.fixes, field="text") from None

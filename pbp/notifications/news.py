@@ -47,13 +47,13 @@ def notify_of_post(campaign: Campaign, post: Post, is_new: bool) -> None:
         since = db.session.scalar(waiting) or now()
         told |= {each.member_id for each in earlier if each.created_at >= since}
         gms = [each for each in others.values() if each.role == Role.GM and not each.unclaimed]
-        notices.tell((gm for gm in gms if gm.id not in told), NoticeKind.HELD, post)
+        notices.notify((gm for gm in gms if gm.id not in told), NoticeKind.HELD, post)
     elif is_new:
         told |= {each.member_id for each in earlier}
         for member_id, kind in _notice_kinds(campaign, post, others).items():
             member = others.get(member_id)
             if member and member_id not in told and _sees(Reader(member, campaign), post):
-                notices.tell([member], kind, post)
+                notices.notify([member], kind, post)
         if campaign.followed and _sees(access.onlooker(campaign), post):
             queue_for_discord(campaign, {"post": post.id})
 
@@ -84,7 +84,7 @@ def _notify_mentioned(
             continue
         if inbox.is_mentioned(member, inbox.redacted_for(reader, post).document, cast):
             found.append(member)
-    notices.tell(found, NoticeKind.MENTION, post, late=not is_new)
+    notices.notify(found, NoticeKind.MENTION, post, late=not is_new)
     return {member.id for member in found}
 
 

@@ -42,7 +42,7 @@ def writer(reader: Reader, character: Character | None) -> str:
     return character.id if character and character.member_id == reader.member.id else reader.member.id
 
 
-def writer_of(roster: Roster, post: Post) -> str:
+def writer_of(post: Post) -> str:
     """The addressee for answers to a stored post."""
     return post.character_id if post.character_id and post.by_player else post.member_id
 
@@ -61,14 +61,14 @@ def for_reply(reader: Reader, roster: Roster, parent: Post, attached: bool) -> l
     if is_waiting and (attached or parent.member_id == reader.member.id):
         audience = readership(parent, document, all_rolls(parent))
     # The readers of a post that is all secrets may each know a different one, and not know of each other.
-    return None if audience == EVERYONE else [writer_of(roster, parent)]
+    return None if audience == EVERYONE else [writer_of(parent)]
 
 
 def _not_shut_out(roster: Roster, post: Post, document: markup.Document, addressees: list[str]) -> list[str]:
     """The addressees of a moved post but for those whom the move has kept it from, whoever plays them now."""
     party = both(post.audience_limit, only(document.whisper))
     intended = named(both(post.own_limit or EVERYONE, only(document.whisper)))
-    author = writer_of(roster, post)
+    author = writer_of(post)
     kept = []
     for addressee in addressees:
         if includes(party, roster.member_for(addressee)):
@@ -134,7 +134,7 @@ def _conversation(roster: Roster, post: Post, document: markup.Document, party: 
         addressees = addressees_of(roster, post)
     else:
         addressees = sorted(named(party) - {post.member_id})
-    return [*addressees, writer_of(roster, post)]
+    return [*addressees, writer_of(post)]
 
 
 def _typed_order(names: Sequence[str], roster: Roster, character: str) -> tuple[int, str]:

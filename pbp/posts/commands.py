@@ -122,7 +122,7 @@ def _changes_nothing(reader: Reader, post: Post, prepared: PreparedPost, nonce: 
         return True
     if post.review == Review.RETURNED:
         return False
-    return history.editable(reader, post).source in (prepared.text, prepared.document.source)
+    return history.editable_document(reader, post).source in (prepared.text, prepared.document.source)
 
 
 def _ensure_can_save(reader: Reader, post: Post, prepared: PreparedPost, base: str) -> None:
@@ -133,4 +133,6 @@ def _ensure_can_save(reader: Reader, post: Post, prepared: PreparedPost, base: s
     if revisions >= MAX_REVISIONS:
         raise Conflict(f"This post has {MAX_REVISIONS} versions, which is the limit. Write a new one.")
     if prepared.stored_document:
-        markup.check_kept(markup.keep_unseen(prepared.document, prepared.stored_document, reader.member.id))
+        markup.check_size_with_hidden(
+            markup.keep_hidden_passages(prepared.document, prepared.stored_document, reader.member.id)
+        )

@@ -106,7 +106,7 @@ def mark_posted(reader: Reader, scene: Scene, origin: Origin, words: str, nonce:
         "scene": scene.id,
         "member": reader.member.id,
         "seen": origin.version,
-        "words": text.unix(words, "text"),
+        "words": text.normalise_line_ends(words, "text"),
         "nonce": nonce,
     }
     connection = db.session.connection()

@@ -11,11 +11,11 @@ from pbp import markup
 from pbp.access import ID, Reader
 from pbp.campaigns.roster import Roster
 from pbp.errors import Forbidden
-from pbp.ledger.rolls import is_sealed
+from pbp.ledger.rolls import is_private
 from pbp.models import Member, Post, Revision, Seat, db
 from pbp.models.audience import EVERYONE
 from pbp.posts import rendering
-from pbp.posts.labels import Labeller, describe
+from pbp.posts.labels import Labeller, passage_label
 from pbp.posts.redaction import (
     RedactedPost,
     all_rolls,
@@ -79,7 +79,7 @@ def versions(reader: Reader, post: Post) -> list[Version]:
     return found
 
 
-def html(reader: Reader, post: Post, version: Version) -> str:
+def render_version(reader: Reader, post: Post, version: Version) -> str:
     """Renders one version of a post, with only the rolls that its text holds."""
     in_text = {ref.number for ref in version.redacted.document.refs}
     rolls = [roll for roll in version.redacted.rolls if roll.seq in in_text]
@@ -125,7 +125,7 @@ def _common_prefix_length(first: list[str], second: list[str]) -> int:
     return min(len(first), len(second))
 
 
-def editable(reader: Reader, post: Post) -> markup.Document:
+def editable_document(reader: Reader, post: Post) -> markup.Document:
     """Returns the text for the editor, or refuses a reader who may not edit the post.
 
     It lacks any passage that is hidden from the reader, which their edit will keep.
@@ -166,7 +166,7 @@ def quotation(post: Post) -> str:
         return ""
     if db.session.scalar(select(exists().where(Seat.scene_id == post.scene_id, Seat.since > post.position))):
         return ""
-    rolls = [(roll, not is_sealed(roll, post)) for roll in all_rolls(post)]
+    rolls = [(roll, not is_private(roll, post)) for roll in all_rolls(post)]
     return markup.quote(redact(document_of(post.approved_id), rolls, None).document)
 
 
@@ -182,7 +182,7 @@ class RevealChoice:
     new_readers: str
 
 
-def secrets(reader: Reader, post: Post) -> list[RevealChoice]:
+def reveal_choices(reader: Reader, post: Post) -> list[RevealChoice]:
     """Lists what a GM could reveal in a post's approved words."""
     if not reader.is_gm or post.approved_id is None:
         return []
@@ -194,7 +194,7 @@ def secrets(reader: Reader, post: Post) -> list[RevealChoice]:
     outer_labels: dict[int, str] = {}
     for passage in labeller.passages(document).passages:
         outside = outer_labels.get(passage.index, whole)
-        label = outside if passage.revealed else describe(passage)
+        label = outside if passage.revealed else passage_label(passage)
         nested = sum(isinstance(part, markup.Passage) for part in passage.body.walk())
         # The passages within this one have the next indexes.
         for offset in range(1, nested + 1):

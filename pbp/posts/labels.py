@@ -11,7 +11,7 @@ from pbp.posts import audience_limits
 from pbp.posts.rendering import readers_label
 
 
-def describe(passage: markup.Passage) -> str:
+def passage_label(passage: markup.Passage) -> str:
     """Returns the label of a passage, once `Labeller.passages` has named its readers."""
     if passage.kind == "language":
         return readers_label([f"those who know {passage.value}"])

@@ -77,7 +77,7 @@ def _documents_holding(reader: Reader, picture: Picture) -> Iterator[markup.Docu
             yield markup.Document.from_json(note.document)
 
 
-def _is_own(reader: Reader, typed: markup.Picture) -> bool:
+def _is_own(reader: Reader, typed: markup.EmbeddedPicture) -> bool:
     """Whether a picture's markup names one that the reader uploaded, at its true size."""
     stored = db.session.get(Picture, typed.id)
     if stored is None or stored.member_id != reader.member.id:

@@ -32,7 +32,7 @@ def _unread_posts(reader: Reader, summary: SceneSummary, page: TranscriptPage) -
     return [post for post in page.posts if post.position > read_position and post.member_id != reader.member.id]
 
 
-def resume(reader: Reader, scene: Scene, summary: SceneSummary, roster: Roster) -> TranscriptPage:
+def resume_page(reader: Reader, scene: Scene, summary: SceneSummary, roster: Roster) -> TranscriptPage:
     """Returns the page at which a reader goes on reading a scene.
 
     That is the latest posts, or those from the first unread one if that is further back or they have read none.
@@ -46,7 +46,7 @@ def resume(reader: Reader, scene: Scene, summary: SceneSummary, roster: Roster) 
     return transcript.page_from(reader, scene, first.position, roster)
 
 
-def on_page(reader: Reader, summary: SceneSummary, page: TranscriptPage, groups: list[PostGroup]) -> Unread:
+def unread_on_page(reader: Reader, summary: SceneSummary, page: TranscriptPage, groups: list[PostGroup]) -> Unread:
     """Works out what is unread on a page and before it, and where its dividers go."""
     posts = _unread_posts(reader, summary, page)
     read = sum(post.position <= (summary.read_to or 0) for post in page.posts)
@@ -77,7 +77,7 @@ def _dividers(groups: list[PostGroup], posts: list[PostView]) -> list[str]:
     return [post.id for post in posts if post.id in found]
 
 
-def report(reader: Reader, scene_id: str, top: str) -> dict[str, Any]:
+def unread_report(reader: Reader, scene_id: str, top: str) -> dict[str, Any]:
     """Tells an open page the first unread post, and how many are unread before its `top` post."""
     first = unread.first(reader, scene_id)
     if first is None:

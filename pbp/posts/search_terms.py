@@ -71,7 +71,7 @@ def words_with_spans(text: str) -> list[Word]:
 def text_of(redacted: RedactedPost, spoilers: bool = True) -> str:
     """Returns a post as the plain text that is searched, with its rolls' labels and its cards' words."""
     labels = {roll.seq: f"[{roll.label}]" for roll in redacted.rolls if roll.label}
-    text = markup.plain(redacted.document, labels, spoilers)
+    text = markup.plain_text(redacted.document, labels, spoilers)
     return f"{text} {redacted.card_text}" if redacted.card_text else text
 
 

@@ -27,7 +27,7 @@ _tree = _root.union_all(
 )
 _TREE = select(_tree)
 # For a statement over posts, with the first one's `id` among its parameters.
-WITHIN = Post.id.in_(select(_tree.c.id))
+IN_THREAD = Post.id.in_(select(_tree.c.id))
 
 
 @dataclass
@@ -54,7 +54,7 @@ def outline(reader: Reader, post: Post) -> list[tuple[str, int]]:
     return order
 
 
-def thread(reader: Reader, post: Post, page: int = 1) -> ThreadPage:
+def load_thread(reader: Reader, post: Post, page: int = 1) -> ThreadPage:
     """Returns one page of the thread under a post. A page number out of range gives the nearest page."""
     whole = outline(reader, post)
     pages = math.ceil(len(whole) / PAGE)

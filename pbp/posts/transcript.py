@@ -121,7 +121,7 @@ def page_from(reader: Reader, scene: Scene, position: int, roster: Roster) -> Tr
     return TranscriptPage(above + below, earlier, later, resumed=True)
 
 
-def grouped(scene: Scene, posts: list[PostView]) -> list[PostGroup]:
+def group_posts(scene: Scene, posts: list[PostView]) -> list[PostGroup]:
     """Folds added rolls and table talk under the posts that they answer.
 
     A reply folds only under a post on the same page. Otherwise it stays in the main line, so that none goes unread.

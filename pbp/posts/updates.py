@@ -77,7 +77,7 @@ def _clock_of(token: str) -> int:
         raise Conflict(STALE) from None
 
 
-def since(reader: Reader, scene: Scene, token: str, show: str = "all") -> Changes:
+def changes_since(reader: Reader, scene: Scene, token: str, show: str = "all") -> Changes:
     """Returns what has changed in a scene since a cursor was made, or refuses if the page should be reloaded."""
     after = _clock_of(token)
     until = reader.campaign.clock

@@ -4,14 +4,14 @@ from pbp.proof.chain import EMPTY_HEAD, digest, entry_body, entry_line, footer_l
 from pbp.proof.errors import Broken, Unreadable
 from pbp.proof.keys import Signer, new_key, signer
 from pbp.proof.lines import read_lines
-from pbp.proof.statement import NONCE, Pool, Statement, amended_faces, faces, new_salt, words
+from pbp.proof.statement import NONCE, DrawnDice, Statement, amended_faces, faces, new_salt, words
 from pbp.proof.verifier import Report, verify
 
 __all__ = [
     "EMPTY_HEAD",
     "NONCE",
     "Broken",
-    "Pool",
+    "DrawnDice",
     "Report",
     "Signer",
     "Statement",

@@ -8,12 +8,12 @@ from pbp.proof.errors import Unreadable
 from pbp.proof.schema import Fields, parse
 
 # The most dice that a roll can draw and the longest post come to under half of this.
-LONGEST_LINE = 8 * 2**20
+MAX_LINE_BYTES = 8 * 2**20
 
 
 def read_lines(file: IO[bytes]) -> Iterator[bytes]:
     """The file's lines. Unlike iterating over the file, this never holds all of an endless line."""
-    return iter(partial(file.readline, LONGEST_LINE + 1), b"")
+    return iter(partial(file.readline, MAX_LINE_BYTES + 1), b"")
 
 
 def json_objects(lines: Iterable[bytes]) -> Iterator[Fields]:
@@ -22,8 +22,8 @@ def json_objects(lines: Iterable[bytes]) -> Iterator[Fields]:
     for number, line in enumerate(lines, 1):
         if first and line.startswith(b"PK\3\4"):
             raise Unreadable("it is a ZIP file. If it is a campaign's archive, unpack it and check its ledger.jsonl")
-        if len(line) > LONGEST_LINE:
-            raise Unreadable(f"line {number} is over {LONGEST_LINE // 2**20} MiB long, and no ledger's line is")
+        if len(line) > MAX_LINE_BYTES:
+            raise Unreadable(f"line {number} is over {MAX_LINE_BYTES // 2**20} MiB long, and no ledger's line is")
         try:
             text = line.decode("utf-8-sig")
         except UnicodeDecodeError:

@@ -7,7 +7,7 @@ from pbp.errors import Refusal
 from pbp.proof.errors import Broken
 from pbp.proof.keys import PublicKey
 from pbp.proof.schema import Fields, decode_base64
-from pbp.proof.statement import Pool, Statement, amended_faces, faces
+from pbp.proof.statement import DrawnDice, Statement, amended_faces, faces
 
 
 class NonceCheck:
@@ -59,7 +59,7 @@ class Replay:
         # Any roll may be amended years later. Its message and signature give its dice back, however many they were.
         self._rolls: dict[int, tuple[bytes, bytes]] = {}
         # For each amended roll, how many amendments it has had and every die drawn for it.
-        self._amended: dict[int, tuple[int, Pool]] = {}
+        self._amended: dict[int, tuple[int, DrawnDice]] = {}
         # For each voided roll, the entry that voided it.
         self._voided: dict[int, int] = {}
 
@@ -84,7 +84,7 @@ class Replay:
         else:
             earlier = 0
             first_result = dice.evaluate(_parse(statement.expression), faces(original))
-            pool = Pool([first_result.draws])
+            pool = DrawnDice([first_result.draws])
         signature = decode_base64(body["signature"], "signature")
         # No allowance for sealed amendments of an open roll: the host could pick the number, and with it the dice.
         if not key.signed(statement.amendment(earlier + 1), signature):
@@ -119,14 +119,14 @@ class Replay:
         return target
 
 
-def _parse(expression: str) -> dice.Roll:
+def _parse(expression: str) -> dice.ParsedRoll:
     try:
         return dice.parse_canonical(expression)
     except Refusal:
         raise Broken("its expression is not a roll in canonical form") from None
 
 
-def _check_dice(body: Fields, roll: dice.Roll, draw: Callable[[int], int]) -> None:
+def _check_dice(body: Fields, roll: dice.ParsedRoll, draw: Callable[[int], int]) -> None:
     """Raises Broken unless the body records the dice and total that the roll gives with these faces."""
     result = dice.evaluate(roll, draw)
     recorded = tuple(map(tuple, body["draws"]))

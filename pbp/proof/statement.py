@@ -58,7 +58,7 @@ def faces(signature: bytes) -> Callable[[int], int]:
     return draw
 
 
-class Pool:
+class DrawnDice:
     """Every die ever drawn for one roll, in order, by number of sides.
 
     An amendment uses these again before it draws new ones, so that amending a roll is no way to roll it again.
@@ -96,7 +96,7 @@ class Pool:
 
 def amended_faces(history: Sequence[Sequence[Sequence[int]]], signature: bytes) -> Callable[[int], int]:
     """The dice of an amendment. `history` is the draws of the roll and then of each earlier amendment."""
-    return Pool(history).faces(signature)
+    return DrawnDice(history).faces(signature)
 
 
 def with_lf(text: str) -> str:

@@ -7,8 +7,8 @@ and `fairyland` each subclass. `docs/adding-a-system.md` has a small example.
 from typing import Protocol
 
 from pbp.rules import awry, fairyland, freeform
+from pbp.rules.datatypes import Actor, Attempt, Band, Button, Contest, Context, Counter, Options, Part, Sheet, Toggle
 from pbp.rules.nested_fields import Step, record
-from pbp.rules.shapes import Actor, Attempt, Band, Button, Contest, Context, Counter, Options, Part, Sheet, Toggle
 from pbp.rules.system import System
 
 # A key also names the system's sheet template and its page of the manual.

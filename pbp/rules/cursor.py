@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pbp.dice.characters import fold
+from pbp.dice.folding import fold
 from pbp.errors import Fix, Refusal
 from pbp.rules.names import refuse_with_suggestions, similar_names
 

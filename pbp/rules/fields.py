@@ -9,12 +9,12 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
 
 from pbp import text
-from pbp.dice.characters import fold
+from pbp.dice.folding import fold
 from pbp.errors import Refusal
 from pbp.rules.names import MAX_NAME_LENGTH, find_name, join_names, key, similar_names
 
 Form = Mapping[str, Sequence[str]]
-LARGEST = 1_000_000_000
+MAX_NUMBER = 1_000_000_000
 
 
 def _form_value(form: Form, path: str) -> str:
@@ -104,8 +104,8 @@ class Number(Field):
 
     kind = "number"
     _: KW_ONLY
-    low: int = -LARGEST
-    high: int = LARGEST
+    low: int = -MAX_NUMBER
+    high: int = MAX_NUMBER
     default: int | None = 0
     required: bool = False
 

@@ -9,10 +9,10 @@ from pbp import dice
 from pbp.errors import Fix, Refusal
 from pbp.rules import targets
 from pbp.rules.cursor import TokenCursor
+from pbp.rules.datatypes import Actor, Attempt, Band, Button, Context, Counter, Options, Sheet
 from pbp.rules.fields import Choice, Field, Flag, Number, Text
 from pbp.rules.names import check_name, find_name, key
 from pbp.rules.nested_fields import NAME, CounterField, Rows, Step, Table
-from pbp.rules.shapes import Actor, Attempt, Band, Button, Context, Counter, Options, Sheet
 from pbp.rules.system import LAST_STEP, System
 
 MAX_FAVOURITES = 6
@@ -182,7 +182,7 @@ class Freeform(System):
         """The comparison that the GM chose, if any."""
         return {"over": ">=", "under": "<="}.get(options.get("direction", ""))
 
-    def bands(self, roll: dice.Roll, options: Options) -> tuple[Band, ...]:
+    def bands(self, roll: dice.ParsedRoll, options: Options) -> tuple[Band, ...]:
         """The GM's bands for the roll's dice, unless it has a target."""
         if roll.target or not options.get("bands"):
             return ()

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from pbp.dice.characters import fold
+from pbp.dice.folding import fold
 from pbp.errors import Fix, Refusal
-from pbp.rules.shapes import Actor, Context
+from pbp.rules.datatypes import Actor, Context
 
 DICE = re.compile(r"(?<!\w)[0-9]*d(?:[0-9]|%|f\b)|(?<!\w)[0-9]+ *d *[0-9]")
 ARTICLE = re.compile(r"^(?:the|an?) ")

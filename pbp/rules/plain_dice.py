@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from pbp import dice
-from pbp.dice.characters import fold
+from pbp.dice.folding import fold
 from pbp.dice.tree import Labelled, Negative, Node, Sum, dice_in
-from pbp.dice.writing import Canonical
+from pbp.dice.writing import CanonicalWriter
 from pbp.errors import Refusal
+from pbp.rules.datatypes import Attempt, Part, Toggle
 from pbp.rules.names import key
-from pbp.rules.shapes import Attempt, Part, Toggle
 
 SheetNames = Mapping[str, int | str]
 
@@ -40,7 +40,7 @@ def _squeezed(token: str) -> str:
     return fold(token).replace(" ", "")
 
 
-def _attempt(token: str, roll: dice.Roll, names: SheetNames, direction: str | None) -> Attempt:
+def _attempt(token: str, roll: dice.ParsedRoll, names: SheetNames, direction: str | None) -> Attempt:
     if roll.target and not roll.target.comparison and direction:
         roll = replace(roll, target=roll.target._replace(comparison=direction))
     parts = tuple(_parts(roll.tree, names, "+", "")) if names else ()
@@ -64,7 +64,7 @@ def _parts(node: Node, names: SheetNames, sign: str, label: str) -> Iterator[Par
             yield from _parts(part, names, sign, text)
         case _:
             has_dice = bool(dice_in(node))
-            value = Canonical().write(node)
+            value = CanonicalWriter().write(node)
             if sign == "-" or not has_dice:
                 value = sign + value
             default_name = "Dice" if has_dice else "Modifier"
@@ -76,7 +76,7 @@ class TypedRoll:
     """One roll and its text. A rewrite counts only when the parser reads it as intended, so labels are never hit."""
 
     token: str
-    roll: dice.Roll
+    roll: dice.ParsedRoll
     names: SheetNames
 
     def rewritten(self, start: int, end: int, text: str) -> "TypedRoll | None":

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pbp import dice
-from pbp.dice.characters import UNPRINTABLE, fold
+from pbp.dice.folding import UNPRINTABLE, fold
 from pbp.errors import Fix, Refusal
 from pbp.rules import names, plain_dice, targets
+from pbp.rules.datatypes import Actor, Attempt, Band, Button, Contest, Context, Counter, Options, Sheet, Toggle
 from pbp.rules.fields import Field, Names, Prose
 from pbp.rules.nested_fields import Record, Step, record
-from pbp.rules.shapes import Actor, Attempt, Band, Button, Contest, Context, Counter, Options, Sheet, Toggle
 
 OPPOSED = re.compile(r"[ ,]*\bopposed +by\b *([^#:]*?) *(?:#(.*))?$")
 # A note starts at a #, unless that repeats a roll, as in 3#1d20.
@@ -63,7 +63,7 @@ class System:
         """The sheet with every field filled in. What `before` holds stays allowed, whatever the GM has changed."""
         return self.layout(before or {}, name, options).check(sheet)
 
-    def followed(self, before: Sheet, after: Sheet, name: str) -> Sheet:
+    def with_suggestions(self, before: Sheet, after: Sheet, name: str) -> Sheet:
         """The sheet `after` a step of the form, with the suggested values that depend on that step moved too."""
         return after
 
@@ -115,7 +115,7 @@ class System:
         """The comparison that a bare `vs 15` stands for: `>=`, `<=`, or None to give no verdict."""
         return ">="
 
-    def bands(self, roll: dice.Roll, options: Options) -> tuple[Band, ...]:
+    def bands(self, roll: dice.ParsedRoll, options: Options) -> tuple[Band, ...]:
         """The outcomes of plain dice."""
         return ()
 

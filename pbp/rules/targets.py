@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from pbp.dice.characters import fold
+from pbp.dice.folding import fold
 from pbp.errors import Refusal
 from pbp.rules.names import find_name, join_names, key
 

@@ -39,7 +39,7 @@ def copy(source: Path, target: Path) -> None:
         raise Refusal(f"Cannot copy {source} to {target}: {cause}.") from None
 
 
-def unnamed() -> IO[bytes]:
+def open_temporary_backup() -> IO[bytes]:
     """Makes a backup and opens it. The file is gone once it is closed."""
     live = live_file()
     with tempfile.TemporaryDirectory(dir=live.parent, prefix=".pbp-") as folder:

@@ -19,7 +19,7 @@ from pbp.models import Campaign, Post, db, now
 from pbp.models.base import Json
 from pbp.models.campaigns import Transfer
 from pbp.models.kinds import TransferState
-from pbp.transfer.queries import INTERRUPTED, RUNNING, SILENCE
+from pbp.transfer.queries import INTERRUPTED, MAX_SILENCE, RUNNING
 
 MAX_AT_ONCE = 5
 POSTS_PER_DELETE = 300
@@ -42,7 +42,7 @@ def begin_transfer(user_id: str, state: TransferState = TransferState.READING) -
         unconfirmed = update(Transfer).where(Transfer.user_id == user_id, Transfer.state.in_(UNCONFIRMED))
         db.session.execute(unconfirmed.values(state=TransferState.FAILED, message=CANCELLED, **NO_SUMMARY))
         db.session.execute(delete(Transfer).where(Transfer.unfinished.is_(None), Transfer.alive_at < now() - KEPT_FOR))
-        running = select(Transfer.id).where(Transfer.state.in_(RUNNING), Transfer.alive_at > now() - SILENCE)
+        running = select(Transfer.id).where(Transfer.state.in_(RUNNING), Transfer.alive_at > now() - MAX_SILENCE)
         if len(db.session.scalars(running).all()) >= MAX_AT_ONCE:
             raise Throttled(f"This server is busy with {MAX_AT_ONCE} imports. Try again in a few minutes.")
         return add(Transfer(user_id=user_id, state=state)).id
@@ -72,7 +72,7 @@ def report_progress(transfer_id: str, **values: Any) -> None:
 def confirm_transfer(transfer_id: str, choices: Json) -> None:
     """Lets an import that is ready go on to be written, with the GM's choices."""
     with transaction():
-        waiting = (Transfer.state == TransferState.READY, Transfer.alive_at > now() - SILENCE)
+        waiting = (Transfer.state == TransferState.READY, Transfer.alive_at > now() - MAX_SILENCE)
         if not _touch(transfer_id, *waiting, state=TransferState.WRITING, step="Starting", percent=0, choices=choices):
             raise Conflict("This import is not waiting for you any more.")
 
@@ -132,7 +132,7 @@ def _deletions(campaign_id: str) -> Iterator[list[Executable]]:
 def sweep_transfers(*conditions: Any) -> None:
     """Ends the transfers that meet the conditions, or else those whose process has died, and clears up after them."""
     if not conditions:
-        conditions = (Transfer.alive_at < now() - SILENCE,)
+        conditions = (Transfer.alive_at < now() - MAX_SILENCE,)
     left = select(Transfer.id).where(Transfer.unfinished.is_not(None) | (Transfer.state == TransferState.READY))
     for transfer_id in db.session.scalars(left.where(*conditions)).all():
         fail_transfer(transfer_id, INTERRUPTED)

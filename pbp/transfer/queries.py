@@ -13,7 +13,7 @@ from pbp.models.kinds import TransferState
 
 RUNNING = (TransferState.READING, TransferState.READY, TransferState.WRITING)
 # A process that is at work says so every second. After this long without a word, it is taken for dead.
-SILENCE = timedelta(seconds=60)
+MAX_SILENCE = timedelta(seconds=60)
 INTERRUPTED = "The server stopped before this import had finished. Nothing was kept, so send the files again."
 
 
@@ -40,7 +40,7 @@ def transfer_status(user_id: str, transfer_id: str) -> TransferStatus:
     found = db.session.get(Transfer, transfer_id, populate_existing=True)
     if found is None or found.user_id != user_id:
         raise Missing
-    if found.state in RUNNING and found.alive_at < now() - SILENCE:
+    if found.state in RUNNING and found.alive_at < now() - MAX_SILENCE:
         return TransferStatus(
             found.id, TransferState.FAILED, step="", percent=0, summary={}, message=INTERRUPTED, choices={}
         )
@@ -49,5 +49,5 @@ def transfer_status(user_id: str, transfer_id: str) -> TransferStatus:
 
 def running_transfer(user_id: str) -> str | None:
     """The id of an import that the user has under way, if any."""
-    mine = (Transfer.user_id == user_id, Transfer.state.in_(RUNNING), Transfer.alive_at > now() - SILENCE)
+    mine = (Transfer.user_id == user_id, Transfer.state.in_(RUNNING), Transfer.alive_at > now() - MAX_SILENCE)
     return db.session.scalar(select(Transfer.id).where(*mine).limit(1))

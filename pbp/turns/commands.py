@@ -61,7 +61,7 @@ def name_awaited(
             else:
                 wait.over = True
 
-        characters = [] if scene.ooc else [each for each in cast.load_cast(reader).parts if not each.retired]
+        characters = [] if scene.ooc else [each for each in cast.load_cast(reader).characters if not each.retired]
         new_waits = []
         for member_id in chosen:
             own = [character.id for character in characters if character.member_id == member_id]
@@ -118,7 +118,7 @@ def skip_wait(reader: Reader, wait_id: str, *, if_open: bool = False) -> None:
             return
         deadlines.waive(reader, wait, Waiver.PASSED if is_own else Waiver.SKIPPED)
         if wait.member_id and not is_own and wait.done_for is None:
-            notices.tell(waits.awaited(wait), NoticeKind.SKIPPED, wait)
+            notices.notify(waits.awaited(wait), NoticeKind.SKIPPED, wait)
 
 
 def _end_all(waits: Iterable[Wait]) -> None:

@@ -147,10 +147,10 @@ def _fire(waits: CampaignWaits, wait: Wait) -> bool:
         return _lapse(waits, wait, other_gms)
     if _Event.EXCUSE in due:
         wait.excused = True
-        notices.tell(other_gms, NoticeKind.AWAY, wait)
+        notices.notify(other_gms, NoticeKind.AWAY, wait)
     if _Event.REMIND in due:
         wait.reminded = True
-        notices.tell(waits.awaited(wait), NoticeKind.REMINDER, wait)
+        notices.notify(waits.awaited(wait), NoticeKind.REMINDER, wait)
     return False
 
 
@@ -164,9 +164,9 @@ def _lapse(waits: CampaignWaits, wait: Wait, gms: list[Member]) -> bool:
     # A move that the table cannot see is skipped all the same, or the table would learn of it. Nobody is at fault.
     if wait.done_for is None:
         if skips:
-            notices.tell(waits.awaited(wait), NoticeKind.SKIPPED, wait)
+            notices.notify(waits.awaited(wait), NoticeKind.SKIPPED, wait)
         else:
-            notices.tell(gms, NoticeKind.OVERDUE, wait)
+            notices.notify(gms, NoticeKind.OVERDUE, wait)
     return skips
 
 

@@ -42,7 +42,7 @@ class InitiativeKind(CardKind[InitiativeRequest]):
         if order is None:
             order = TurnOrder(add(Round(scene_id=scene.id, number=1, order=plan.order)), [])
         scene.round_id = order.round.id
-        turns = [participant.turn for participant in order.places]
+        turns = [participant.turn for participant in order.participants]
         totals = {roll.character_id: roll.total for _, roll in stored.rolls if roll}
         for character_id in stored.prepared.submission.rolling:
             total = totals[character_id]

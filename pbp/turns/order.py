@@ -37,21 +37,23 @@ class TurnOrder:
     """A round, with its characters in order."""
 
     round: Round
-    places: list[Participant]
+    participants: list[Participant]
 
     def of(self, character_id: str) -> Participant | None:
         """Gives a character's part in the round, if it has one."""
-        return next((participant for participant in self.places if participant.character.id == character_id), None)
+        return next(
+            (participant for participant in self.participants if participant.character.id == character_id), None
+        )
 
     @property
     def up(self) -> list[Participant]:
         """Those who may act now."""
-        return [participant for participant in self.places if participant.up]
+        return [participant for participant in self.participants if participant.up]
 
     @property
     def waiting(self) -> list[Participant]:
         """Those whose turns have not ended."""
-        return [participant for participant in self.places if not participant.turn.done]
+        return [participant for participant in self.participants if not participant.turn.done]
 
 
 def turn_order(scene: Scene) -> TurnOrder | None:
@@ -62,7 +64,7 @@ def turn_order(scene: Scene) -> TurnOrder | None:
     if not rows:
         return None
     order = TurnOrder(rows[0].Round, [Participant(row.Turn, row.Character) for row in rows])
-    for _, block in groupby(order.places, lambda participant: _block_of(order.round, participant.character)):
+    for _, block in groupby(order.participants, lambda participant: _block_of(order.round, participant.character)):
         waiting = [participant for participant in block if not participant.turn.done]
         for participant in waiting:
             participant.up = True

@@ -95,7 +95,7 @@ def grant_action(reader: Reader, scene: Scene, character_id: str, seen: str | No
 def move_turn(reader: Reader, scene: Scene, character_id: str, seen: str | None = None, *, by: int) -> None:
     """Moves a character later in the order, or earlier if `by` is negative."""
     with _arranging(reader, scene, seen) as order:
-        turns = [participant.turn for participant in order.places]
+        turns = [participant.turn for participant in order.participants]
         turn = _find(order, character_id).turn
         index = max(0, turns.index(turn) + by)
         turns.remove(turn)
@@ -107,9 +107,9 @@ def remove(reader: Reader, scene: Scene, character_id: str, seen: str | None = N
     """Takes a character out of the round."""
     with _arranging(reader, scene, seen) as order:
         participant = _find(order, character_id)
-        order.places.remove(participant)
+        order.participants.remove(participant)
         db.session.delete(participant.turn)
-        if not order.places:
+        if not order.participants:
             scene.round_id = None
         elif not order.waiting:
             _begin_next_round(reader, scene, order)
@@ -135,7 +135,7 @@ def _begin_next_round(reader: Reader, scene: Scene, order: TurnOrder) -> None:
     following = add(Round(scene_id=scene.id, number=order.round.number + 1, order=order.round.order))
     turns = []
     unconscious = []
-    for participant in order.places:
+    for participant in order.participants:
         if participant.character.retired:
             continue
         turn = new_turn(reader, following, participant.character, participant.turn.initiative)

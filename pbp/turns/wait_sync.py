@@ -69,10 +69,10 @@ class CampaignWaits:
             wait.campaign_id = self.campaign.id
             wait.clock = self.campaign.clock
             self.all.append(add(wait))
-            notices.tell((each for each in self.awaited(wait) if each.id != self.by), NoticeKind.AWAITED, wait)
+            notices.notify((each for each in self.awaited(wait) if each.id != self.by), NoticeKind.AWAITED, wait)
             if self.is_unclaimed(wait):
                 # No deadline will bring it to their notice.
-                notices.tell((each for each in self.gms if each.id != self.by), NoticeKind.AWAY, wait)
+                notices.notify((each for each in self.gms if each.id != self.by), NoticeKind.AWAY, wait)
         for in_scene in _by_scene(new_waits).values():
             public_ids = [wait.id for wait in in_scene if wait.audience == EVERYONE]
             if public_ids:

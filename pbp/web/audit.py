@@ -45,7 +45,7 @@ def index(campaign_id: str) -> ResponseReturnValue:
         chosen=chosen,
         query=query,
         members=filters.rollers(reader),
-        characters=cast.load_cast(reader).parts,
+        characters=cast.load_cast(reader).characters,
         outcomes=filters.outcomes(reader),
         states=[{"id": state, "name": name} for state, (name, _) in filters.STATES.items()],
     )
@@ -68,7 +68,7 @@ def fair(campaign_id: str) -> ResponseReturnValue:
 def head(campaign_id: str) -> ResponseReturnValue:
     """Sends the ledger's signed head, with the entries of the rolls that the browser asks about."""
     reader = access.campaign(visitor().id, campaign_id)
-    return witness.testimony(reader, request.args.getlist("roll", _seq), request.args.getlist("nonce"))
+    return witness.signed_head(reader, request.args.getlist("roll", _seq), request.args.getlist("nonce"))
 
 
 @routes.get("/ledger/chain")
@@ -76,4 +76,4 @@ def chain(campaign_id: str) -> ResponseReturnValue:
     """Sends a range of the ledger, so that a browser can link the head that it last saw to the new one."""
     reader = access.campaign(visitor().id, campaign_id)
     args = request.args
-    return witness.stretch(reader, args.get("after", 0, _seq), args.get("to", 0, _seq), "bodies" in args)
+    return witness.chain_segment(reader, args.get("after", 0, _seq), args.get("to", 0, _seq), "bodies" in args)

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from pbp import access
 from pbp.http.context import costly, visitor
-from pbp.http.pictures import ADDRESS, send
+from pbp.http.pictures import ADDRESS, send_picture
 from pbp.media import pictures
 from pbp.web.pages import campaign_page, form_value, or_show
 
@@ -34,4 +34,4 @@ def upload(campaign_id: str) -> ResponseReturnValue:
 @routes.get(ADDRESS)
 def show(picture_id: str) -> ResponseReturnValue:
     """Serves a picture to somebody who may see it."""
-    return send(picture_id)
+    return send_picture(picture_id)

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from pbp import access
 from pbp.accounts.commands import sign_up
-from pbp.accounts.queries import open_invitation
+from pbp.accounts.queries import find_open_invitation
 from pbp.campaigns.placeholders import find_placeholder, list_placeholders
 from pbp.campaigns.queries import list_members
 from pbp.http.context import costly, is_local, link, visitor
@@ -65,7 +65,7 @@ def remove(campaign_id: str, member_id: str) -> ResponseReturnValue:
 
 @routes.post(f"{PLACEHOLDER}/hand")
 @or_show(index)
-def hand_place(campaign_id: str, placeholder_id: str) -> ResponseReturnValue:
+def assign_placeholder(campaign_id: str, placeholder_id: str) -> ResponseReturnValue:
     """Gives a placeholder's posts, characters and secrets to a member."""
     claims.give_placeholder(access.campaign(visitor().id, campaign_id), placeholder_id, form_value("member"))
     return _back_to_members("The imported player’s posts, characters and secrets are theirs now.", campaign_id)
@@ -73,7 +73,7 @@ def hand_place(campaign_id: str, placeholder_id: str) -> ResponseReturnValue:
 
 @routes.post(f"{PLACEHOLDER}/invite")
 @or_show(index)
-def invite_to_place(campaign_id: str, placeholder_id: str) -> ResponseReturnValue:
+def invite_to_placeholder(campaign_id: str, placeholder_id: str) -> ResponseReturnValue:
     """Makes an invitation link whose first user gets the placeholder."""
     invitations.invite(access.campaign(visitor().id, campaign_id), placeholder_id=placeholder_id)
     return redirect(url_for(".index", campaign_id=campaign_id, _anchor=f"place-{placeholder_id}"), 303)
@@ -119,7 +119,7 @@ def revoke(campaign_id: str, code: str) -> ResponseReturnValue:
 @public
 def invited(code: str) -> ResponseReturnValue:
     """Shows what an invitation offers, with a sign-up form for somebody who has no account."""
-    found = open_invitation(code)
+    found = find_open_invitation(code)
     campaign, host = invitations.invited_to(found)
     placeholder = find_placeholder(campaign.id, found.placeholder_id) if found.placeholder_id else None
     member = invitations.existing_member(found, visitor().id) if g.visitor else None

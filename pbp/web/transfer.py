@@ -11,7 +11,7 @@ from pbp.http import files
 from pbp.http.context import costly, visitor
 from pbp.transfer.exporting.book import Edition
 from pbp.transfer.importing import jobs
-from pbp.transfer.importing.loading import ImportChoices
+from pbp.transfer.importing.loading import ImportOptions
 from pbp.transfer.importing.plan import MAX_BYTES, MAX_POSTS
 from pbp.transfer.queries import running_transfer, transfer_status
 from pbp.web.pages import campaign_page, form_flag, form_value, or_show, page
@@ -90,7 +90,7 @@ def show(import_id: str) -> ResponseReturnValue:
 def confirm(import_id: str) -> ResponseReturnValue:
     """Starts writing an import that has been read, with the GM's choices."""
     form = request.form
-    choices = ImportChoices(form.get("name"), form.get("rules"), form.getlist("private"))
+    choices = ImportOptions(form.get("name"), form.get("rules"), form.getlist("private"))
     jobs.confirm(visitor().id, import_id, choices)
     return redirect(url_for(".show", import_id=import_id), 303)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pbp.accounts import passwords
-from tests.deletion.mending import log
+from tests.deletion.steps import log
 from tests.support.cast import PASSWORD, Browser, Person, words
 
 SCIENTIST = "👩\u200d🔬 Ada"

@@ -180,7 +180,7 @@ def test_plain_http_still_picks_the_nonce_and_says_that_nothing_was_checked(tabl
         wren = Seat(plain, f"http://table.test:{server.port}", table.player).go(f"/s/{table.scene}")
         wren.say("[[1d20]]")
         proofs(wren.page, "unable")
-        expect(wren.page.locator(".tally")).to_have_text("not checked here")
+        expect(wren.page.locator(".checked-count")).to_have_text("not checked here")
         wren.page.locator("a.roll").click()
         expect(wren.panel.locator(".verdict").first).to_contain_text("Not checked here")
     finally:

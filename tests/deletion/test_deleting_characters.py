@@ -2,7 +2,7 @@ from io import BytesIO
 
 import pytest
 
-from tests.deletion.mending import assert_imports, awaited, catch_up, log, names, rolls
+from tests.deletion.steps import assert_imports, awaited, catch_up, log, names, rolls
 from tests.support.cast import words
 from tests.support.games import card, fairy_table, meet_troll
 from tests.support.pictures import png

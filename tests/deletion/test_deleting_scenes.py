@@ -1,6 +1,6 @@
 import pytest
 
-from tests.deletion.mending import assert_imports, awaited, catch_up, columns_naming, log, rolls
+from tests.deletion.steps import assert_imports, awaited, catch_up, columns_naming, log, rolls
 from tests.support.cast import words
 from tests.support.games import answer, card, fairy_table, meet_troll
 

@@ -1,4 +1,4 @@
-from tests.deletion.mending import assert_imports, awaited, catch_up, columns_naming, log, names, rolls
+from tests.deletion.steps import assert_imports, awaited, catch_up, columns_naming, log, names, rolls
 from tests.support.archives import unpacked
 from tests.support.cast import words
 from tests.support.games import answer, card, counter, fairy_table, meet_troll

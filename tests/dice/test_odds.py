@@ -1,13 +1,13 @@
 import icepool
 import pytest
 
-from pbp.dice import Budget, chances, odds, parse
+from pbp.dice import Budget, odds, parse, probability
 from tests.dice.support import one
 
 
 @pytest.fixture(autouse=True)
 def _nothing_cached():
-    chances.forget()
+    probability.forget()
 
 
 @pytest.mark.parametrize(

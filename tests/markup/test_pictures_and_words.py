@@ -21,8 +21,8 @@ def test_a_picture_goes_with_its_passage_and_is_not_quoted():
 
 def test_the_bare_words_keep_passages_and_labels_and_can_leave_out_spoilers():
     document = parse("/me **waves**[private=Tam]a ||b||[/private]c [[#7]] [spoiler]d [[#7]][/spoiler] [e](/f) &amp;")
-    assert markup.plain(document, {7: "*Jump*"}) == "waves a b c *Jump* d *Jump* e &"
-    assert markup.plain(document, {7: "Jump"}, spoilers=False) == "waves a (spoiler) c Jump (spoiler) e &"
+    assert markup.plain_text(document, {7: "*Jump*"}) == "waves a b c *Jump* d *Jump* e &"
+    assert markup.plain_text(document, {7: "Jump"}, spoilers=False) == "waves a (spoiler) c Jump (spoiler) e &"
 
 
 @pytest.mark.parametrize(

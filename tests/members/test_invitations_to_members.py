@@ -2,7 +2,7 @@ import pytest
 
 from pbp.db.session import add, transaction
 from pbp.models import Member, now
-from tests.deletion.mending import log
+from tests.deletion.steps import log
 from tests.support.cast import words
 
 

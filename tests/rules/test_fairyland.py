@@ -88,8 +88,8 @@ def test_suggested_health_is_at_least_one():
 def test_a_wound_stays_when_suggested_health_follows_guts(now, guts, current, most):
     before = game().checked({"health": {"current": now, "max": 12}})
     after = before | {"vitals": before["vitals"] | {"guts": guts}}
-    assert game().system.followed(before, after, "Wren")["health"] == {"current": current, "max": most}
-    assert game().system.followed(before, after | {"health": FULL}, "Wren")["health"] == FULL
+    assert game().system.with_suggestions(before, after, "Wren")["health"] == {"current": current, "max": most}
+    assert game().system.with_suggestions(before, after | {"health": FULL}, "Wren")["health"] == FULL
 
 
 def test_each_size_has_its_die():

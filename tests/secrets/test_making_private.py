@@ -2,7 +2,7 @@ import re
 
 from pbp.db.session import add, transaction
 from pbp.models import Member, now
-from tests.deletion.mending import assert_imports, awaited, catch_up, log, rolls
+from tests.deletion.steps import assert_imports, awaited, catch_up, log, rolls
 from tests.support.cast import Person
 from tests.support.pictures import address, upload
 

@@ -108,7 +108,7 @@ def test_a_newcomers_open_page_is_not_told_of_what_happened_before_they_were_sea
 
 def test_a_change_rings_only_those_who_are_in_its_scene_and_its_audience(table):
     with table.app.app_context():
-        board = live.Switchboard(db.engine)
+        board = live.Broadcaster(db.engine)
     places = [("crypt", "wren", False), ("crypt", "tam", False), ("crypt", "keeper", True), ("road", "wren", False)]
     listeners = [live.Listener(*place, clock=0) for place in places]
     board.campaigns[table.id].update(listeners)

@@ -10,7 +10,7 @@ from itertools import product
 
 from sqlalchemy import select
 
-from pbp.live import Listener, Switchboard
+from pbp.live import Broadcaster, Listener
 from pbp.models import Change, db
 from tests.access.rows import World, rows
 from tests.support.archives import as_text
@@ -78,7 +78,7 @@ class Watcher:
     def wake_ups(self):
         """How often a page that is open on each scene has been woken, by the server's own rule."""
         with self.app.app_context():
-            board = Switchboard(db.engine)
+            board = Broadcaster(db.engine)
             listeners = [Listener(scene, self.person.member, False, 0) for scene in self.play.scenes[:2]]
             board.campaigns[self.play.table.id].update(listeners)
             for change in db.session.scalars(select(Change).where(Change.id > self.last_change).order_by(Change.id)):

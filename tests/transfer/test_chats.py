@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pbp import markup, proof
-from pbp.markup.parsing.foreign import Importer
-from pbp.markup.parsing.vetting import stored
+from pbp.markup.parsing.imported_text import ImportedTextParser
+from pbp.markup.parsing.validation import load_validated
 from tests.support.browser import sqlite_only
 from tests.support.cast import Person, words
 from tests.transfer.chats import (
@@ -198,7 +198,7 @@ def test_text_that_no_post_could_hold_is_kept(host):
     ],
 )
 def test_only_what_looks_private_is_kept_for_the_gms(text, private):
-    documents, withheld = Importer([markup.Name("Wren", "w")]).read(text, "a")
+    documents, withheld = ImportedTextParser([markup.Name("Wren", "w")]).read(text, "a")
     assert withheld == private
     assert [words(markup.render(each, str)) for each in documents] == [text]
 
@@ -210,8 +210,8 @@ PIECES = ["[[", "]]", "1d20", "\n", "/r ", "!r ", "[dice]", "[/dice]", "`", "\\"
 @given(st.lists(st.sampled_from([*PIECES, "[/private]", "/w Wren "]), min_size=1, max_size=12).map("".join))
 def test_imported_text_rolls_nothing_when_it_is_edited_or_quoted(text):
     cast = [markup.Name("Wren", "w")]
-    for document in Importer(cast).read(text.strip() or "x", "a")[0]:
-        stored(document.to_json())
+    for document in ImportedTextParser(cast).read(text.strip() or "x", "a")[0]:
+        load_validated(document.to_json())
         edited = markup.parse(document.source, author="a", cast=lambda: cast, earlier=document)
         quoted = markup.parse(markup.quote(document), author="a", cast=lambda: cast)
         assert [each.tokens + each.refs for each in (document, edited, quoted)] == [(), (), ()]

@@ -2,7 +2,7 @@
 
 import re
 
-from pbp.dice.characters import fold
+from pbp.dice.folding import fold
 from pbp.dice.grammar.names import SheetEntry, SheetNames
 from pbp.dice.limits import MAX_TOTAL
 from pbp.dice.tree import Condition

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from pbp.dice.characters import fold
+from pbp.dice.folding import fold
 
 # A sheet cannot change what `d20` or `5` means.
 NOTATION = re.compile(r"[0-9]*d(?:[0-9]+|%|f)(?!\w)|[\W0-9]*$")

@@ -5,15 +5,7 @@ from pbp.dice.grammar.arithmetic import ArithmeticReader
 from pbp.dice.grammar.cursor import COMPARISON, Cursor, edit
 from pbp.dice.limits import MAX_TOTAL
 from pbp.dice.roll import Target
-from pbp.dice.tree import (
-    Condition,
-    Constant,
-    Dice,
-    Node,
-    Sum,
-    unlabelled,
-    with_advantage,
-)
+from pbp.dice.tree import Condition, Constant, Dice, Node, Sum, unlabelled, with_advantage
 
 
 def read_advantage(cursor: Cursor, tree: Node) -> Node:

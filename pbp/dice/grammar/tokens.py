@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from pbp.dice.characters import UNPRINTABLE
+from pbp.dice.folding import UNPRINTABLE
 from pbp.dice.grammar import rounding, suffixes, syntax_errors, words
 from pbp.dice.grammar.arithmetic import ArithmeticReader
 from pbp.dice.grammar.cursor import A_DIE, COMPARISON, Cursor, edit

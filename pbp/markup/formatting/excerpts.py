@@ -39,7 +39,7 @@ def excerpt(document: Document, length: int = 80) -> str:
     return cut.rstrip(",;:") + "…"
 
 
-def plain(document: Document, labels: Mapping[int, str], spoilers: bool = True) -> str:
+def plain_text(document: Document, labels: Mapping[int, str], spoilers: bool = True) -> str:
     """Everything in `document` as one line of words, so filter it first. A roll stands as its entry in `labels`."""
     pieces: list[str] = []
 

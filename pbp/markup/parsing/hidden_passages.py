@@ -13,7 +13,7 @@ from pbp.markup.syntax import SLOT
 _ANCHOR_LENGTHS = (40, 12)
 
 
-def keep_unseen(edited: Document, earlier: Document, editor: str) -> Document:
+def keep_hidden_passages(edited: Document, earlier: Document, editor: str) -> Document:
     """The edited text, with the earlier one's passages that its editor cannot read.
 
     The editor reads the same whether or not there were any.
@@ -25,7 +25,7 @@ def keep_unseen(edited: Document, earlier: Document, editor: str) -> Document:
     return replace(edited, body=body)
 
 
-def check_kept(kept: Document) -> None:
+def check_size_with_hidden(kept: Document) -> None:
     """Refuse an edited text that is past the limits once its hidden passages are back in it."""
     try:
         limits.check_size(kept.source)
@@ -35,7 +35,7 @@ def check_kept(kept: Document) -> None:
         raise Refusal("That is too long to save. Cut some of it.", field="text") from None
 
 
-def only_unseen(document: Document, member: str) -> Document:
+def only_hidden_passages(document: Document, member: str) -> Document:
     """A text made of the passages that a member cannot read."""
     passages = tuple(passage for _, passage in _hidden_from(document.body, member, None))
     return Document(Body("\n\n".join(SLOT for _ in passages), passages))

@@ -167,7 +167,7 @@ class _BodyParser:
         try:
             check_lookalikes(own, self.resolver)
         except Refusal as refusal:
-            raise _unblanked(refusal, own, self.text[start : start + len(own)]).shifted(start) from None
+            raise _unblanked(refusal, own, self.text[start : start + len(own)]).offset_by(start) from None
 
 
 def _flattened(regions: list[Region]) -> Iterator[Region]:

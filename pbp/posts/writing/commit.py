@@ -137,7 +137,7 @@ def _add_revision(
         numbers[each.planned.token].append(roll.seq)
     document = prepared.document.numbered(list(numbers.values()))
     if prepared.stored_document:
-        document = markup.keep_unseen(document, prepared.stored_document, reader.member.id)
+        document = markup.keep_hidden_passages(document, prepared.stored_document, reader.member.id)
     revision.document = document.to_json()
 
     post.latest_id = revision.id

@@ -35,7 +35,7 @@ class PlannedRoll:
     index: int = 0
 
     @property
-    def roll(self) -> dice.Roll:
+    def roll(self) -> dice.ParsedRoll:
         """The dice to throw."""
         assert self.attempt.roll
         return self.attempt.roll
@@ -140,7 +140,7 @@ def _read_tokens(reader: Reader, document: markup.Document, context: RollContext
         try:
             attempts = system.interpret(token.text, sheet_context)
         except Refusal as refusal:
-            raise refusal.shifted(token.start) from None
+            raise refusal.offset_by(token.start) from None
         for attempt in attempts:
             # The next token finds the sheet as this one leaves it, so one post cannot overspend either.
             for counter, amount in attempt.spends.items():

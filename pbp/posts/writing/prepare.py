@@ -127,7 +127,7 @@ def prepare_post(reader: Reader, scene: Scene, submission: Submission) -> Prepar
 def prepare_edit(reader: Reader, post: Post, new_text: str) -> PreparedPost:
     """Checks a post's new text, and gives it ready to be rolled."""
     clock = reader.campaign.clock
-    history.editable(reader, post)
+    history.editable_document(reader, post)
     scene = access.scene_in(reader, post.scene_id)
     access.ensure_may_write(reader, scene, post)
     stored = current_document(reader, post)
@@ -228,7 +228,7 @@ def _find_rollers(
 
 def _parse(reader: Reader, raw: str, earlier: markup.Document | None) -> tuple[str, markup.Document]:
     """Gives the text with its line ends tidied, and its parsed form."""
-    typed = text.unix(raw, "text")
+    typed = text.normalise_line_ends(raw, "text")
     options: dict[str, Any] = {}
     for kind in cards.kinds():
         options |= kind.parse_options(reader)

@@ -7,7 +7,7 @@ from pbp.access import Reader
 from pbp.ledger.queries import ledger_signer
 from pbp.models import Post
 from pbp.posts import cards, rendering
-from pbp.posts.labels import describe
+from pbp.posts.labels import passage_label
 from pbp.posts.redaction import redact_for, rolls_of_posts
 from pbp.posts.writing import promises
 from pbp.posts.writing.histogram import Bar, Share, histogram, shares
@@ -96,7 +96,7 @@ def preview(reader: Reader, prepared: PreparedPost, editing: Post | None = None)
     document = prepared.labeller.passages(prepared.document)
     public_key = ledger_signer(reader.campaign.id).public_key
     digest = promises.make_digest(reader, public_key, prepared.dice_rolls)
-    labels = [describe(passage) for passage in document.passages if not passage.revealed]
+    labels = [passage_label(passage) for passage in document.passages if not passage.revealed]
     return Preview(
         html=_render(reader, prepared, document, editing),
         campaign=reader.campaign.id,

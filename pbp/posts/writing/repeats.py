@@ -21,12 +21,12 @@ _USED = select(Revision.post_id, Revision.fingerprint).where(
 def post_fingerprint(scene: Scene, submission: Submission) -> str:
     """Gives a hash of everything that was sent for a new post."""
     words, *options = astuple(submission)
-    return _hash(text.unix(words, "text"), scene.id, *options)
+    return _hash(text.normalise_line_ends(words, "text"), scene.id, *options)
 
 
 def edit_fingerprint(post: Post, new_text: str) -> str:
     """Gives a hash of everything that was sent for an edit."""
-    return _hash(text.unix(new_text, "text"), post.id)
+    return _hash(text.normalise_line_ends(new_text, "text"), post.id)
 
 
 def _hash(*parts: object) -> str:

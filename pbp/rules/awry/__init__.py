@@ -7,10 +7,10 @@ from pbp.errors import Refusal
 from pbp.rules import targets
 from pbp.rules.awry import outcomes, pool
 from pbp.rules.awry import sheet as sheets
+from pbp.rules.datatypes import Actor, Attempt, Button, Context, Options, Sheet
 from pbp.rules.fields import Field
 from pbp.rules.names import check_name, find_name, key
 from pbp.rules.nested_fields import Step
-from pbp.rules.shapes import Actor, Attempt, Button, Context, Options, Sheet
 from pbp.rules.system import System
 
 GROUPS = ("Abilities", "Trained skills", "Body skills", "Mind skills", "Defenses")

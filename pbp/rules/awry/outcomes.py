@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pbp.rules.shapes import Band
+from pbp.rules.datatypes import Band
 
 SETBACKS = (
     "It fails loudly, and somebody comes to see what the noise was.",

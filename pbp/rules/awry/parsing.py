@@ -7,7 +7,7 @@ from pbp.errors import Fix, Refusal
 from pbp.rules import names, targets
 from pbp.rules.awry.outcomes import TARGETS
 from pbp.rules.cursor import TokenCursor
-from pbp.rules.shapes import Actor, Context, Sheet
+from pbp.rules.datatypes import Actor, Context, Sheet
 
 WORDS = ("prepared", "help", "penalty", "untrained", "using")
 _WORD = r"(prepared|help(?:ed(?: +by)?)?|penalty|untrained|using)(?![\w'-])"

@@ -9,8 +9,8 @@ from pbp.rules.awry import outcomes
 from pbp.rules.awry.parsing import Check, CheckParser, enhancements
 from pbp.rules.awry.sheet import Capability, capabilities, carries, numbers
 from pbp.rules.cursor import TokenCursor
+from pbp.rules.datatypes import Actor, Attempt, Context, Part, Toggle
 from pbp.rules.names import find_name, join_names
-from pbp.rules.shapes import Actor, Attempt, Context, Part, Toggle
 
 NO_DICE = "That leaves no dice, so it will be recorded as a Failure. Preparation or help would add one."
 

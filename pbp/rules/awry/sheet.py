@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from pbp.rules.datatypes import Options, Sheet
 from pbp.rules.fields import Choice, Field, Flag, Names, Text
 from pbp.rules.names import find_name, key, key_without_article
 from pbp.rules.nested_fields import NAME, Picks, Record, Rows, Step, Table
-from pbp.rules.shapes import Options, Sheet
 from pbp.rules.system import LAST_STEP, STANDING_DEFENCES
 
 FOCUSES = {"physical": {"body": 5, "mind": 3}, "balanced": {"body": 4, "mind": 4}, "mental": {"body": 3, "mind": 5}}

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pbp.dice.characters import fold
+from pbp.dice.folding import fold
 from pbp.errors import Refusal
+from pbp.rules.datatypes import Attempt, Button, Contest, Context, Counter, Options, Sheet, Toggle
 from pbp.rules.fairyland import essays
 from pbp.rules.fairyland import sheet as sheets
 from pbp.rules.fairyland.parsing import RESERVED
 from pbp.rules.fields import Field
 from pbp.rules.names import check_name
 from pbp.rules.nested_fields import Step
-from pbp.rules.shapes import Attempt, Button, Contest, Context, Counter, Options, Sheet, Toggle
 from pbp.rules.system import OPPOSED, System
 
 SINEW_FOR_A_THIRD_ACTION = 6
@@ -68,7 +68,7 @@ class Fairyland(System):
                 _reserve_name(row["name"], f"{part}.{index}.name", taken)
         return checked
 
-    def followed(self, before: Sheet, after: Sheet, name: str) -> Sheet:
+    def with_suggestions(self, before: Sheet, after: Sheet, name: str) -> Sheet:
         """Move health with Guts and size, unless the player has set a maximum of their own."""
         health = after["health"]
         old_maximum = sheets.suggested_health(before, name)

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from pbp import dice
 from pbp.errors import Fix, Refusal
+from pbp.rules.datatypes import Attempt, Context, Part, Sheet, Toggle
 from pbp.rules.fairyland import sheet as sheets
 from pbp.rules.fairyland.parsing import ActionParser, ParsedAction
 from pbp.rules.names import join_names
-from pbp.rules.shapes import Attempt, Context, Part, Sheet, Toggle
 
 # The vitals that a kind of essay can use. The first stands when none is named.
 USES = {"agility": ("sinew",), "move": ("sinew",), "body": ("muscle", "guts", "size")}

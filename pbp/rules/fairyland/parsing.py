@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pbp.errors import Fix, Refusal
 from pbp.rules import names, targets
 from pbp.rules.cursor import TokenCursor
+from pbp.rules.datatypes import Actor, Context
 from pbp.rules.fairyland import sheet as sheets
-from pbp.rules.shapes import Actor, Context
 
 KINDS = ("essay", "agility", "body", "combat", "defend", "initiative", "move", "action")
 RESERVED = (*KINDS, "size", "speed", "vs", "using", "with", "and", "dpower")

@@ -3,10 +3,10 @@
 import unicodedata
 from typing import Any
 
+from pbp.rules.datatypes import Options, Sheet
 from pbp.rules.fields import Choice, Names, Number
 from pbp.rules.names import key
 from pbp.rules.nested_fields import NAME, CounterField, Record, Rows, Step
-from pbp.rules.shapes import Options, Sheet
 from pbp.rules.system import LAST_STEP, STANDING_DEFENCES
 
 VITALS = {

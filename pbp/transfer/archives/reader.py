@@ -12,7 +12,7 @@ from sqlalchemy import LargeBinary, Table
 from pbp import proof, text
 from pbp.errors import Invalid, Refusal, require
 from pbp.models.base import Json
-from pbp.proof.lines import LONGEST_LINE
+from pbp.proof.lines import MAX_LINE_BYTES
 from pbp.transfer import tables
 from pbp.transfer.archives.ledger_check import LedgerCheck
 from pbp.transfer.archives.references import References, TableReferences
@@ -166,7 +166,7 @@ class _ArchiveReader:
 
 
 def _parsed(line: bytes) -> Json:
-    require(len(line) <= LONGEST_LINE, f"it is over {LONGEST_LINE // 2**20} MiB long")
+    require(len(line) <= MAX_LINE_BYTES, f"it is over {MAX_LINE_BYTES // 2**20} MiB long")
     try:
         given: Json = _decode(line.decode("utf-8-sig"))
         if _UNSTORABLE.search(line):

@@ -11,7 +11,7 @@ from pbp.campaigns import chapters
 from pbp.card_kinds import CARD_KINDS
 from pbp.errors import Invalid, Refusal, require
 from pbp.markup import Document
-from pbp.markup.parsing import vetting
+from pbp.markup.parsing import validation
 from pbp.models import Call, Roll, db, now
 from pbp.models.audience import named
 from pbp.models.base import Json
@@ -143,7 +143,7 @@ class RowChecks:
 
     def _document(self, row: Json) -> Document:
         """Checks a row's document, and stores it again in its usual form."""
-        document = vetting.stored(row["document"])
+        document = validation.load_validated(row["document"])
         row["document"] = document.to_json()
         for address in document.addresses:
             for member in address.audience | address.former:

@@ -13,9 +13,10 @@ from marshmallow import EXCLUDE, Schema, ValidationError, fields, validate
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Integer, LargeBinary, Table
 
 from pbp.errors import Invalid, require
-from pbp.models.base import Json, Moment
+from pbp.models.base import Json, UtcDateTime
 from pbp.models.kinds import DeskKind, Review, Role, Secrecy, WaitKind, Waiver
 from pbp.models.ledger import RollResult
+from pbp.moderation.safety import BOUNDARY_KINDS
 from pbp.rules import SYSTEMS
 from pbp.transfer import tables
 from pbp.turns.order import ORDERS
@@ -51,7 +52,7 @@ VALIDATORS: dict[str, validate.Validator] = {
     "paces.hours": validate.Range(0, 24 * 366, error="its hours are out of range"),
     "pictures.width": _PICTURE_SIDE,
     "pictures.height": _PICTURE_SIDE,
-    "boundaries.kind": validate.OneOf(("line", "veil"), error="it is neither a line nor a veil"),
+    "boundaries.kind": validate.OneOf(BOUNDARY_KINDS, error="it is neither a line nor a veil"),
     "desk_items.kind": _one_of("kind", DeskKind),
 }
 
@@ -125,7 +126,7 @@ def _column_field(column: Column[Any]) -> fields.Field[Any]:
     fault = f"“{column.name}” holds something that it cannot"
     messages: dict[str, Any] = {"invalid": fault, "invalid_awareness": fault}
     field: fields.Field[Any]
-    if isinstance(column.type, Moment):
+    if isinstance(column.type, UtcDateTime):
         field = _UtcTime(error_messages=messages)
     elif isinstance(column.type, Boolean):
         field = _Exactly(bool, error_messages=messages)

@@ -163,7 +163,7 @@ class _Book:
     def finished_front(self) -> FrontMatter:
         """The opening pages' facts. Of a non-player character, the table knows only the name and the face."""
         cast = self.front.cast
-        players = {part.id: part.player for part in load_cast(self.reader).parts}
+        players = {part.id: part.player for part in load_cast(self.reader).characters}
         for character in list_characters(self.reader):
             if character.member_id and character.id in cast:
                 player = players[character.id] if players[character.id] != character.name else None

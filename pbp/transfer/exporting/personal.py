@@ -46,7 +46,7 @@ def _fields(thing: object, names: str) -> Json:
 def _characters(reader: Reader, gallery: Gallery) -> Iterator[Json]:
     for character in cast.list_characters(reader):
         gallery.note(portrait_id=character.portrait_id)
-        sheet = character.sheet if sheets.sees(reader, character) else None
+        sheet = character.sheet if sheets.may_see_sheet(reader, character) else None
         yield _fields(character, "id name description member_id portrait_id retired") | {"sheet": sheet}
 
 
@@ -70,7 +70,7 @@ def _notes(reader: Reader, gallery: Gallery) -> Iterator[Json]:
 
 def _rolls(reader: Reader) -> Iterator[Json]:
     after = 0
-    while lines := filters.nearest(reader, (), 200, after=after):
+    while lines := filters.nearest_rolls(reader, (), 200, after=after):
         for line in lines:
             row = _fields(line.roll, "seq speaker label created_at expression total void_reason")
             results = [signed_part(result) for result in line.roll.results]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from pbp.markup.parsing.foreign import literal
+from pbp.markup.parsing.imported_text import literal
 
 HIDDEN = "#private-channel"
 

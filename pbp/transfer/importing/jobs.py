@@ -18,10 +18,10 @@ from pbp.errors import Conflict, Problem
 from pbp.models import db
 from pbp.models.kinds import TransferState
 from pbp.transfer.commands import begin_transfer, cancel_transfer, confirm_transfer, fail_transfer, report_progress
-from pbp.transfer.importing.loading import FAULT, ImportChoices, load
+from pbp.transfer.importing.loading import FAULT, ImportOptions, load
 from pbp.transfer.importing.plan import Source
 from pbp.transfer.importing.reading import read_files
-from pbp.transfer.queries import SILENCE, transfer_status
+from pbp.transfer.queries import MAX_SILENCE, transfer_status
 
 MAX_WAIT_SECONDS = 3600
 REPORT_SECONDS = 1.0
@@ -42,7 +42,7 @@ def start(app: Flask, user_id: str, sources: Sequence[Source]) -> str:
     return transfer_id
 
 
-def confirm(user_id: str, transfer_id: str, choices: ImportChoices) -> None:
+def confirm(user_id: str, transfer_id: str, choices: ImportOptions) -> None:
     """Checks the GM's choices, and lets their import be written."""
     status = transfer_status(user_id, transfer_id)
     if status.state != TransferState.READY:
@@ -89,7 +89,7 @@ class _Job:
             self.reported_at = time.monotonic()
         give_way()
 
-    def _wait_for_confirmation(self) -> ImportChoices:
+    def _wait_for_confirmation(self) -> ImportOptions:
         began = time.monotonic()
         last_heartbeat = began
         while (status := transfer_status(self.user_id, self.id)).state == TransferState.READY:
@@ -97,11 +97,11 @@ class _Job:
                 raise Conflict(
                     "Nobody confirmed this import within an hour, so its files were let go. Send them again."
                 )
-            if time.monotonic() > last_heartbeat + SILENCE.total_seconds() / 6:
+            if time.monotonic() > last_heartbeat + MAX_SILENCE.total_seconds() / 6:
                 report_progress(self.id)
                 last_heartbeat = time.monotonic()
             release()
             time.sleep(POLL_SECONDS)
         if status.state != TransferState.WRITING:
             raise Conflict(status.message)
-        return ImportChoices(**status.choices)
+        return ImportOptions(**status.choices)

@@ -43,7 +43,7 @@ _INDEX = insert(SearchEntry).returning(SearchEntry.id)
 
 
 @dataclass(frozen=True)
-class ImportChoices:
+class ImportOptions:
     """What the GM may set for a chat. An archive says all of this itself."""
 
     name: str | None = None
@@ -51,7 +51,7 @@ class ImportChoices:
     # Scenes to make private, by id. Their threads follow.
     private: Collection[str] = ()
 
-    def checked(self, summary: Json) -> "ImportChoices":
+    def checked(self, summary: Json) -> "ImportOptions":
         """These choices, cleaned and with private scenes' threads added. Refuses any that do not fit."""
         rules = None if self.rules is None else checked_rules(self.rules)
         if summary["source"] == FROM_ARCHIVE and (self.rules or self.private):
@@ -64,10 +64,10 @@ class ImportChoices:
         for scene in summary["scenes"]:
             if scene["id"] in private:
                 threads.update(scene.get("threads", ()))
-        return ImportChoices(name, rules, sorted(private | threads))
+        return ImportOptions(name, rules, sorted(private | threads))
 
 
-def load(plan: ImportPlan, choices: ImportChoices, user_id: str, transfer_id: str, progress: Progress) -> None:
+def load(plan: ImportPlan, choices: ImportOptions, user_id: str, transfer_id: str, progress: Progress) -> None:
     """Writes the plan as a new campaign, which the user owns. Whatever goes wrong, the campaign is removed again."""
     try:
         _Loader(plan, transfer_id, progress).run(choices, user_id)
@@ -91,7 +91,7 @@ class _Loader:
         self.times: list[float] = []
         self.posts_with_cards: list[str] = []
 
-    def run(self, choices: ImportChoices, user_id: str) -> None:
+    def run(self, choices: ImportOptions, user_id: str) -> None:
         private = {scene["id"] for scene in self.plan.scenes if scene["private"]} | set(choices.private)
         self._begin(choices, user_id)
         self._keep_private(private)
@@ -112,7 +112,7 @@ class _Loader:
         self._index_cards()
         self._publish(choices, user_id, private)
 
-    def _begin(self, choices: ImportChoices, user_id: str) -> None:
+    def _begin(self, choices: ImportOptions, user_id: str) -> None:
         """Writes the campaign's own row, once what earlier attempts left is gone."""
         ensure_new(self.campaign_id)
         # An attempt of this person's that crashed a moment ago need not be waited out.
@@ -200,7 +200,7 @@ class _Loader:
                 with self._batch("Indexing the posts", 0):
                     search_index.refresh(db.session.get_one(Post, post_id))
 
-    def _publish(self, choices: ImportChoices, user_id: str, private: set[str]) -> None:
+    def _publish(self, choices: ImportOptions, user_id: str, private: set[str]) -> None:
         """Gives the campaign its fresh key and its owner, which is what lets anybody reach it."""
         private_key = run_in_thread(proof.new_key)
         summary = self.plan.summary(choices.name, choices.private)

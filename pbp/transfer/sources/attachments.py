@@ -7,7 +7,7 @@ from datetime import datetime
 from pbp import markup
 from pbp.db.pacing import run_in_thread
 from pbp.errors import Refusal
-from pbp.markup.parsing.foreign import literal
+from pbp.markup.parsing.imported_text import literal
 from pbp.markup.syntax import MARKER
 from pbp.media import webp
 from pbp.models import new_id
@@ -36,7 +36,7 @@ class Attachments:
         self.bytes_read = 0
         self.ids: set[str] = set()
         # By path and member, since a picture belongs to whoever posted it.
-        self._stored: dict[tuple[str, str], markup.Picture | None] = {}
+        self._stored: dict[tuple[str, str], markup.EmbeddedPicture | None] = {}
 
     def notes(self) -> list[str]:
         """The summary's lines about attachments."""
@@ -60,7 +60,7 @@ class Attachments:
                 lines.append(f"Attached: {literal(each.name)}")
         return pictures, lines
 
-    def _picture(self, path: str, member: str, at: datetime) -> markup.Picture | None:
+    def _picture(self, path: str, member: str, at: datetime) -> markup.EmbeddedPicture | None:
         if (path, member) not in self._stored:
             encoded = self._encoded(path)
             self._stored[path, member] = self._store(encoded, member, at) if encoded else None
@@ -79,10 +79,10 @@ class Attachments:
         encoded = run_in_thread(webp.fitted, content)
         return None if isinstance(encoded, Refusal) else encoded
 
-    def _store(self, encoded: webp.Encoded, member: str, at: datetime) -> markup.Picture:
+    def _store(self, encoded: webp.Encoded, member: str, at: datetime) -> markup.EmbeddedPicture:
         if len(self.ids) >= MAX_PICTURES:
             raise Refusal(f"That is more than the {MAX_PICTURES:,} pictures that one import can take.")
-        picture = markup.Picture(new_id(), encoded.width, encoded.height)
+        picture = markup.EmbeddedPicture(new_id(), encoded.width, encoded.height)
         self.ids.add(picture.id)
         self.counts[STORED] += 1
         row = {"id": picture.id, "campaign_id": self.campaign_id, "member_id": member, "created_at": at}

@@ -11,7 +11,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from pbp.errors import Refusal
-from pbp.markup.parsing.foreign import literal
+from pbp.markup.parsing.imported_text import literal
 from pbp.models import now
 from pbp.transfer.importing.plan import MAX_PLACEHOLDERS, MAX_POSTS, MAX_SCENES
 
@@ -39,7 +39,7 @@ class Speaker(NamedTuple):
 
 
 @dataclass
-class Channel:
+class ChatChannel:
     """A channel, a thread or a party, which becomes a scene."""
 
     key: str
@@ -105,7 +105,7 @@ class Chat:
         )
         # Each part's channel, by its key.
         self.parts: list[str] = []
-        self.channels: dict[str, Channel] = {}
+        self.channels: dict[str, ChatChannel] = {}
         self.speakers: dict[str, Speaker] = {}
         self._name_ranks: dict[str, tuple[object, ...]] = {}
         # By language, those who are seen to speak it.
@@ -127,7 +127,7 @@ class Chat:
         self.parts.append("")
         return len(self.parts) - 1
 
-    def assign(self, part: int, channel: Channel) -> None:
+    def assign(self, part: int, channel: ChatChannel) -> None:
         """Says which channel a part's messages are in."""
         self.parts[part] = channel.key
         known = self.channels.setdefault(channel.key, channel)
@@ -187,7 +187,7 @@ class Chat:
             (key, at, edited, part, _packed(message)),
         )
 
-    def in_order(self) -> Iterator[tuple[Channel, ChatMessage, datetime]]:
+    def in_order(self) -> Iterator[tuple[ChatChannel, ChatMessage, datetime]]:
         """Yields each message with its channel and its time, oldest first.
 
         Both services number messages as they come, so one with no time follows the number before it.

@@ -8,7 +8,7 @@ from pbp import markup
 from pbp.campaigns.queries import MAX_PINS
 from pbp.errors import Refusal
 from pbp.markup.names import NameResolver
-from pbp.markup.parsing.foreign import Importer
+from pbp.markup.parsing.imported_text import ImportedTextParser
 from pbp.markup.parts import Body, Passage
 from pbp.markup.syntax import SLOT
 from pbp.models import new_id, now
@@ -19,7 +19,7 @@ from pbp.transfer.importing.plan import ImportPlan, Progress
 from pbp.transfer.progress import paced
 from pbp.transfer.sources import reactions
 from pbp.transfer.sources.attachments import Attachments
-from pbp.transfer.sources.chat import Channel, Chat, ChatMessage
+from pbp.transfer.sources.chat import Chat, ChatChannel, ChatMessage
 from pbp.transfer.sources.folder import Folder
 from pbp.transfer.sources.scenes import SceneBuilder
 
@@ -41,7 +41,7 @@ class ChatConverter:
             markup.Name(each.name, self.members[key], self.characters.get(key), self._languages(key))
             for key, each in chat.speakers.items()
         ]
-        self.importer = Importer(self.names)
+        self.importer = ImportedTextParser(self.names)
         self.scene_builder = SceneBuilder(chat, self.members, self.campaign_id)
         self.attachments = Attachments(folder, plan, self.campaign_id)
         # By scene and by member.
@@ -145,7 +145,7 @@ class ChatConverter:
         documents.append(replace(last, body=Body(_paragraphs(last.body.text, *pictures, aside), last.body.parts)))
         return documents, gm_only
 
-    def _add_message(self, channel: Channel, message: ChatMessage, at: datetime) -> None:
+    def _add_message(self, channel: ChatChannel, message: ChatMessage, at: datetime) -> None:
         """Adds a message as a post, or as several if it is too long for one."""
         if channel.key not in self.scene_builder.scenes:
             self.scene_builder.open(channel, at, self._tick())

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from rich.emoji import Emoji
 
-from pbp.markup.parsing.foreign import literal
+from pbp.markup.parsing.imported_text import literal
 from pbp.markup.syntax import CODE
 from pbp.transfer.sources.chat import name_marker
 

@@ -2,7 +2,7 @@
 
 import re
 
-from pbp.markup.parsing.foreign import literal
+from pbp.markup.parsing.imported_text import literal
 from pbp.transfer.sources.chat import imported_roll
 
 MAX_LINE = 2000

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from pbp.errors import Refusal
-from pbp.markup.parsing.foreign import literal
+from pbp.markup.parsing.imported_text import literal
 from pbp.models.accounts import name_key
 from pbp.models.base import Json
 from pbp.transfer.sources import dialect, dicebots
-from pbp.transfer.sources.chat import Attachment, Channel, Chat, ChatMessage, ChatReaction, Speaker
+from pbp.transfer.sources.chat import Attachment, Chat, ChatChannel, ChatMessage, ChatReaction, Speaker
 from pbp.transfer.sources.stream import JsonStream
 from pbp.transfer.sources.values import as_list, as_object, as_text, as_time, label
 
@@ -48,7 +48,7 @@ def read(stream: JsonStream, chat: Chat, find: Find) -> None:
     chat.assign(part, _channel(root, chat))
 
 
-def _channel(root: Json, chat: Chat) -> Channel:
+def _channel(root: Json, chat: Chat) -> ChatChannel:
     given = as_object(root.get("channel"))
     kind = _keyword(as_text(given.get("type")))
     name = label(given, 100) or "Channel"
@@ -57,7 +57,7 @@ def _channel(root: Json, chat: Chat) -> Channel:
     parent = label(given.get("category"), MAX_PARENT_LETTERS) if is_thread else ""
     title = THREAD_SEPARATOR.join(filter(None, (parent, name)))[:120]
     key = as_text(given.get("id")) or f"{kind} {title}"
-    channel = Channel(key, title, private=kind not in OPEN_KINDS, ooc=bool(_OOC.search(title)))
+    channel = ChatChannel(key, title, private=kind not in OPEN_KINDS, ooc=bool(_OOC.search(title)))
     channel.topic = " ".join(as_text(given.get("topic")).split())
     if is_thread:
         channel.parent_key = as_text(given.get("categoryId"))

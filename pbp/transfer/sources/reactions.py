@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from pbp.markup.parsing.foreign import literal
+from pbp.markup.parsing.imported_text import literal
 from pbp.posts.reactions import REACTIONS
 from pbp.transfer.sources.chat import ChatReaction
 

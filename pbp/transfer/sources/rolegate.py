@@ -4,9 +4,9 @@ import re
 from datetime import datetime
 
 from pbp.errors import Refusal
-from pbp.markup.parsing.foreign import literal
+from pbp.markup.parsing.imported_text import literal
 from pbp.models.base import Json
-from pbp.transfer.sources.chat import Channel, Chat, ChatMessage, Speaker, imported_roll, name_marker
+from pbp.transfer.sources.chat import Chat, ChatChannel, ChatMessage, Speaker, imported_roll, name_marker
 from pbp.transfer.sources.stream import JsonStream
 from pbp.transfer.sources.values import as_list, as_object, as_text, as_time, label
 
@@ -37,12 +37,12 @@ def read(stream: JsonStream, chat: Chat) -> None:
         chat.assign(part, _channel(block.get("party"), chat))
 
 
-def _channel(party: object, chat: Chat) -> Channel:
+def _channel(party: object, chat: Chat) -> ChatChannel:
     if party is None:
-        return Channel("main", "The story", private=False)
+        return ChatChannel("main", "The story", private=False)
     seated = {_character(each, chat) for each in as_list(as_object(party).get("characters"))}
     key = f"party {_id(party) or [label(party), *sorted(seated)]}"
-    return Channel(key, label(party, 120) or "A split party", private=True, seated=seated)
+    return ChatChannel(key, label(party, 120) or "A split party", private=True, seated=seated)
 
 
 def _id(given: object) -> str:

@@ -8,7 +8,7 @@ from pbp.members.invitations import MAX_MEMBERS
 from pbp.models import new_id
 from pbp.models.base import Json
 from pbp.transfer.importing.plan import ImportPlan
-from pbp.transfer.sources.chat import Channel, Chat
+from pbp.transfer.sources.chat import Chat, ChatChannel
 
 
 class SceneBuilder:
@@ -24,12 +24,12 @@ class SceneBuilder:
         self.scenes: dict[str, Json] = {}
         self.speakers: dict[str, set[str]] = defaultdict(set)
         self._titles: Counter[str] = Counter()
-        self._named: dict[str, list[Channel]] = defaultdict(list)
+        self._named: dict[str, list[ChatChannel]] = defaultdict(list)
         for channel in chat.channels.values():
             if channel.name and not channel.parent_name:
                 self._named[channel.name].append(channel)
 
-    def open(self, channel: Channel, at: datetime, position: int) -> None:
+    def open(self, channel: ChatChannel, at: datetime, position: int) -> None:
         """Makes a channel's scene, at its first message."""
         private = channel.private or any(parent.private for parent in self._parents(channel))
         self.scenes[channel.key] = {
@@ -42,7 +42,7 @@ class SceneBuilder:
             "created_at": at,
         }
 
-    def _title(self, channel: Channel, at: datetime) -> str:
+    def _title(self, channel: ChatChannel, at: datetime) -> str:
         """A scene's title. A party that forms again is told apart by its date."""
         title = channel.title
         if channel.private and self._titles[title]:
@@ -50,7 +50,7 @@ class SceneBuilder:
         self._titles[title] += 1
         return f"{title} ({self._titles[title]})" if channel.private and self._titles[title] > 1 else title
 
-    def _parents(self, thread: Channel) -> list[Channel]:
+    def _parents(self, thread: ChatChannel) -> list[ChatChannel]:
         """A thread's channel, if it is in the files. With only a name to go by, every channel of that name."""
         if not thread.parent_key:
             return self._named.get(thread.parent_name, [])
@@ -77,7 +77,7 @@ class SceneBuilder:
             line = {name: scene[name] for name in ("id", "title", "private")}
             plan.scenes.append(line | {"posts": post_counts[scene["id"]], "threads": threads[key]})
 
-    def _seats(self, channel: Channel, parents: list[Channel]) -> list[str]:
+    def _seats(self, channel: ChatChannel, parents: list[ChatChannel]) -> list[str]:
         readers = channel.seated or self.speakers[channel.key]
         if not channel.private and len(parents) == 1:
             # Whoever could read a channel could read its public threads.

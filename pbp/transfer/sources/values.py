@@ -27,7 +27,7 @@ def as_text(value: object) -> str:
     if not isinstance(value, str):
         # Some programs save the id 12 as 12.0.
         return str(value).removesuffix(".0") if type(value) in (int, Decimal) else ""
-    return value if value.isprintable() else text.unix(text.UNSTORABLE.sub("\ufffd", value), "text")
+    return value if value.isprintable() else text.normalise_line_ends(text.UNSTORABLE.sub("\ufffd", value), "text")
 
 
 @lru_cache(maxsize=1024)

@@ -186,14 +186,14 @@ def log_out_everywhere() -> ResponseReturnValue:
 
 
 @routes.get("/account/delete")
-def farewell() -> ResponseReturnValue:
+def confirm_deletion() -> ResponseReturnValue:
     """Shows what deleting the account would do to each of its campaigns."""
     return page("accounts/delete.html", deletion=accounts.preview_deletion(visitor()))
 
 
 @routes.post("/account/delete")
 @costly
-@or_show(farewell)
+@or_show(confirm_deletion)
 def delete() -> ResponseReturnValue:
     """Deletes the account, after checking its password."""
     accounts.delete_account(visitor(), form_value("password"), throttled_address())

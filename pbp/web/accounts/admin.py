@@ -75,7 +75,7 @@ def download_backup() -> ResponseReturnValue:
     """Sends a copy of the SQLite database, after checking the admin's password."""
     _ensure_admin()
     confirm_password(visitor(), form_value("password"), throttled_address())
-    return files.attachment(backup.unnamed(), f"pbp-{now():%Y-%m-%d}.sqlite3", "application/vnd.sqlite3")
+    return files.attachment(backup.open_temporary_backup(), f"pbp-{now():%Y-%m-%d}.sqlite3", "application/vnd.sqlite3")
 
 
 @routes.get("/healthz")

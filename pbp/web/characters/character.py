@@ -48,8 +48,8 @@ def show(character_id: str) -> ResponseReturnValue:
     system = rules_for(reader.campaign)
     sheet = None
     facts = None
-    if sheets.sees(reader, character):
-        sheet = sheets.whole(reader, character)
+    if sheets.may_see_sheet(reader, character):
+        sheet = sheets.complete_sheet(reader, character)
         facts = system.facts(sheet, character.name, reader.campaign.options)
     return campaign_page(
         "characters/show.html",
@@ -57,7 +57,7 @@ def show(character_id: str) -> ResponseReturnValue:
         character=character,
         cast=cast.load_cast(reader),
         system=system,
-        deletable=sheets.keeps(reader, character) and not is_in_story(character, reader),
+        deletable=sheets.may_edit_sheet(reader, character) and not is_in_story(character, reader),
         sheet=sheet,
         facts=facts,
     )

@@ -7,7 +7,7 @@ from pbp import access
 from pbp.access import Reader
 from pbp.campaigns.cast import load_cast
 from pbp.characters.commands import change_character, change_counter, give_rest, save_sheet_step
-from pbp.characters.sheets import at_version, context, history, version, whole
+from pbp.characters.sheets import at_version, complete_sheet, context, history, version
 from pbp.errors import Missing
 from pbp.http.context import visitor, wants_json
 from pbp.models import Character
@@ -50,7 +50,7 @@ def edit(character_id: str) -> ResponseReturnValue:
         shown_version = form_value("version")
     else:
         number = version(character)
-        values = whole(reader, character, at_version(character, number) or None)
+        values = complete_sheet(reader, character, at_version(character, number) or None)
         shown_version = str(number)
     return campaign_page(
         "characters/sheets/edit.html",

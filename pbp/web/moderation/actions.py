@@ -12,7 +12,8 @@ from pbp.http.context import one_of, visitor
 from pbp.models import Post
 from pbp.moderation import reveals
 from pbp.moderation.actions import POST_ACTIONS
-from pbp.moderation.commands import MAX_AT_ONCE, move_post
+from pbp.moderation.commands import MAX_AT_ONCE
+from pbp.moderation.moves import move_post
 from pbp.posts import history, transcript
 from pbp.web.pages import form_flag, form_value, or_show
 from pbp.web.posts.post import about_post, back_to
@@ -35,7 +36,7 @@ def ask(post_id: str, action: str) -> ResponseReturnValue:
     spent = {}
     if action == "strike":
         spent = spending.describe_spends([post_id, *(each.id for each in following)])
-    secrets = history.secrets(reader, post)
+    secrets = history.reveal_choices(reader, post)
     return about_post(
         "moderation/action.html",
         post_id,
@@ -54,7 +55,7 @@ def ask(post_id: str, action: str) -> ResponseReturnValue:
 def _approved_html(reader: Reader, post: Post) -> str:
     """The words that readers have while an edit is not approved, or "" if the post never was."""
     approved = [version for version in history.versions(reader, post) if version.approved]
-    return history.html(reader, post, approved[-1]) if approved else ""
+    return history.render_version(reader, post, approved[-1]) if approved else ""
 
 
 @routes.post(POST_ACTION)

@@ -4,7 +4,7 @@ from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from pbp import access, dice
-from pbp.audit.roll_story import story
+from pbp.audit.roll_story import roll_story
 from pbp.http import downloads
 from pbp.http.context import visitor
 from pbp.ledger import rolls
@@ -29,15 +29,15 @@ def show(campaign_id: str, seq: int) -> ResponseReturnValue:
     """Shows a roll's dice, its history and its proof, and what the reader can do about it."""
     reader = access.campaign(visitor().id, campaign_id)
     roll = access.roll(reader, seq)
-    line = rolls.line(reader, roll)
+    line = rolls.load_summary(reader, roll)
     return campaign_page(
         "audit/roll.html",
         reader,
         roll=roll,
         line=line,
-        story=None if roll.secrecy == Secrecy.OPPOSED else story(reader, line),
-        sealed=line.post is not None and rolls.is_sealed(roll, line.post),
-        aids=amendments.aids(reader, roll),
+        story=None if roll.secrecy == Secrecy.OPPOSED else roll_story(reader, line),
+        sealed=line.post is not None and rolls.is_private(roll, line.post),
+        aids=amendments.ruling_aids(reader, roll),
         quick_amendments={
             "advantage": dice.advantage(roll.expression, "kh"),
             "disadvantage": dice.advantage(roll.expression, "kl"),

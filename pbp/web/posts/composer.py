@@ -154,7 +154,7 @@ def editor(post_id: str) -> ResponseReturnValue:
     """Shows the composer with a post's text in it."""
     reader, edited = access.post(visitor().id, post_id)
     scene = access.scene_in(reader, edited.scene_id)
-    source = history.editable(reader, edited).source
+    source = history.editable_document(reader, edited).source
     form = replace(_edit_form(reader, scene, edited), text=source)
     return campaign_page("posts/write.html", reader, scene=scene, form=form, editing=load_post(reader, post_id))
 
@@ -191,7 +191,7 @@ def _text() -> str:
     """Gives what was typed, with a fix applied or a token added if the button for one was pressed."""
     start, _, rest = form_value("fix").partition(" ")
     end, _, new = rest.partition(" ")
-    source = text.unix(form_value("text"), "text")
+    source = text.normalise_line_ends(form_value("text"), "text")
     if form_flag("insert"):
         return f"{source} [[{form_value('insert').partition(' ')[2]}]]".lstrip(" ")
     if not (start.isdecimal() and end.isdecimal() and len(start + end) < 20):

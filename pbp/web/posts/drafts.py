@@ -109,7 +109,7 @@ def keep(scene_id: str) -> ResponseReturnValue:
 def _is_repeat(newer: SavedDraft, fields: dict[str, Any]) -> bool:
     """Whether the saved draft is what this form holds, as after a second tap on its button."""
     same_fields = all(getattr(newer, name) == value for name, value in fields.items())
-    return same_fields and newer.text == text.unix(form_value("text"), "text")
+    return same_fields and newer.text == text.normalise_line_ends(form_value("text"), "text")
 
 
 def _why_not_saved(reader: Reader, scene: Scene, origin: Origin) -> str:

@@ -43,7 +43,7 @@ def thread(post_id: str) -> ResponseReturnValue:
     """Shows a post with its replies, and a composer for another."""
     reader, post = access.post(visitor().id, post_id)
     scene = access.scene_in(reader, post.scene_id)
-    found = threads.thread(reader, post, request.args.get("page", 1, int))
+    found = threads.load_thread(reader, post, request.args.get("page", 1, int))
     root = load_post(reader, post_id)
     form = composer.blank(reader, scene, load_cast(reader), [view for view, _ in found.branches], post)
     quoted = history.quotation(post) if "quote" in request.args else ""
@@ -67,7 +67,7 @@ def menu(post_id: str) -> ResponseReturnValue:
         post_id,
         who=partial(reactions.reaction_names, reader),
         quotation=history.quotation(post),
-        secrets=history.secrets(reader, post),
+        secrets=history.reveal_choices(reader, post),
     )
 
 
@@ -85,7 +85,7 @@ def versions(post_id: str) -> ResponseReturnValue:
         post_id,
         versions=found,
         shown=shown,
-        html=history.html(reader, post, found[shown]) if found else "",
+        html=history.render_version(reader, post, found[shown]) if found else "",
         changes=history.compare(found[shown - 1].text, found[shown].text) if shown > 0 else [],
     )
 

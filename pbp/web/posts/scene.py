@@ -45,7 +45,7 @@ def _page(
     """The posts that the address asks for."""
     args = request.args
     if "unread" in args or (not args and summary.read_to is not None):
-        return progress.resume(reader, scene, summary, roster)
+        return progress.resume_page(reader, scene, summary, roster)
     page = partial(transcript.page, reader, scene, show=showing, roster=roster)
     try:
         return page(before=args.get("before"), after=args.get("after"), at=args.get("at"))
@@ -67,8 +67,8 @@ def show(scene_id: str) -> ResponseReturnValue:
     cast = load_cast(reader)
     seats = scene_seats(scene)
     page = _page(reader, scene, summary, showing, cast.roster)
-    groups = transcript.grouped(scene, page.posts)
-    unread = progress.on_page(reader, summary, page, groups)
+    groups = transcript.group_posts(scene, page.posts)
+    unread = progress.unread_on_page(reader, summary, page, groups)
     # Beside the open scene, a count would be out of date as soon as the reader scrolled.
     summary.unread = 0
     return campaign_page(
@@ -96,7 +96,7 @@ def show(scene_id: str) -> ResponseReturnValue:
 def catch_up(scene_id: str) -> ResponseReturnValue:
     """Sends the posts that have changed since a cursor, as HTML in JSON."""
     reader, scene, showing = _open_scene(scene_id)
-    found = updates.since(reader, scene, request.args.get("cursor", ""), showing)
+    found = updates.changes_since(reader, scene, request.args.get("cursor", ""), showing)
     posts = [
         {"id": update.post.id, "html": article(update.post), "is_new": update.is_new, "before": update.before}
         for update in found.updates
@@ -119,7 +119,7 @@ def mark_read(post_id: str) -> ResponseReturnValue:
     reader, post = access.post(visitor().id, post_id)
     if "seen" in request.form:
         read_marks.mark_seen(reader, post.scene_id, form_value("seen").split())
-        return progress.report(reader, post.scene_id, form_value("top") or post.id)
+        return progress.unread_report(reader, post.scene_id, form_value("top") or post.id)
     read_marks.mark_read(reader, post)
     if form_flag("onward"):
         return redirect(url_for(".show", scene_id=post.scene_id, _anchor="unread"), 303)
@@ -132,7 +132,7 @@ def mark_unread(post_id: str) -> ResponseReturnValue:
     reader, post = access.post(visitor().id, post_id)
     read_marks.mark_unread(reader, post)
     if wants_json():
-        return progress.report(reader, post.scene_id, form_value("top") or post.id)
+        return progress.unread_report(reader, post.scene_id, form_value("top") or post.id)
     flash("Marked unread from that post on.")
     # Not to the scene, whose script would mark the post read again.
     return redirect(url_for("campaigns.show", campaign_id=reader.campaign.id), 303)

@@ -9,8 +9,8 @@ function upload(form) {
   const error = $("p.error", form);
   const button = $("button", form);
   const folder = form.elements.folder;
-  if (folder.files.length + form.elements.files.files.length > folder.dataset.most) {
-    error.textContent = `That is more than ${folder.dataset.most} files. Send them in a ZIP file.`;
+  if (folder.files.length + form.elements.files.files.length > folder.dataset.maxFiles) {
+    error.textContent = `That is more than ${folder.dataset.maxFiles} files. Send them in a ZIP file.`;
     error.hidden = false;
     return;
   }

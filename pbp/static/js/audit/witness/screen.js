@@ -26,7 +26,7 @@ const VERDICTS = {
 };
 
 const sidebar = $('nav.side a[href$="/rolls"]');
-const countLabel = sidebar?.appendChild(element("small", { className: "tally" }));
+const countLabel = sidebar?.appendChild(element("small", { className: "checked-count" }));
 const campaignOf = (node) => node.dataset.campaign ?? node.pathname.split("/")[2];
 const alarms = () => import("./alarm.js");
 

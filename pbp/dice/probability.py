@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pbp.dice.bounds import Bound, bounds
 from pbp.dice.distributions import FRACTION_STEPS, Distribution, TooCostly, WorkMeter, combined, mapped, mean, selected
-from pbp.dice.roll import Roll
+from pbp.dice.roll import ParsedRoll
 from pbp.dice.term_distributions import term_distribution, term_mean
 from pbp.dice.tree import (
     FUNCTIONS,
@@ -59,7 +59,7 @@ class Odds(NamedTuple):
 _cache: OrderedDict[str, Odds] = OrderedDict()
 
 
-def odds(roll: Roll, budget: Budget | None = None) -> Odds:
+def odds(roll: ParsedRoll, budget: Budget | None = None) -> Odds:
     """The odds of a roll, from the cache or else worked out as far as the budget allows."""
     budget = budget or Budget()
     found = _cache.get(roll.expression)

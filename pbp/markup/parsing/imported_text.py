@@ -25,7 +25,7 @@ def literal(text: str) -> str:
     return _MARKS.sub(r"\\\g<0>", text.translate(_WIDE))
 
 
-class Importer:
+class ImportedTextParser:
     """Reads another service's text. It cannot be sent back to its author, so nothing is refused."""
 
     def __init__(self, names: list[Name]) -> None:

@@ -8,7 +8,7 @@ from pbp.markup.parts import Address, Body, Passage, Ref, Token
 from pbp.markup.syntax import SLOT
 
 
-def stored(data: Any) -> Document:
+def load_validated(data: Any) -> Document:
     """Load a document, and check that the parser could have made it. Anything else raises some exception."""
     document = Document.from_json(data)
     limits.check_size(document.source)

@@ -112,7 +112,7 @@ class Attempt:
     `roll` is None for an action that needs no dice.
     """
 
-    roll: dice.Roll | None
+    roll: dice.ParsedRoll | None
     label: str | None
     summary: str
     parts: tuple[Part, ...] = ()
