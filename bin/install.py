@@ -19,23 +19,28 @@ HERE = f"{ROOT} {sys.version_info[:2]}"
 
 
 def read(path: Path) -> str | None:
+    """Gives a file's text, or None if it is not there."""
     return path.read_text() if path.exists() else None
 
 
 def stamp(pins: str) -> Path:
+    """Gives the file that records which version of some pins is installed."""
     return VENV / f"pbp-{pins}"
 
 
 def digest(pins: str) -> str:
+    """Gives a hash of some pins, and of the project's own description."""
     return sha256((ROOT / "pyproject.toml").read_bytes() + (ROOT / pins).read_bytes()).hexdigest()
 
 
 def pip(*arguments: str) -> None:
+    """Installs into the virtual environment, with no dependencies beyond those named."""
     command = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps", *arguments]
     subprocess.run(command, cwd=ROOT, check=True)
 
 
 def ensure(pins: list[str]) -> None:
+    """Makes the virtual environment, or brings it up to date with these pins."""
     usable = PYTHON.exists() and read(ORIGIN) in (HERE, None)
     stale = [each for each in pins if read(stamp(each)) != digest(each)]
     if usable and not stale:

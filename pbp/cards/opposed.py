@@ -154,7 +154,8 @@ class OpposedKind(AskingKind[list[PlannedRoll]]):
         if attack and attack.secrecy != Secrecy.OPPOSED and line.roll:
             card.attacker = attack.speaker
             card.contest = contest(reader, attack, line.roll)
-            card.applied = bool(card.contest and card.contest.damage) and is_damage_applied(seen.call)
+            if card.contest and card.contest.damage:
+                card.applied = is_damage_applied(seen.call)
         return card
 
     def buttons(self, reader: Reader, call: Call, context: Context) -> Sequence[Button]:
@@ -207,7 +208,7 @@ def _tell_gms(reader: Reader, post: Post, attack: Roll, defender: Character, def
     """Puts an attack on the desk if a GM must defend, or has damage to apply."""
     if defence:
         result = contest(reader, attack, defence)
-        needs_gm = bool(result and result.damage)
+        needs_gm = result is not None and bool(result.damage)
     else:
         needs_gm = defender.member_id is None
     if needs_gm:

@@ -3,17 +3,17 @@
 from functools import lru_cache
 
 import brotli
-from flask import Response, request
+from flask import Response, request, session
 
-# None of these is a document, which would need the security headers.
-TEXT = ("text/css", "text/javascript")
+ICON = "image/svg+xml"
+TEXT = ("text/css", "text/javascript", ICON)
 FONT = "font/woff2"
 
 _compress_cached = lru_cache(maxsize=256)(brotli.compress)
 
 
 def is_asset(response: Response) -> bool:
-    """Whether a response is a static stylesheet, script or font."""
+    """Whether a response is a static stylesheet, script, icon or font."""
     return request.endpoint == "static" and response.status_code == 200 and response.mimetype in (*TEXT, FONT)
 
 
@@ -24,6 +24,11 @@ def optimise(response: Response) -> Response:
         response.headers.remove(name)
     response.cache_control.immutable = True
     response.headers["X-Content-Type-Options"] = "nosniff"
+    if response.mimetype == ICON:
+        # Of the assets, only an icon can be opened as a document.
+        response.headers["Content-Security-Policy"] = "default-src 'none'"
+    # Flask-Login has looked at the session, and `Vary: Cookie` would empty the cache whenever that changes.
+    session.accessed = False
     if response.mimetype in TEXT and request.accept_encodings["br"]:
         # Done once, it can be done well: a fifth smaller than what is quick enough for every answer.
         response.direct_passthrough = False

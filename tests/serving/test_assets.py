@@ -10,7 +10,7 @@ def test_a_static_file_arrives_whole_with_few_headers_whatever_the_browser_can_u
     whole = (STATIC / name).read_bytes()
     packed = app.test_client().get(address, headers={"Accept-Encoding": "gzip, br, zstd"}, buffered=True)
     assert (packed.content_encoding, brotli.decompress(packed.data)) == ("br", whole)
-    assert "Accept-Encoding" in packed.vary
+    assert list(packed.vary) == ["Accept-Encoding"]
     assert len(str(packed.headers)) < 300
     assert app.test_client().get(address, headers={"Accept-Encoding": "identity"}, buffered=True).data == whole
 
