@@ -115,7 +115,7 @@ def roll_for(body: dict[str, Any], scene_id: str) -> PostView:
 @routes.post(f"/calls/<id:call_id>/{one_of('action', CALL_ACTIONS)}")
 @routes.arguments(Reasoned)
 @routes.response(200, PostSchema)
-def settle(body: dict[str, Any], call_id: str, action: str) -> PostView:
+def act_on_call(body: dict[str, Any], call_id: str, action: str) -> PostView:
     """`close` a call or call an opposed roll off, or apply its `damage`"""
     reader, call = access.call(visitor().id, call_id)
     CALL_ACTIONS[action](reader, call, **body)

@@ -36,6 +36,8 @@ class OpposedKind(AskingKind[list[PlannedRoll]]):
     """Puts a card under a post for each of its rolls that names an opponent."""
 
     call_type = CallType.OPPOSED
+    # A post that is taken down keeps its rolls.
+    is_shown_without_words = True
 
     def plan_roll(self, reader: Reader, planned: PlannedRoll, context: RollContext) -> list[PlannedRoll]:
         """Adds the defender's standing defence to an attack. If there is none, the attack is kept back."""

@@ -5,8 +5,8 @@ from sqlalchemy import ColumnElement, Table, select
 from pbp.models import Base
 from pbp.models.audience import AudienceText
 
-# Nearest owner first. A post is found through its scene, because that is where its index is.
-OWNERS = ("scenes", "campaigns", "posts", "calls", "rounds", "characters", "members", "pictures")
+# The quickest ways to a campaign's rows. A post is found through its scene, because that is where its index is.
+BEST_OWNERS = ("scenes", "campaigns", "posts", "calls", "rounds", "characters")
 
 
 def audience_columns(table: Table) -> set[str]:
@@ -19,13 +19,15 @@ def campaign_condition(table: Table, campaign_id: str) -> ColumnElement[bool] | 
     if table.name == "campaigns":
         return table.c.id == campaign_id
     links = {key.column.table.name: key.parent for key in table.foreign_keys if key.column.table is not table}
-    for name in OWNERS:
-        if name == "campaigns" and name in links:
+    best = [name for name in BEST_OWNERS if name in links]
+    for name in dict.fromkeys([*best, *sorted(links)]):
+        if name == "campaigns":
             return links[name] == campaign_id
-        if name in links and not links[name].nullable:
-            owner = Base.metadata.tables[name]
-            within = campaign_condition(owner, campaign_id)
-            assert within is not None
+        if links[name].nullable:
+            continue
+        owner = Base.metadata.tables[name]
+        within = campaign_condition(owner, campaign_id)
+        if within is not None:
             return links[name].in_(select(owner.c.id).where(within).correlate(None))
     return None
 

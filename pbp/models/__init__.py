@@ -2,18 +2,22 @@
 
 from pbp.models.accounts import Credential, Receipt, Setting, SignInAttempt, User
 from pbp.models.base import Base, db, new_id, now
+from pbp.models.board import Spend
 from pbp.models.campaigns import ROLES, Campaign, Invite, Member, Transfer
-from pbp.models.characters import Character, Image
+from pbp.models.cards import Answer, Call
+from pbp.models.characters import Character, Image, SheetVersion
+from pbp.models.drafts import PostedDraft, SavedDraft
 from pbp.models.handovers import PastSeat
 from pbp.models.ledger import Entry, Key, Roll
-from pbp.models.library import Boundary, Note, Picture, PictureUse, PostedDraft, SavedDraft
-from pbp.models.moderation import DeskItem, LogLine
+from pbp.models.media import Picture, PictureUse
+from pbp.models.moderation import Boundary, DeskItem, LogLine
+from pbp.models.notes import Note
 from pbp.models.notices import Choices, Notice
 from pbp.models.outbox import Device, Mailbox, Outgoing, Webhook
-from pbp.models.play import Answer, Call, Round, SheetVersion, Spend, Turn
 from pbp.models.posts import Post, Revision
 from pbp.models.scenes import Change, Chapter, ReadMark, Scene, Seat
 from pbp.models.search import SearchEntry
+from pbp.models.turns import Round, Turn
 from pbp.models.waits import Pace, Presence, Wait
 
 __all__ = [

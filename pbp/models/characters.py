@@ -1,9 +1,9 @@
-"""Characters and their portraits."""
+"""Characters, their portraits and their sheets' history."""
 
 from sqlalchemy import false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId, refers_to
+from pbp.models.base import Base, CampaignId, Created, Flag, Id, Json, MemberId, part_of, refers_to
 
 
 class Image(Base):
@@ -34,4 +34,16 @@ class Character(Base):
     retired: Mapped[Flag]
     # Imported from private talk alone. Only its player, the GMs and those who can read a post of its know of it.
     unlisted: Mapped[bool] = mapped_column(default=False, server_default=false())
+    created_at: Mapped[Created]
+
+
+class SheetVersion(Base):
+    """A character's sheet as one change left it, and who made that change."""
+
+    __tablename__ = "sheet_versions"
+
+    character_id: Mapped[str] = mapped_column(part_of("characters.id"), primary_key=True)
+    clock: Mapped[int] = mapped_column(primary_key=True)
+    member_id: Mapped[MemberId] = mapped_column(index=True)
+    sheet: Mapped[Json]
     created_at: Mapped[Created]

@@ -1,4 +1,4 @@
-"""The GMs' desk and the moderation log."""
+"""The GMs' desk, the moderation log, and a table's lines and veils."""
 
 from sqlalchemy import ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
@@ -54,3 +54,18 @@ class LogLine(Base):
     to_scene_id: Mapped[str | None] = mapped_column(ForeignKey("scenes.id", ondelete="SET NULL"))
     audience: Mapped[Audience] = mapped_column(default=EVERYONE)
     created_at: Mapped[Created]
+
+
+class Boundary(Base):
+    """A safety limit: a `line` (left out of the story) or a `veil` (kept off screen).
+
+    It has no author, no time and no row number that would tell when it was added.
+    """
+
+    __tablename__ = "boundaries"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    id: Mapped[Id]
+    campaign_id: Mapped[CampaignId] = mapped_column(index=True)
+    kind: Mapped[str]
+    text: Mapped[str]

@@ -101,7 +101,9 @@ class CardKind(Generic[Plan]):
 
     # Whether its cards appear under their posts. Such a post is rendered for each reader, and costs a little more.
     is_shown = False
-    # Its tables. They are exported with the campaign, and imported again.
+    # Whether they appear even to a reader who gets none of the post's words, as when it is hidden or withdrawn.
+    is_shown_without_words = False
+    # Its tables. They go into a GM's complete archive, and are imported from it.
     tables: Sequence[type[Base]] = ()
 
     # Preparing. These only read, and run for a preview too. They refuse by raising a `Problem`.
@@ -115,11 +117,11 @@ class CardKind(Generic[Plan]):
         return [planned]
 
     def prepare(self, reader: Reader, post: PreparedPost) -> Plan | None:
-        """Checks a new or edited post's card, and gives what `store` needs. None means that it has no such card."""
+        """Checks a post's card, and gives what `store` needs. It runs for every post and edit: None means no card."""
         return None
 
     def suggest(self, reader: Reader, post: PreparedPost) -> Sequence[Toggle]:
-        """Gives the rewordings of a post's only token that would add this card, for the preview to offer."""
+        """Gives buttons for the preview, each of which rewrites the post's only token so as to add this card."""
         return ()
 
     def find(self, reader: Reader, card_id: str) -> AnsweredCard | None:
@@ -140,13 +142,19 @@ class CardKind(Generic[Plan]):
         """Stores an answer that `check_answer` passed."""
 
     def posts_changed(self, reader: Reader, post_ids: Collection[str], change: PostChange) -> None:
-        """Follows a change to some posts, which may have no card of this kind."""
+        """Follows a change to some posts, which may have no card of this kind.
+
+        An erased post keeps its row, so a kind that stores words must destroy them here.
+        """
 
     def roll_changed(self, reader: Reader, roll: Roll, change: RollChange) -> None:
         """Follows a change to a roll, which may have nothing to do with this kind."""
 
     def pending_audiences(self, roll: Roll) -> Sequence[HasAudience]:
-        """Gives the rows that say who will see a roll that the kind keeps back, so that they follow its post."""
+        """Gives the kind's rows that hold the audience which a hidden roll gets later, as an attack does when answered.
+
+        Whatever widens or narrows the post's readers changes those audiences too.
+        """
         return ()
 
     # Reading.

@@ -221,8 +221,12 @@ def _add_cards(reader: Reader, views: dict[str, PostView], redacted_posts: dict[
     if not views:
         return
     posts = [PostWithCards(view.id, redacted_posts[view.id], view.struck) for view in views.values()]
+    with_words = [post for post in posts if not post.redacted.document.empty]
     for kind in cards.kinds():
-        for card in kind.show(reader, posts):
+        offered = posts if kind.is_shown_without_words else with_words
+        if not offered:
+            continue
+        for card in kind.show(reader, offered):
             view = views[card.post_id]
             view.cards = [*view.cards, card]
 
@@ -232,7 +236,7 @@ _SOME = select_posts().where(Post.id.in_(bindparam("ids", expanding=True))).orde
 
 
 def load_post(reader: Reader, post_id: str, whole: bool = False) -> PostView:
-    """Gives one post as the reader sees it."""
+    """Gives one post as the reader sees it. With `whole`, that has its text and rolls as well as its HTML."""
     views = load_posts(reader, _ONE, whole, id=post_id)
     if not views:
         raise Missing

@@ -54,7 +54,7 @@ def call(scene_id: str) -> ResponseReturnValue:
 
 
 @routes.post(f"/calls/<id:call_id>/{one_of('action', CALL_ACTIONS)}")
-def settle(call_id: str, action: str) -> ResponseReturnValue:
+def act_on_call(call_id: str, action: str) -> ResponseReturnValue:
     """Closes a call, or applies an attack's damage."""
     reader, found = access.call(visitor().id, call_id)
     CALL_ACTIONS[action](reader, found)

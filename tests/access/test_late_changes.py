@@ -16,7 +16,7 @@ from pbp.posts.commands import submit_post
 from pbp.posts.writing.submission import Nonce, Submission
 from pbp.transfer.exporting import book, export
 
-DEEDS = {
+ACTIONS = {
     "post": lambda reader, scene, **_: submit_post(reader, scene, Submission("Hm."), Nonce.of(None)),
     "react": lambda reader, post, **_: reactions.react(reader, post, "agree", on=False),
     "flag": lambda reader, post, **_: desk.raise_request(reader, post, "flag", ""),
@@ -31,7 +31,7 @@ DEEDS = {
 
 
 @pytest.mark.parametrize(
-    ("change", "refusal", "deeds"),
+    ("change", "refusal", "actions"),
     [
         (("DELETE", "/scenes/{crypt}/members/{member}", {}), Missing, ["post", "react", "flag", "pause"]),
         (("DELETE", "{path}/members/{member}", {}), Missing, ["write a note", "export", "print"]),
@@ -41,16 +41,16 @@ DEEDS = {
     ],
     ids=["unseated", "removed", "made a spectator", "note taken away", "note deleted"],
 )
-def test_somebody_who_loses_access_while_their_request_waits_is_refused(table, change, refusal, deeds):
+def test_somebody_who_loses_access_while_their_request_waits_is_refused(table, change, refusal, actions):
     crypt = table.open_scene("The crypt", members=[table.player.member])
     post = table.gm.post(crypt, "Bones.")["id"]
     note = table.player.api("POST", f"{table.path}/notes", title="Map", text="North.")["id"]
     method, address, body = change
 
-    def overtaken(deed=None, *others):
+    def overtaken(action=None, *others):
         """Each request has its own database session, and has loaded its rows before the change is made."""
         with table.app.app_context():
-            if deed is None:
+            if action is None:
                 names = {"crypt": crypt, "member": table.player.member, "path": table.path, "note": note}
                 table.gm.api(method, address.format(**names), **body)
                 return
@@ -59,6 +59,6 @@ def test_somebody_who_loses_access_while_their_request_waits_is_refused(table, c
             rows["character"] = access.character_in(reader, table.player.character)
             overtaken(*others)
             with pytest.raises(refusal):
-                DEEDS[deed](reader, **rows)
+                ACTIONS[action](reader, **rows)
 
-    overtaken(*deeds)
+    overtaken(*actions)

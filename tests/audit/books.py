@@ -18,8 +18,8 @@ def roll(table, person, words, scene=None):
         return db.session.scalars(select(Roll.seq).where(Roll.post_id == post["id"]).order_by(Roll.seq)).first()
 
 
-def rule(table, seq, deed, **fields):
-    return table.gm.api("POST", f"{table.path}/rolls/{seq}/{deed}", reason="Because", **fields)
+def rule(table, seq, action, **fields):
+    return table.gm.api("POST", f"{table.path}/rolls/{seq}/{action}", reason="Because", **fields)
 
 
 def rekey(table):

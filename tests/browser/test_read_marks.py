@@ -11,7 +11,7 @@ from pbp.models import Change, Post, db
 from pbp.models.audience import EVERYONE
 from tests.browser.test_live import HIDE, fill_scene
 from tests.campaigns.test_unread import fill, unread
-from tests.posts.test_place import backlog
+from tests.posts.test_read_marks import backlog
 from tests.support.browser import PHONE, sqlite_only
 
 pytestmark = sqlite_only

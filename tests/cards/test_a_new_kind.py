@@ -93,6 +93,12 @@ def test_a_cards_words_are_as_private_as_its_posts(table, weather):
     assert "drizzle" not in table.second.page(f"/s/{table.scene}")
 
 
+def test_a_card_goes_when_its_posts_words_do(table, weather):
+    post = table.player.post(table.scene, "weather 1")
+    table.player.api("DELETE", f"/posts/{post['id']}")
+    assert "drizzle" not in table.second.page(f"/s/{table.scene}")
+
+
 def test_a_kind_refuses_a_preview_as_it_does_a_post(table, weather):
     previewed = table.player.call("POST", f"/scenes/{table.scene}/preview", text="weather 9")
     posted = try_post(table.player, table, "weather 9 [[1d6]]")

@@ -13,8 +13,8 @@ def test_an_attack_is_sealed_from_every_player_until_the_defender_answers(fairy)
         assert (len(seen["rolls"]), fairy.verified(person).sealed) == (1, 1)
         assert "sealed until it is answered" in seen["html"]
         assert b"will 2" not in fairy.ledger(person)
-    for deed, body in (("amend", {"token": "1d6"}), ("reveal", {})):
-        assert fairy.gm.call("POST", f"{fairy.path}/rolls/{seq}/{deed}", reason="x", **body).status_code == 409
+    for action, body in (("amend", {"token": "1d6"}), ("reveal", {})):
+        assert fairy.gm.call("POST", f"{fairy.path}/rolls/{seq}/{action}", reason="x", **body).status_code == 409
     call = card(fairy.second, post)
     assert "defend sinew" in call["lines"][0]["tokens"]
     assert answer(fairy.player, fairy, call, "[[defend sinew]]").status_code == 403

@@ -53,7 +53,7 @@ def test_nothing_is_passed_that_changed_after_the_gm_read_it(table):
     assert [item["note"] for item in desk(table.gm)] == ["", "I know\nno"]
 
 
-def test_a_bulk_deed_goes_on_past_what_another_gm_reached_first(table):
+def test_a_bulk_action_goes_on_past_what_another_gm_reached_first(table):
     other, court = table.join("Cogm", role="gm"), table.open_scene("The court", approval=True)
     posts = [table.player.post(court, text) for text in ("One", "Two", "Three")]
     read = keys(desk(table.gm))

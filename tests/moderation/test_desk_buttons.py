@@ -11,8 +11,8 @@ def key(item):
     return f"{item['id']} {item['version']}"
 
 
-def press(table, item, deed, note):
-    return table.gm.send("/desk", deed=f"{deed} {key(item)}", **{f"note-{item['id']}": note})
+def press(table, item, action, note):
+    return table.gm.send("/desk", deed=f"{action} {key(item)}", **{f"note-{item['id']}": note})
 
 
 @pytest.mark.parametrize("text", ["Rain. [private=Wren]Look. [[1d6]][/private]", "[private=Wren][[1d6]][/private]"])

@@ -4,14 +4,14 @@ from tests.support.moderating import do, log, rule
 
 def test_every_act_is_logged_with_who_and_why_and_players_see_their_part(table):
     post, whisper = table.player.post(table.scene, "[[1d20]]"), table.player.post(table.scene, "/w gm Psst.")
-    deeds = ["hide", "restore", "pin", "unpin", "lock", "unlock", "strike", "unstrike"]
-    for deed in deeds:
-        do(table, post, deed, reason=deed)
+    actions = ["hide", "restore", "pin", "unpin", "lock", "unlock", "strike", "unstrike"]
+    for action in actions:
+        do(table, post, action, reason=action)
     do(table, whisper, "erase", reason="erase")
     rule(table, post["rolls"][0], "void", reason="void")
     table.gm.api("PATCH", f"/scenes/{table.scene}", title="Dusk", reason="rename")
-    assert [why for _, why in log(table, table.player)] == [*deeds, "erase", "void", "rename"]
-    assert [why for _, why in log(table, table.second)] == [*deeds, "void", "rename"]
+    assert [why for _, why in log(table, table.player)] == [*actions, "erase", "void", "rename"]
+    assert [why for _, why in log(table, table.second)] == [*actions, "void", "rename"]
     assert {line["actor"] for line in table.second.api("GET", f"{table.path}/log")["lines"]} == {"Keeper"}
 
 

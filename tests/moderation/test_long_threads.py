@@ -5,7 +5,7 @@ from sqlalchemy import event
 from pbp.models import db
 
 
-def queries(app, deed):
+def queries(app, action):
     statements = []
 
     def note(*details):
@@ -15,7 +15,7 @@ def queries(app, deed):
         engine = db.engine
     event.listen(engine, "before_cursor_execute", note)
     try:
-        deed()
+        action()
     finally:
         event.remove(engine, "before_cursor_execute", note)
     return len(statements)

@@ -1,4 +1,4 @@
-"""Undoing a deed puts back what everybody had."""
+"""Undoing a action puts back what everybody had."""
 
 import pytest
 
@@ -35,11 +35,11 @@ def test_putting_back_takes_only_what_striking_really_gave(fairy):
     assert mana(fairy) == 5
 
 
-@pytest.mark.parametrize(("deed", "body", "left"), [("void", {}, 5), ("amend", {"token": "muscle will 1"}, 4)])
-def test_a_ruling_on_a_struck_spell_is_not_paid_twice(fairy, deed, body, left):
+@pytest.mark.parametrize(("action", "body", "left"), [("void", {}, 5), ("amend", {"token": "muscle will 1"}, 4)])
+def test_a_ruling_on_a_struck_spell_is_not_paid_twice(fairy, action, body, left):
     spell = fairy.player.post(fairy.scene, "[[muscle will 2]]")
     do(fairy, spell, "strike", undo=True)
-    assert rule(fairy, spell["rolls"][0], deed, reason="No", **body).status_code == 200
+    assert rule(fairy, spell["rolls"][0], action, reason="No", **body).status_code == 200
     do(fairy, spell, "unstrike")
     assert mana(fairy) == left
 

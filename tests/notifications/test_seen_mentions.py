@@ -1,6 +1,6 @@
 from tests.campaigns.test_unread import unread
 from tests.notifications.test_mentions import moves
-from tests.posts.test_place import see
+from tests.posts.test_read_marks import see
 
 
 def test_a_mention_is_settled_by_seeing_its_own_post_and_waits_again_once_marked_unread(table, clock):

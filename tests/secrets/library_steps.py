@@ -33,7 +33,7 @@ def handout(play):
 
 
 @public
-def anonymous_deeds(play):
+def anonymous_actions(play):
     """Who asks is the secret."""
     play.insider().api("POST", f"{play.table.path}/boundaries", kind="veil", text="Torture")
     play.insider().api("POST", f"/scenes/{play.scenes[0]}/pause")

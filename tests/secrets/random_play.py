@@ -133,8 +133,8 @@ class Game:
     def act_approve(self):
         held = [item for item in self.gm.api("GET", "/desk")["items"] if item["kind"] == "approval"]
         for item in self.random.sample(held, min(len(held), 2)):
-            deed = "approve" if self.toss(0.8) else "return"
-            self.send(self.gm, "POST", f"/posts/{item['post']['id']}/{deed}", reason="Hm")
+            action = "approve" if self.toss(0.8) else "return"
+            self.send(self.gm, "POST", f"/posts/{item['post']['id']}/{action}", reason="Hm")
 
     def act_hand_over(self):
         path = f"/characters/{self.pick(self.characters.values())}/hand-over"
@@ -163,9 +163,9 @@ class Game:
         self.send(self.gm, "POST", path, scene=self.pick(self.scenes), replies=self.toss(), widen=self.toss(0.2))
 
     def act_moderate(self):
-        deed = self.pick(["strike", "unstrike", "hide", "restore", "restore", "pin", "reveal"])
-        body = {"strike": {"undo": True}, "reveal": {"passage": self.pick([None, 0, 1])}}.get(deed, {})
-        self.send(self.gm, "POST", f"/posts/{self.some_post()['id']}/{deed}", reason="Hm", **body)
+        action = self.pick(["strike", "unstrike", "hide", "restore", "restore", "pin", "reveal"])
+        body = {"strike": {"undo": True}, "reveal": {"passage": self.pick([None, 0, 1])}}.get(action, {})
+        self.send(self.gm, "POST", f"/posts/{self.some_post()['id']}/{action}", reason="Hm", **body)
 
     def undo_strike(self):
         path = f"/posts/{self.some_post()['id']}"

@@ -76,8 +76,8 @@ class Play:
         if now := self.do(editor, "GET", f"/posts/{post.id}"):
             self.do(editor, "PATCH", f"/posts/{post.id}", text=change(now["text"]))
 
-    def deed(self, post_id, deed, **body):
-        return self.do(self.gm, "POST", f"/posts/{post_id}/{deed}", **body)
+    def action(self, post_id, action, **body):
+        return self.do(self.gm, "POST", f"/posts/{post_id}/{action}", **body)
 
     def hold(self, on):
         self.gm.api("PUT", f"{self.table.path}/members/{self.player.member}/restraint", on_approval=on)
@@ -135,7 +135,7 @@ def held_post(play):
     post = play.hush(play.player, play.dark.choice(play.scenes), f"{play.canary()} [[{play.canary()}: 1d20]]")
     play.hold(False)
     if play.dark.random() < 0.5:
-        play.deed(post["id"], "return", reason=play.canary())
+        play.action(post["id"], "return", reason=play.canary())
 
 
 @secret
@@ -153,16 +153,16 @@ def private_scene(play):
     post = play.hush(play.insider(), scene, f"{play.canary()} [[{play.canary()}: 1d20]]")
     play.gm.api("PATCH", f"/scenes/{scene}", locked=True, reason=play.canary())
     if play.dark.random() < 0.7:
-        play.deed(post["id"], "move", scene=play.dark.choice(play.scenes), reason=play.canary())
+        play.action(post["id"], "move", scene=play.dark.choice(play.scenes), reason=play.canary())
 
 
 @secret
 def moderate_secrets(play):
     for post in play.dark.sample(play.secret_posts, min(3, len(play.secret_posts))):
-        deed = play.dark.choice(["hide", "erase", "pin", "strike", "move"])
+        action = play.dark.choice(["hide", "erase", "pin", "strike", "move"])
         # Replies stay, since one may be public.
-        more = {"scene": play.scenes[1], "replies": False} if deed == "move" else {}
-        play.deed(post.id, deed, reason=play.canary(), **more)
+        more = {"scene": play.scenes[1], "replies": False} if action == "move" else {}
+        play.action(post.id, action, reason=play.canary(), **more)
 
 
 @secret
@@ -236,23 +236,23 @@ def approval(play):
     drafts = [play.canary() for _ in range(play.dark.randint(1, 3))]
     post = play.write(play.posts, play.player, play.scenes[0], drafts[0])
     for text in [*drafts[1:], play.spiced("She bows.")]:
-        play.deed(post["id"], "return", reason=play.canary())
+        play.action(post["id"], "return", reason=play.canary())
         play.player.api("PATCH", f"/posts/{post['id']}", text=text)
     if play.dark.random() < 0.7:
         play.edit(play.gm, play.posts[-1], lambda text: f"{text} {passage(play)}")
-    play.deed(post["id"], "approve")
+    play.action(post["id"], "approve")
     play.hold(False)
 
 
 @public
 def moderate(play):
-    for deed in play.light.sample(["hide", "pin", "lock", "strike", "erase", "move"], 3):
+    for action in play.light.sample(["hide", "pin", "lock", "strike", "erase", "move"], 3):
         post = play.light.choice(play.posts)
-        more = {"scene": play.scenes[1], "replies": False} if deed == "move" else {}
-        if play.deed(post.id, deed, reason="House rules", **more) and more:
+        more = {"scene": play.scenes[1], "replies": False} if action == "move" else {}
+        if play.action(post.id, action, reason="House rules", **more) and more:
             post.scene = play.scenes[1]
-        if deed == "hide":
-            play.deed(post.id, "restore")
+        if action == "hide":
+            play.action(post.id, "restore")
 
 
 @public
@@ -270,7 +270,7 @@ def withdrawal(play):
 @public
 def revelation(play):
     post = play.say(play.gm, play.scenes[0], "A chest. [private=Wren]It bites.[/private]")
-    play.deed(post["id"], "reveal", passage=0)
+    play.action(post["id"], "reveal", passage=0)
 
 
 @public
@@ -278,7 +278,7 @@ def late_arrival(play):
     """The outsider comes into a private scene, but not into its past."""
     scene = play.table.open_scene("The crypt", members=[play.player.member])
     past = [play.hush(play.insider(), scene, f"{play.canary()} [[{play.canary()}: 1d6]]") for _ in range(2)]
-    play.deed(past[0]["id"], "pin", reason=play.canary())
+    play.action(past[0]["id"], "pin", reason=play.canary())
     play.gm.api("PUT", f"/scenes/{scene}/members/{play.outsider.member}")
     play.say(play.player, scene, "You came.", reply_to=play.dark.choice(past)["id"])
     play.scenes.append(scene)

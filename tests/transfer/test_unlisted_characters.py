@@ -5,7 +5,7 @@ from tests.transfer.chats import Game
 from tests.transfer.test_private_channels import all_shown_to, files
 
 
-def test_a_gms_deeds_do_not_name_an_unlisted_character(host, app):
+def test_a_gms_actions_do_not_name_an_unlisted_character(host, app):
     road, notes, _ = files()
     notes["channel"]["type"] = "GuildPrivateThread"
     game = Game(host, road, notes, rules="fairyland")

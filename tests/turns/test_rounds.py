@@ -22,8 +22,8 @@ def standing(table):
     return found["number"], [turn["name"].split()[0] for turn in found["turns"] if turn["up"]]
 
 
-def turn(table, person, character, deed="end", **body):
-    return person.call("POST", f"/scenes/{table.scene}/turns/{character}/{deed}", **body)
+def turn(table, person, character, action="end", **body):
+    return person.call("POST", f"/scenes/{table.scene}/turns/{character}/{action}", **body)
 
 
 def test_one_click_rolls_initiative_from_each_sheet_and_the_highest_goes_first(fairy, begin):

@@ -1,7 +1,7 @@
 from pbp.models import DeskItem, db
 
-# Each deed has a page that asks why, a form and a call.
-_DEEDS = {
+# Each action has a page that asks why, a form and a call.
+_ACTIONS = {
     "approve": "{held}",
     "return": "{held}",
     "reveal": "{whisper}",
@@ -30,20 +30,20 @@ ROUTES = """
 204 404 404 404 404 401  POST /api/v1/desk/{item}/dismiss
 200 200 200 200 404 401  GET  /api/v1/campaigns/{campaign}/log
 """
-for _deed, _post in _DEEDS.items():
+for _action, _post in _ACTIONS.items():
     _rest = f"403 {_OTHERS.get(_post, '403 403')} 404"
-    _fields = "reason=Because" + " scene={approval_scene}" * (_deed == "move")
+    _fields = "reason=Because" + " scene={approval_scene}" * (_action == "move")
     ROUTES += f"""
-    200 {_rest} 302  GET  /p/{_post}/{_deed}
-    303 {_rest} 401  POST /p/{_post}/{_deed}  {_fields}
-    200 {_rest} 401  POST /api/v1/posts/{_post}/{_deed}  {_fields}
+    200 {_rest} 302  GET  /p/{_post}/{_action}
+    303 {_rest} 401  POST /p/{_post}/{_action}  {_fields}
+    200 {_rest} 401  POST /api/v1/posts/{_post}/{_action}  {_fields}
     """
 HIDDEN = {"item_id": ["item"]}
 
 
-def _after(world, deed):
+def _after(world, action):
     post = world.player.post(world["scene"], "She shrugs.")["id"]
-    return world.gm.api("POST", f"/posts/{post}/{deed}", reason="Because")["id"]
+    return world.gm.api("POST", f"/posts/{post}/{action}", reason="Because")["id"]
 
 
 def hidden_post(world):

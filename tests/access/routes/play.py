@@ -20,12 +20,12 @@ ROUTES = """
 200 200 200 200 404 401  GET  /api/v1/campaigns/{campaign}/chapters
 201 403 403 403 404 401  POST /api/v1/campaigns/{campaign}/chapters  title=Three
 """
-for _done, _door in ((303, "/s"), (200, "/api/v1/scenes")):
-    ROUTES += f"{_done} {_done} 403 403 404 401  POST {_door}/{{fight}}/turns/{{character}}/end\n"
-    for _deed in ("grant", "earlier", "later", "remove"):
-        ROUTES += f"{_done} 403 403 403 404 401  POST {_door}/{{fight}}/turns/{{character}}/{_deed}\n"
-    for _deed in ("next", "finish", "strict", "blocks", "free"):
-        ROUTES += f"{_done} 403 403 403 404 401  POST {_door}/{{fight}}/round/{_deed}\n"
+for _done, _prefix in ((303, "/s"), (200, "/api/v1/scenes")):
+    ROUTES += f"{_done} {_done} 403 403 404 401  POST {_prefix}/{{fight}}/turns/{{character}}/end\n"
+    for _action in ("grant", "earlier", "later", "remove"):
+        ROUTES += f"{_done} 403 403 403 404 401  POST {_prefix}/{{fight}}/turns/{{character}}/{_action}\n"
+    for _action in ("next", "finish", "strict", "blocks", "free"):
+        ROUTES += f"{_done} 403 403 403 404 401  POST {_prefix}/{{fight}}/round/{_action}\n"
 HIDDEN = {"call_id": ["call"]}
 
 

@@ -39,7 +39,7 @@ def under_divider(html):
     return re.search(r'id="unread".*?id="p-(\w+)"', html, re.S)[1]
 
 
-def test_the_place_stops_at_the_first_post_that_was_not_seen(table):
+def test_the_read_mark_stops_at_the_first_post_that_was_not_seen(table):
     ids, wren = backlog(table), table.player
     assert see(wren, ids[179:185], top=ids[154]) == {"first": ids[77], "earlier": 77}
     assert unread(table, wren, table.scene) == 123
@@ -49,7 +49,7 @@ def test_the_place_stops_at_the_first_post_that_was_not_seen(table):
     assert unread(table, wren, table.scene) == 0
 
 
-def test_nothing_that_is_not_unread_holds_the_place_back(table):
+def test_nothing_that_is_not_unread_holds_the_read_mark_back(table):
     crypt = table.open_scene("Crypt", members=[table.player.member], approval=True)
     table.gm.post(crypt, "Before Tam came.")
     table.gm.api("PUT", f"/scenes/{crypt}/members/{table.second.member}")
@@ -83,7 +83,7 @@ def test_posts_of_another_scene_or_reader_move_no_place(table):
     ("query", "skipped"),
     [("?at={179}", 102), ("?show=all", 73), ("?before={179}", 52), ("?after={99}", 23), ("?at={80}", 3)],
 )
-def test_a_page_past_the_place_offers_the_way_back_and_takes_no_more_queries(table, query, skipped):
+def test_a_page_past_the_read_mark_offers_the_way_back_and_takes_no_more_queries(table, query, skipped):
     ids = backlog(table)
     with statements(table.app) as seen:
         page = table.player.page(f"/s/{table.scene}{query.format(*ids)}")
@@ -128,7 +128,7 @@ def test_an_unread_reply_in_a_fold_is_open_under_the_divider(table):
     assert re.search(r"Read already\. New .* Which bell.* Rain\. New since .* Dawn", words(page))
 
 
-def test_marking_unread_moves_the_place_back_and_never_forward(table):
+def test_marking_unread_moves_the_read_mark_back_and_never_forward(table):
     ids, wren = backlog(table), table.player
     for number, expected in ((150, 123), (50, 150), (60, 150), (0, 200)):
         wren.api("POST", f"/posts/{ids[number]}/unread")

@@ -1,0 +1,32 @@
+"""Rounds, and the turns in them."""
+
+from sqlalchemy import BigInteger
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pbp.models.base import Base, CharacterId, Flag, Id, SceneId, part_of
+
+
+class Round(Base):
+    """One round of turns in a scene."""
+
+    __tablename__ = "rounds"
+
+    id: Mapped[Id]
+    scene_id: Mapped[SceneId] = mapped_column(index=True)
+    number: Mapped[int]
+    # How its turns are ordered.
+    order: Mapped[str]
+
+
+class Turn(Base):
+    """One character's turn in a round."""
+
+    __tablename__ = "turns"
+
+    round_id: Mapped[str] = mapped_column(part_of("rounds.id"), primary_key=True)
+    character_id: Mapped[CharacterId] = mapped_column(primary_key=True, index=True)
+    position: Mapped[int] = mapped_column("place")
+    initiative: Mapped[int | None] = mapped_column(BigInteger)
+    # None under rules that do not count actions.
+    actions_left: Mapped[int | None]
+    done: Mapped[Flag]
