@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import and_, bindparam, select
 
-from pbp import access, markup
+from pbp import access, dice, markup
 from pbp.access import ROLL_VISIBLE, Reader
 from pbp.cards.views import CallCard, CallLine
 from pbp.characters import sheets
@@ -19,7 +19,7 @@ from pbp.posts.cards import AnsweredCard, CardKind, Plan, PostWithCards, RollCha
 from pbp.posts.redaction import RedactedPost, current_document, redact_post, rolls_of_posts
 from pbp.posts.writing.commit import StoredPost
 from pbp.posts.writing.planning import token_span
-from pbp.rules import Button, Context, rules_for
+from pbp.rules import Attempt, Button, Context, rules_for
 
 TEMPLATE = "cards/call.html"
 ONE_ROLL = "An answer holds one roll, which is no more private than the call. Put anything else in a post of its own."
@@ -79,7 +79,8 @@ class AskingKind(CardKind[Plan]):
         rolls = rolls_of_posts(reader, [post.id])[post.id]
         if not self.is_known(reader, call, redact_post(reader, post, current_document(reader, post), rolls)):
             return None
-        return AnsweredCall(self, call.id, post, call.secrecy, call)
+        is_held = any(roll.seq == call.roll and roll.held_for is not None for roll, _ in rolls)
+        return AnsweredCall(self, call.id, post, call.secrecy, is_held, call)
 
     def check_answer(
         self, reader: Reader, card: AnsweredCard, character: Character | None, document: markup.Document
@@ -102,13 +103,13 @@ class AskingKind(CardKind[Plan]):
         context = sheets.context(reader, character)
         try:
             fits = self.fits(reader, card.call, token.text, context)
-            attempt, *more = rules_for(reader.campaign).interpret(token.text, context)
+            attempts = rules_for(reader.campaign).interpret(token.text, context)
         except Refusal as refusal:
             raise refusal.offset_by(token.start) from None
         if not fits:
             asked = asked_token(reader, card.call, context)
             raise Refusal(f"The GM asked for {asked}.", span=span, fixes=[Fix(asked, *span, asked)])
-        if more or not attempt.roll or attempt.opposes:
+        if not single_roll(attempts):
             raise Refusal(ONE_ROLL, span=span)
 
     def ensure_has_attempt(self, call: Call, character: Character) -> None:
@@ -244,6 +245,13 @@ def asked_token(reader: Reader, call: Call, context: Context) -> str:
     if call.target and call.target_open:
         return system.with_target(token, call.target, context)
     return token
+
+
+def single_roll(attempts: Sequence[Attempt]) -> dice.ParsedRoll | None:
+    """Gives the dice of a token that is one roll with no opponent, as an answer must be. None for any other."""
+    if len(attempts) != 1 or attempts[0].opposes:
+        return None
+    return attempts[0].roll
 
 
 def passes(reader: Reader, call: Call, roll: Roll) -> bool:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from pbp import access
 from pbp.access import Reader
-from pbp.cards.asking import AskingKind, asked_token, post_of, who_notices
+from pbp.cards.asking import AskingKind, asked_token, post_of, single_roll, who_notices
 from pbp.characters import sheets
 from pbp.db.session import add
-from pbp.effects import desk
+from pbp.effects import desk, outbox
 from pbp.errors import Refusal
 from pbp.models import Answer, Call, Roll, db
 from pbp.models.kinds import CallType, DeskKind
@@ -71,6 +71,9 @@ class CallKind(AskingKind[CallRequest]):
         post = post_of(call)
         if not reader.is_gm:
             desk.put(reader, post, DeskKind.CALL)
+        if roll.voided:
+            # The scene waits for that answer again.
+            outbox.queue_news(reader, waits=True)
         publishing.announce_change(reader, post, who_notices(answer, roll))
 
 
@@ -84,12 +87,12 @@ def tokens_for(reader: Reader, request: CallRequest) -> list[str]:
         context = sheets.context(reader, character)
         try:
             token = asked_token(reader, call, context)
-            attempt, *more = system.interpret(token, context)
+            roll = single_roll(system.interpret(token, context))
         except Refusal as refusal:
             raise Refusal(f"{character.name} cannot roll that. {refusal.message}", field="token") from None
-        if more or not attempt.roll or attempt.opposes:
+        if roll is None:
             raise Refusal("A call is for one roll of dice, with no opponent.", field="token")
-        if request.hidden and attempt.roll.target:
+        if request.hidden and roll.target:
             raise Refusal("Everyone would see a target that is in the roll. Put it under “Target”.", field="token")
         tokens.append(token)
     return tokens

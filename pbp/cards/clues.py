@@ -15,6 +15,7 @@ from pbp.cards.asking import (
     not_asked,
     passes,
     post_of,
+    single_roll,
     who_notices,
 )
 from pbp.cards.views import CallCard
@@ -129,11 +130,11 @@ def _check_condition(reader: Reader, condition: str) -> str:
     for actor in sheets.context(reader, None).others():
         context = Context(actor, options)
         try:
-            attempt, *more = system.interpret(asked_token(reader, Call(token=token), context), context)
+            roll = single_roll(system.interpret(asked_token(reader, Call(token=token), context), context))
         except Refusal as refusal:
             last_refusal = refusal
             continue
-        if more or not attempt.roll or attempt.roll.target:
+        if roll is None or roll.target:
             raise Refusal("A clue opens to one roll of dice, with one target at the end.")
         return token
     if last_refusal:

@@ -61,8 +61,7 @@ def approve(reader: Reader, post: Post, reason: str = "", seen: str | None = Non
         republish(reader, post, either(noticed_by, author))
         for roll in released:
             cards.roll_changed(reader, roll, RollChange.APPROVED)
-        if not waits_for_parent:
-            release_attached(reader, post, has_moved=earlier_id is None)
+        release_attached(reader, post, has_moved=earlier_id is None)
 
 
 def return_post(reader: Reader, post: Post, reason: str, seen: str | None = None) -> None:

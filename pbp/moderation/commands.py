@@ -18,6 +18,7 @@ from pbp.models import Change, DeskItem, Post, Revision, Scene, db
 from pbp.models.audience import GMS, Audience, both, either, only
 from pbp.models.kinds import DeskKind, Review
 from pbp.models.ledger import RollResult
+from pbp.moderation.releasing import release_attached
 from pbp.posts import cards, threads
 from pbp.posts.cards import PostChange
 from pbp.posts.publishing import republish
@@ -52,6 +53,7 @@ def restore_post(reader: Reader, post: Post, reason: str = "") -> None:
         record(reader, "restored a post", text.reason(reason), post)
         cards.posts_changed(reader, [post.id], PostChange.RESTORED)
         republish(reader, post)
+        release_attached(reader, post, has_moved=False)
 
 
 def erase_post(reader: Reader, post: Post, reason: str) -> None:

@@ -8,10 +8,11 @@ from sqlalchemy import select
 from pbp import access
 from pbp.access import Reader
 from pbp.campaigns.roster import Roster
-from pbp.effects import outbox
+from pbp.effects import desk, outbox
 from pbp.locking import advance_clock
-from pbp.models import Post, Revision, Roll, db, now
+from pbp.models import Member, Post, Revision, Roll, db, now
 from pbp.models.audience import EVERYONE, Audience, both, either, includes, only
+from pbp.models.posts import is_taken_down
 from pbp.posts import audience_limits, cards, roll_audiences
 from pbp.posts.cards import RollChange
 from pbp.posts.publishing import republish
@@ -34,8 +35,7 @@ def release_rolls(post: Post) -> list[Roll]:
         if roll.scene_id != post.scene_id:
             # Moved while it waited: it is for those who can read both where it was rolled and where it is.
             roll.audience = both(roll.audience, access.scene_audience(roll.scene_id, roll.position))
-        roll.scene_id = post.scene_id
-        roll.position = post.position
+        roll_audiences.tie_to_scene_of(roll, post)
         released.append(roll)
     return released
 
@@ -51,6 +51,8 @@ def release_attached(reader: Reader, parent: Post, has_moved: bool) -> None:
         attached = select(Post).where(Post.reply_to == parent.id, Post.attached).order_by(Post.position)
         for post in db.session.scalars(attached).all():
             has_waited = post.early_readers is not None
+            if has_waited and not _is_published(parent):
+                continue
             if has_waited:
                 post.early_readers = None
                 _keep_within_parent(reader, post, parent)
@@ -60,6 +62,11 @@ def release_attached(reader: Reader, parent: Post, has_moved: bool) -> None:
             elif has_waited:
                 # It has yet to be approved itself.
                 republish(reader, post)
+
+
+def _is_published(post: Post) -> bool:
+    """Whether all of a post's words have reached its readers, and still stand."""
+    return post.review is None and post.early_readers is None and not is_taken_down(post)
 
 
 def _publish(reader: Reader, post: Post, parent: Post, has_waited: bool) -> None:
@@ -74,6 +81,14 @@ def _publish(reader: Reader, post: Post, parent: Post, has_waited: bool) -> None
     republish(reader, post)
     for roll in released:
         cards.roll_changed(reader, roll, RollChange.APPROVED)
+    author = Reader(db.session.get_one(Member, post.member_id), reader.campaign)
+    if has_waited and author.is_gm and post.character_id is None:
+        # Whoever asked for this outcome can read it only now.
+        desk.close_with_outcome(author, post, _cited_by(post))
+
+
+def _cited_by(post: Post) -> set[int]:
+    return {ref.number for ref in document_of(post.latest_id).refs}
 
 
 def _keep_within_parent(reader: Reader, post: Post, parent: Post) -> None:
@@ -93,15 +108,18 @@ def _keep_within_parent(reader: Reader, post: Post, parent: Post) -> None:
 
 
 def _readers_of_subject(post: Post, parent: Post) -> Audience:
-    """Gives those who can read an attached post's parent, and see each of the parent's rolls that it cites."""
+    """Gives those who can read an attached post's parent, and the words around each roll of it that it cites."""
     document = document_of(parent.approved_id or parent.latest_id)
     rolls = all_rolls(parent)
     readers = both(parent.audience_limit, only(document.whisper))
     if readers == EVERYONE and readership(parent, document, rolls) != EVERYONE:
         # The readers of a post that is all secrets may each know a different one, and not know of each other.
         readers = only([parent.member_id])
-    cited = {ref.number for ref in document_of(post.latest_id).refs}
+    if post.scene_id != parent.scene_id:
+        readers = both(readers, access.scene_audience(parent.scene_id, parent.position))
+    cited = _cited_by(post)
     for roll in rolls:
-        if roll.seq in cited:
-            readers = both(readers, either(roll.held_for or roll.audience, only([roll.member_id])))
+        if roll.seq in cited and roll.revision_id != parent.approved_id:
+            around = roll_audiences.readers_around(parent, document, roll)
+            readers = both(readers, either(around, only([roll.member_id])))
     return readers

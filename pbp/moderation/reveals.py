@@ -15,7 +15,7 @@ from pbp.moderation import desk
 from pbp.posts.audience_limits import forget_past_readers
 from pbp.posts.publishing import republish
 from pbp.posts.redaction import all_rolls, document_of, insiders, noticing
-from pbp.posts.roll_audiences import open_rolls, rolls_read_by
+from pbp.posts.roll_audiences import open_rolls, rolls_read_by, tie_to_scene_of
 
 
 def reveal_secret(
@@ -94,8 +94,7 @@ def reveal_roll(reader: Reader, roll: Roll, reason: str = "") -> None:
         roll.audience = EVERYONE
         roll.held_for = None
         roll.secrecy = Secrecy.REVEALED
-        roll.scene_id = post.scene_id
-        roll.position = post.position
+        tie_to_scene_of(roll, post)
         close_items(reader, post, "revealed the roll", roll=roll.seq)
         record(reader, "revealed a roll", text.reason(reason), roll)
         republish(reader, post)

@@ -67,6 +67,8 @@ class AnsweredCard:
     post: Post
     # The secrecy that the answer's rolls take.
     secrecy: str | None
+    # Whether it came with words that are not approved yet. Its answer then waits with those.
+    is_held: bool
 
 
 @dataclass(frozen=True)

@@ -106,12 +106,14 @@ def document_of(revision_id: str) -> markup.Document:
     return markup.Document.from_json(db.session.get_one(Revision, revision_id).document)
 
 
-def current_document(reader: Reader, post: Post) -> markup.Document:
-    """Gives the version of a post that is current for the reader, not yet redacted.
+def reads_held_words(reader: Reader, post: Post) -> bool:
+    """Whether the reader gets a post's words before they are approved, as its author and the GMs do."""
+    return reader.is_gm or post.member_id == reader.member.id
 
-    Only its author and the GMs know of a held edit.
-    """
-    if reader.is_gm or post.member_id == reader.member.id:
+
+def current_document(reader: Reader, post: Post) -> markup.Document:
+    """Gives the version of a post that is current for the reader, not yet redacted."""
+    if reads_held_words(reader, post):
         return document_of(post.latest_id)
     return document_of(post.approved_id or post.latest_id)
 

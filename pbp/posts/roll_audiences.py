@@ -68,14 +68,14 @@ def open_rolls(post: Post, numbers: set[int], to: Audience) -> None:
 def bring_along(roll: Roll, post: Post) -> None:
     """Frees a moved post's roll from the private scene that it was rolled in."""
     if _is_in_private_scene(roll):
-        _tie_to_scene_of(roll, post)
+        tie_to_scene_of(roll, post)
 
 
 def attach_to_post(roll: Roll, post: Post) -> None:
     """Ties a roll to the scene that its post is in now. One from a private scene is no more open than the post."""
     if _is_in_private_scene(roll):
         narrow(roll, post.audience_limit)
-    _tie_to_scene_of(roll, post)
+    tie_to_scene_of(roll, post)
 
 
 def detach_moved_rolls(reader: Reader, scene: Scene) -> None:
@@ -100,6 +100,7 @@ def _is_in_private_scene(roll: Roll) -> bool:
     return access.scene_audience(roll.scene_id, roll.position) != EVERYONE
 
 
-def _tie_to_scene_of(roll: Roll, post: Post) -> None:
+def tie_to_scene_of(roll: Roll, post: Post) -> None:
+    """Puts a roll where its post stands, so that the readers of that scene decide who sees it."""
     roll.scene_id = post.scene_id
     roll.position = post.position

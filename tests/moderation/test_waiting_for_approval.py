@@ -2,12 +2,12 @@
 
 import pytest
 
-from tests.support.games import answer, card
-from tests.support.moderating import do, edit, rolls, seen
+from tests.support.games import answer, card, meet_troll
+from tests.support.moderating import desk, do, edit, rolls, seen
 
 
-def hold(table):
-    table.gm.api("PATCH", f"/scenes/{table.scene}", approval=True)
+def hold(table, on=True):
+    table.gm.api("PATCH", f"/scenes/{table.scene}", approval=on)
 
 
 def narrate(table, roll, text):
@@ -101,3 +101,123 @@ def test_amending_an_answer_does_not_give_a_found_clue_to_a_later_player(table):
     table.gm.api("POST", f"{table.path}/rolls/{attempt['rolls'][0]['seq']}/amend", token="1d20+1", reason="A lamp.")
     assert "dust" not in seen(nia, clue)["text"]
     assert "dust" in seen(table.player, clue)["text"]
+
+
+def test_outcome_of_a_held_edit_of_an_added_roll_waits_for_that_edit(table):
+    hold(table)
+    post = table.player.post(table.scene, "She climbs.")
+    added = table.player.post(table.scene, "Up she goes.", reply_to=post["id"], attached=True)
+    do(table, added, "approve")
+    edit(table.player, added, "She stabs Tam. [[1d20]]")
+    outcome = narrate(table, seen(table.player, added)["rolls"][0], "Tam bleeds. [[Wound: 1d8]]")
+    do(table, post, "approve")
+    assert "stabs" not in seen(table.second, added)["text"]
+    assert seen(table.second, outcome) is None
+    do(table, added, "approve")
+    assert seen(table.second, outcome)
+
+
+def test_outcome_left_behind_by_a_move_stays_within_the_private_scene(table):
+    den = table.open_scene("The den", private=True, members=[table.player.member])
+    hold(table)
+    post = table.player.post(table.scene, "She robs Tam. [[1d6]]")
+    first = narrate(table, post["rolls"][0], "You get his purse. [[Coins: 1d8]]")
+    second = narrate(table, first["rolls"][0], "Tam's gold is yours.")
+    do(table, post, "move", scene=den, replies=False)
+    do(table, post, "approve")
+    assert seen(table.second, post) is None
+    assert seen(table.second, first) is None
+    assert seen(table.second, second) is None
+
+
+def test_gm_defence_opens_a_published_attack_whose_edit_is_returned(fairy):
+    fairy.gm.api("PATCH", f"/characters/{fairy.troll}", sheet={"standing_defence": "ask"})
+    meet_troll(fairy)
+    post = fairy.player.post(fairy.scene, "She lunges. [[combat muscle vs Troll]]")
+    hold(fairy)
+    edit(fairy.player, post, "She lunges hard. [[#2]]")
+    call = card(fairy.gm, post)
+    assert answer(fairy.gm, fairy, call, "[[defend muscle]]", fairy.troll).status_code == 201
+    do(fairy, post, "return", reason="No.")
+    assert len(seen(fairy.second, post)["rolls"]) == 1
+
+
+@pytest.mark.parametrize("end", ["return", "withdraw", "erase"])
+def test_a_player_cannot_bury_an_added_roll_under_an_edit(table, end):
+    post = table.player.post(table.scene, "She waits.")
+    hold(table)
+    edit(table.player, post, "She waits, humming.")
+    added = table.player.post(table.scene, "[[Stealth: 1d20]]", reply_to=post["id"], attached=True)
+    do(table, added, "approve")
+    if end == "withdraw":
+        table.player.api("DELETE", f"/posts/{post['id']}")
+    else:
+        do(table, post, end, reason="No.")
+    assert rolls(table, table.second) == ["Stealth"]
+
+
+def test_a_ruling_that_waited_closes_its_question(table):
+    post = table.player.post(table.scene, "She waits.")
+    do(table, post, "flag", by=table.second, kind="ruling", reason="Can she?")
+    hold(table)
+    edit(table.player, post, "She waits, humming.")
+    ruling = table.gm.post(table.scene, "She can.", reply_to=post["id"], attached=True)
+    do(table, post, "approve")
+    assert seen(table.second, ruling)
+    assert [item["kind"] for item in desk(table.gm)] == []
+
+
+@pytest.mark.parametrize("held", [False, True])
+def test_an_open_outcome_that_cites_a_secret_roll_is_open(table, held):
+    hold(table, held)
+    post = table.player.post(table.scene, "She sneaks. [[secret 1d20]]")
+    outcome = table.gm.post(table.scene, "A pot falls; all hear it. [[#2]]", reply_to=post["id"], attached=True)
+    if held:
+        do(table, post, "approve")
+    assert seen(table.second, outcome)
+
+
+def test_an_attack_rewritten_as_a_whisper_is_not_opened_by_a_standing_defence(fairy):
+    meet_troll(fairy)
+    hold(fairy)
+    post = fairy.player.post(fairy.scene, "She lunges. [[combat muscle vs Troll]]")
+    edit(fairy.player, post, "/w GM She lunges. [[#2]] [[#3]]")
+    do(fairy, post, "approve")
+    assert rolls(fairy, fairy.second) == []
+
+
+def test_an_attack_that_was_rewritten_as_a_secret_stays_one_when_it_is_answered(fairy):
+    hold(fairy)
+    post = fairy.player.post(fairy.scene, "She lunges. [[combat muscle vs Tam]]")
+    edit(fairy.player, post, "She smiles. [private=GM][[#2]][/private]")
+    do(fairy, post, "approve")
+    assert seen(fairy.second, post)["calls"] == []
+    answer(fairy.gm, fairy, card(fairy.gm, post), "[[defend sinew]]", fairy.second.character)
+    assert seen(fairy.second, post)["rolls"] == []
+
+
+def test_a_held_added_roll_and_its_outcome_follow_a_post_that_became_a_whisper(table):
+    hold(table)
+    post = table.player.post(table.scene, "She robs Tam.")
+    added = table.player.post(table.scene, "[[Pick: 1d6]]", reply_to=post["id"], attached=True)
+    outcome = narrate(table, added["rolls"][0], "You get his purse.")
+    edit(table.player, post, "/w GM She robs Tam.")
+    do(table, post, "approve")
+    do(table, added, "approve")
+    assert not seen(table.second, outcome)
+    assert not seen(table.second, added)
+    assert rolls(table, table.second) == []
+
+
+def test_outcome_of_a_hidden_added_roll_is_not_published(table):
+    hold(table)
+    post = table.player.post(table.scene, "She climbs.")
+    added = table.player.post(table.scene, "She stabs Tam. [[Stab: 1d6]]", reply_to=post["id"], attached=True)
+    outcome = narrate(table, added["rolls"][0], "Tam bleeds.")
+    do(table, added, "approve")
+    do(table, added, "hide", reason="No.")
+    do(table, post, "approve")
+    assert not seen(table.second, added)
+    assert seen(table.second, outcome) is None
+    do(table, added, "restore")
+    assert seen(table.second, outcome)

@@ -11,7 +11,8 @@ from pbp.errors import Refusal
 from pbp.models import Post
 from pbp.models.audience import Audience, either, includes, only
 from pbp.models.kinds import Review
-from pbp.posts.redaction import all_rolls
+from pbp.posts.cards import AnsweredCard
+from pbp.posts.redaction import all_rolls, reads_held_words
 from pbp.rules import rules_for
 
 
@@ -44,24 +45,30 @@ def ensure_addressees_can_read(
             raise Refusal(message, field="text")
 
 
-def early_readers_of(reader: Reader, parent: Post, document: markup.Document) -> Audience | None:
+def early_readers_of(
+    reader: Reader, parent: Post, document: markup.Document, answered: AnsweredCard | None
+) -> Audience | None:
     """Gives the only readers of an attached post while it waits for its parent's approval. None if it need not wait."""
     if parent.early_readers is not None:
         return either(parent.early_readers, only([reader.member.id]))
-    reads_held_words = reader.is_gm or parent.member_id == reader.member.id
-    if reads_held_words and _may_tell_of_held_words(document, parent):
+    if reads_held_words(reader, parent) and _may_tell_of_held_words(reader, parent, document, answered):
         return only([parent.member_id, reader.member.id])
     return None
 
 
-def _may_tell_of_held_words(document: markup.Document, parent: Post) -> bool:
+def _may_tell_of_held_words(
+    reader: Reader, parent: Post, document: markup.Document, answered: AnsweredCard | None
+) -> bool:
     """Whether an attached text may be about words of its parent that are not approved."""
     if parent.approved_id is None:
         return True
     if parent.review is None:
         return False
+    if answered:
+        return answered.is_held
     numbers = {ref.number for ref in document.refs}
     cited = [roll for roll in all_rolls(parent) if roll.seq in numbers]
     if cited:
         return any(roll.held_for is not None for roll in cited)
-    return parent.review == Review.HELD
+    # A GM who writes an outcome is shown the held edit, and may well be answering that.
+    return reader.is_gm and parent.review == Review.HELD

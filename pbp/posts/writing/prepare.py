@@ -119,7 +119,7 @@ def prepare_post(reader: Reader, scene: Scene, submission: Submission) -> Prepar
         held=_needs_approval(reader, scene),
         parent=parent,
         answered=answered,
-        early_readers=early_readers_of(reader, parent, document) if parent and attached else None,
+        early_readers=early_readers_of(reader, parent, document, answered) if parent and attached else None,
     )
     return _with_cards(reader, prepared)
 
