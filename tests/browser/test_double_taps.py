@@ -13,9 +13,14 @@ class Finger:
 
     def __init__(self, seat):
         self.page, self.sent = seat.page, []
-        self.page.on("request", lambda request: request.method == "POST" and self.sent.append(request.url))
+        self.page.on("request", self.note)
         self.tools = seat.context.new_cdp_session(seat.page)
         self.tools.send("Animation.enable")
+
+    def note(self, request):
+        # The page marks posts as read by itself.
+        if request.method == "POST" and not request.url.endswith("/read"):
+            self.sent.append(request.url)
 
     def aim(self, button):
         expect(self.page.locator(".shield")).to_have_count(0)
@@ -30,7 +35,9 @@ class Finger:
         self.page.touchscreen.tap(*self.point)
 
     def is_over(self, button):
-        box, (x, y) = button.bounding_box(), self.point
+        x, y = self.point
+        # A live update may replace the button just as it is measured.
+        box = next(filter(None, (button.bounding_box() for _ in range(10))))
         return 0 < x - box["x"] < box["width"] and 0 < y - box["y"] < box["height"]
 
     def tap_in_vain(self, button):

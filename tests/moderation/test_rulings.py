@@ -39,7 +39,7 @@ def test_rulings_on_a_secret_roll_are_as_secret_as_it_is(table):
     post = table.player.post(table.scene, "She hides. [[secret 1d20]]")
     rule(table, post["rolls"][0], "amend", token="1d20+1", reason="Dark")
     outcome = rule(table, post["rolls"][0], "narrate", text="Unseen.").json
-    assert (seen(table.player, outcome)["flags"], outcome["to"]) == (["attached"], "Only Player and the GMs")
+    assert (seen(table.player, outcome)["flags"], outcome["to"]) == (["attached"], "Only Wren and the GMs")
     assert (seen(table.second, outcome), log(table, table.second)) == (None, [])
     assert (table.verified(table.player).sealed, table.verified(table.second).sealed) == (0, 2)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pbp.moderation import commands
+from pbp.moderation import moves
 from tests.support.games import card, counter, meet_troll
 from tests.support.moderating import attempt, do, edit, log, rolls, rule, seen
 
@@ -77,7 +77,7 @@ def test_a_pin_outlasts_hiding_and_moving(table):
 
 
 def test_a_move_that_would_lose_a_pin_is_refused(table, monkeypatch):
-    monkeypatch.setattr(commands, "MAX_PINS", 1)
+    monkeypatch.setattr(moves, "MAX_PINS", 1)
     road = table.open_scene("The road")
     posts = [table.player.post(scene, "Mind the gap") for scene in (road, table.scene)]
     for post in posts:
