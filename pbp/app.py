@@ -19,6 +19,7 @@ from pbp.http.context import wants_json
 from pbp.models import db
 from pbp.posts import cards
 from pbp.web import repeats
+from pbp.web.pages import Templates
 
 STATIC = config.PACKAGE / "static"
 
@@ -27,6 +28,7 @@ def create_app(settings: config.Settings | None = None) -> Flask:
     """Makes the application, after creating or migrating its database. Any number of processes may do so at once."""
     settings = settings or config.load()
     app = Flask("pbp", template_folder=config.SHIPPED / "templates", static_url_path=f"/static/{_static_version()}")
+    app.jinja_environment = Templates
     app.config.update(PBP=settings, SEND_FILE_MAX_AGE_DEFAULT=timedelta(days=365))
     cards.install(app, CARD_KINDS)
     engine.connect(app, settings.database_url)

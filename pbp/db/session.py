@@ -6,10 +6,11 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import cache
 from typing import Any, TypeVar
 
 from gevent.monkey import get_original
-from sqlalchemy import Executable, Row, text
+from sqlalchemy import Executable, Row, insert, inspect, text
 
 from pbp.db.engine import on_sqlite, sqlite_path
 from pbp.models import Base, db
@@ -100,6 +101,22 @@ def add(row: Model) -> Model:
     db.session.add(row)
     db.session.flush()
     return row
+
+
+def insert_copies(rows: Sequence[Base]) -> None:
+    """Inserts the values of new rows of one model through Core, which takes half the time of a flush.
+
+    The rows do not join the session: they get no defaults, and a later change to them is not saved.
+    """
+    statement, column_names = _insertion(type(rows[0]))
+    values = [{column_names[key]: value for key, value in vars(row).items() if key in column_names} for row in rows]
+    db.session.connection().execute(statement, values)
+
+
+@cache
+def _insertion(model: type[Base]) -> tuple[Executable, dict[str, str]]:
+    """Gives a model's INSERT, and the name of each attribute's column."""
+    return insert(model), {key: column.name for key, column in inspect(model).columns.items()}
 
 
 def fetch(statement: Executable, parameters: dict[str, Any] | None = None) -> Sequence[AnyRow]:

@@ -54,7 +54,7 @@ def submit_post(
             invalidate(reader.campaign)
         if origin:
             drafts.mark_posted(reader, scene, origin, submission.text, nonce.value)
-        return commit_post(reader, prepared, thrown, nonce, fingerprint).id
+        return commit_post(reader, prepared, thrown, nonce, fingerprint)
 
 
 def post_draft(reader: Reader, scene: Scene, submission: Submission, nonce: Nonce, origin: Origin) -> str:

@@ -46,6 +46,11 @@ class TranscriptPage:
     # The point that it was asked for by, from which the unread posts before it can be worked out.
     anchor: Split = AT_END
 
+    @property
+    def order(self) -> str:
+        """The ids of its posts, with spaces between."""
+        return " ".join([post.id for post in self.posts])
+
 
 @dataclass(slots=True)
 class PostGroup:

@@ -1,12 +1,13 @@
 """What every view uses: rendering a page, reading a form, and showing a refused form again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from datetime import datetime
 from functools import wraps
 from inspect import signature
 from typing import Any
 
 from flask import Flask, g, render_template, request
+from flask.templating import Environment
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from markupsafe import Markup
@@ -24,6 +25,14 @@ from pbp.rules import SYSTEMS, rules_for
 from pbp.web.posts.articles import article
 
 Page = Callable[..., ResponseReturnValue]
+
+
+class Templates(Environment):
+    """Flask's Jinja environment, made quicker by giving no template any globals of its own."""
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Gives the shared globals. Jinja's chain of two maps is walked on every import, at a twentieth of a page."""
+        return self.globals
 
 
 def install(app: Flask) -> None:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from pbp import live, markup, proof
 from pbp.access import Reader
+from pbp.db.session import insert_copies
 from pbp.effects import desk
 from pbp.effects.log import record
 from pbp.ledger.writer import LedgerWriter
 from pbp.media import pictures
-from pbp.models import Post, Revision, Roll, db, new_id
+from pbp.models import Post, Revision, Roll, db, new_id, now
 from pbp.models.audience import EVERYONE, GMS, Audience, both, either, only
 from pbp.models.kinds import DeskKind, Review, Secrecy
 from pbp.models.ledger import EntryKind
@@ -34,16 +35,13 @@ class StoredPost:
 
 def commit_post(
     reader: Reader, prepared: PreparedPost, thrown: Sequence[ThrownRoll], nonce: Nonce, fingerprint: str
-) -> Post:
-    """Stores a new post with its rolls and cards, and tells its readers."""
+) -> str:
+    """Stores a new post with its rolls and cards, tells its readers, and gives its id."""
     post = _new_post(reader, prepared)
     revision, document, rolls = _add_revision(reader, post, prepared, thrown, nonce, fingerprint)
     rendering.store_common_view(post, document, rolls)
-    db.session.add(post)
-    # The rows below refer to it.
-    db.session.flush()
-    db.session.add_all([revision, *rolls])
-    db.session.flush()
+    insert_copies([post])
+    _insert_revision(revision, rolls)
     pictures.attach_to_text(reader, post, document)
     _store_cards(reader, post, prepared, rolls)
     search_index.add(post, document, rolls)
@@ -54,7 +52,7 @@ def commit_post(
         desk.close_with_outcome(reader, post, {ref.number for ref in prepared.document.refs})
     publishing.queue_for_new_post(reader, prepared.scene, post, document, answers=prepared.answered is not None)
     live.announce(reader, post.scene_id, post.id, post.audience)
-    return post
+    return post.id
 
 
 def commit_edit(
@@ -64,7 +62,7 @@ def commit_edit(
     before = document_of(post.latest_id)
     had_rolls = bool(all_rolls(post))
     revision, document, rolls = _add_revision(reader, post, prepared, thrown, nonce, fingerprint)
-    db.session.add_all([revision, *rolls])
+    _insert_revision(revision, rolls)
     if not prepared.held:
         audience_limits.publish_new_words(post)
     db.session.flush()
@@ -108,6 +106,7 @@ def _new_post(reader: Reader, prepared: PreparedPost) -> Post:
         reply_to=parent.id if parent else None,
         attached=prepared.submission.attached or prepared.answered is not None,
         has_cards=False,
+        created_at=now(),
         locked=parent is not None and parent.locked,
         audience_limit=prepared.audience_limit.readers,
         addressees=prepared.audience_limit.stored,
@@ -205,8 +204,18 @@ def _new_roll(post: Post, revision: Revision, thrown: ThrownRoll, seq: int) -> R
     return roll
 
 
+def _insert_revision(revision: Revision, rolls: Sequence[Roll]) -> None:
+    insert_copies([revision])
+    if rolls:
+        insert_copies(rolls)
+
+
 def _store_cards(reader: Reader, post: Post, prepared: PreparedPost, rolls: Sequence[Roll]) -> None:
     """Stores the post's cards and its answer to another's, and tells whoever its rolls concern."""
+    if not prepared.is_plain:
+        # A card may change them, so it gets the session's own rows.
+        post = db.session.get_one(Post, post.id)
+        rolls = [roll for roll in all_rolls(post) if roll.revision_id == post.latest_id]
     rows = iter(rolls)
     pairs = [(planned, next(rows) if planned.attempt.roll else None) for planned in prepared.planned_rolls]
     stored = StoredPost(post, prepared, pairs)
