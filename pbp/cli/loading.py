@@ -53,4 +53,6 @@ def _prepare_to_fork() -> None:
             thread.join()
     # The collector would write to every object, and so give each worker a copy of it.
     gc.freeze()
+    # By default it runs about once in every request, and finds little.
+    gc.set_threshold(10_000)
     gc.enable()

@@ -1,12 +1,12 @@
 """What every view uses: rendering a page, reading a form, and showing a refused form again."""
 
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Hashable, MutableMapping
 from datetime import datetime
-from functools import wraps
+from functools import lru_cache, wraps
 from inspect import signature
 from typing import Any
 
-from flask import Flask, g, render_template, request
+from flask import Flask, g, get_template_attribute, render_template, request
 from flask.templating import Environment
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
@@ -26,6 +26,9 @@ from pbp.web.posts.articles import article
 
 Page = Callable[..., ResponseReturnValue]
 
+# How many results the templates' `remembered` keeps. It calls a macro once for the same arguments.
+MAX_REMEMBERED = 1000
+
 
 class Templates(Environment):
     """Flask's Jinja environment, made quicker by giving no template any globals of its own."""
@@ -43,6 +46,7 @@ def install(app: Flask) -> None:
     app.jinja_env.globals.update(
         article=article,
         link=link,
+        remembered=lru_cache(maxsize=MAX_REMEMBERED)(_call_macro),
         new_nonce=proof.new_salt,
         readers_label=rendering.readers_label,
         turned_down=turned_down,
@@ -51,6 +55,11 @@ def install(app: Flask) -> None:
         rules_for=rules_for,
         SYSTEMS=SYSTEMS,
     )
+
+
+def _call_macro(template: str, macro: str, *arguments: Hashable) -> Markup:
+    html: Markup = get_template_attribute(template, macro)(*arguments)
+    return html
 
 
 def when(moment: datetime) -> Markup:
