@@ -1,14 +1,14 @@
 // Loaded by every page: starts the shared scripts. Each page also works without them.
 
-import { $, on, toast } from "./shared/dom.js";
-import "./shared/taps.js";
+import { $, on, toast } from "./common/dom.js";
+import "./common/taps.js";
 import "./characters/counters.js";
-import "./shared/panel.js";
-import "./shared/zones.js";
+import "./common/panel.js";
+import "./common/zones.js";
 import "./posts/composer/pictures.js";
 import "./posts/reactions.js";
-import { renewKeys } from "./shared/net.js";
-import { localise } from "./shared/times.js";
+import { renewKeys } from "./common/net.js";
+import { localise } from "./common/times.js";
 
 if ($("nav.side, [data-roll]")) {
   import("./audit/witness/screen.js").catch(() => {

@@ -1,6 +1,6 @@
 // Runs the rolls page: checks the whole ledger on request, and tidies the filters' address.
 
-import { $, element } from "../shared/dom.js";
+import { $, element } from "../common/dom.js";
 import { raiseAlarm } from "./witness/alarm.js";
 import { Fault } from "./witness/proof.js";
 import { recheck } from "./witness/screen.js";

@@ -1,7 +1,7 @@
 // Works a counter's − and +. Every tap shows at once, and is sent without waiting for those before it.
 
-import { $, $$, dispatch, element } from "../shared/dom.js";
-import { fetchJson, fetchPage, newFormKey } from "../shared/net.js";
+import { $, $$, dispatch, element } from "../common/dom.js";
+import { fetchJson, fetchPage, newFormKey } from "../common/net.js";
 
 const MAX_TRIES = 3;
 

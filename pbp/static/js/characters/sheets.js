@@ -1,6 +1,6 @@
 // Adds a blank row to a list in a sheet's form. Without a script, saving brings more rows.
 
-import { $, on } from "../shared/dom.js";
+import { $, on } from "../common/dom.js";
 
 on("click", "[data-more]", (_, button) => {
   const last = button.previousElementSibling;

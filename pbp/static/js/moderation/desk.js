@@ -1,7 +1,7 @@
 // Lets a GM clear the desk without leaving the page, and by keyboard.
 
-import { $, $$, on, toast } from "../shared/dom.js";
-import { fetchPage, sendForm, errorMessage } from "../shared/net.js";
+import { $, $$, on, toast } from "../common/dom.js";
+import { fetchPage, sendForm, errorMessage } from "../common/net.js";
 
 const items = () => $$(".item");
 

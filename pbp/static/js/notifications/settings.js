@@ -1,7 +1,7 @@
 // Subscribes this device to push notifications, and shows the digest's hours in the reader's zone.
 
-import { $, $$ } from "../shared/dom.js";
-import { fetchJson } from "../shared/net.js";
+import { $, $$ } from "../common/dom.js";
+import { fetchJson } from "../common/net.js";
 
 const button = $("#subscribe");
 const base64Key = button.dataset.key.replaceAll("-", "+").replaceAll("_", "/");

@@ -1,6 +1,6 @@
 // Keeps the page's address true to where the reader is, so that a reload or the Back button returns them there.
 
-import { $ } from "../shared/dom.js";
+import { $ } from "../common/dom.js";
 
 const root = $("#transcript");
 

@@ -1,7 +1,7 @@
 // Keeps what surrounds the transcript up to date: the round, the sheets, the pins and the sidebar's counts.
 
-import { $, $$, keepingFocus } from "../shared/dom.js";
-import { fetchPage } from "../shared/net.js";
+import { $, $$, keepingFocus } from "../common/dom.js";
+import { fetchPage } from "../common/net.js";
 
 // The stream speaks only of this scene, so the others are asked after.
 const RECOUNT_MS = 60_000;

@@ -1,8 +1,8 @@
 // Tells the server which posts the reader has seen, and offers the way back to those that they skipped.
 
 import { setMarkedUnread, isMarkedUnread } from "./address.js";
-import { $, on, toast } from "../shared/dom.js";
-import { fetchJson } from "../shared/net.js";
+import { $, on, toast } from "../common/dom.js";
+import { fetchJson } from "../common/net.js";
 import { jumpTo, keepingScroll } from "./scroll.js";
 import { untrack, isAbove, checkScreen, onScreenCheck, seen, track, unread, unseen } from "./seen.js";
 import { setDividers, dividerOf, idOf, inOrder } from "./transcript.js";

@@ -1,6 +1,6 @@
 // Colours each @name of somebody at the table. Who is told of it is for the server to say.
 
-import { $ } from "../shared/dom.js";
+import { $ } from "../common/dom.js";
 import { followRoster } from "./composer/roster.js";
 
 function mentionPattern(names) {

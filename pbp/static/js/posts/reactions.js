@@ -1,7 +1,7 @@
 // Sends reactions without leaving the page.
 
-import { $, $$, dispatch, element, on, toast } from "../shared/dom.js";
-import { fetchJson } from "../shared/net.js";
+import { $, $$, dispatch, element, on, toast } from "../common/dom.js";
+import { fetchJson } from "../common/net.js";
 
 /** Gives each post its "Agree" button, so that fifty posts need not each carry it. */
 export function addThumbs() {

@@ -2,11 +2,11 @@
 
 import { reload, rememberPost, rememberUnread } from "./address.js";
 import { startComposer } from "./composer/composer.js";
-import { $, $$, element, keepingFocus, on, toast } from "../shared/dom.js";
+import { $, $$, element, keepingFocus, on, toast } from "../common/dom.js";
 import { recount, redrawFrame } from "./frame.js";
 import { hasSkipped, landedAt, trackPage } from "./marks.js";
 import { markMentions } from "./mentions.js";
-import { fetchPage, parseHtml } from "../shared/net.js";
+import { fetchPage, parseHtml } from "../common/net.js";
 import { atEnd, jumpTo, onScroll, highlight, keepingScroll, toEnd, viewport } from "./scroll.js";
 import { untrack, isAbove, isOwn, isWatching, checkScreen, onScreenCheck, track, unread, unseen } from "./seen.js";
 import { followScene, showNews } from "./stream.js";

@@ -1,6 +1,6 @@
 // Scrolls a scene. Every move that a script makes goes through here, so that the reader's own can be told apart.
 
-import { $, $$, on } from "../shared/dom.js";
+import { $, $$, on } from "../common/dom.js";
 
 const scroller = $(".scroller");
 const listeners = [];

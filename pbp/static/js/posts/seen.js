@@ -1,7 +1,7 @@
 // Works out which of the posts after the read position the reader has had on screen.
 
 import { wasUnattended } from "./address.js";
-import { $ } from "../shared/dom.js";
+import { $ } from "../common/dom.js";
 import { onScroll, viewport } from "./scroll.js";
 import { idOf, inOrder } from "./transcript.js";
 

@@ -1,7 +1,7 @@
 // Keeps a page up to date. The stream only wakes it; what changed is always asked for after a cursor.
 
-import { $, $$, element } from "../shared/dom.js";
-import { fetchJson } from "../shared/net.js";
+import { $, $$, element } from "../common/dom.js";
+import { fetchJson } from "../common/net.js";
 
 const POLL_MS = 15_000;
 

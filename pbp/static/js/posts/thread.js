@@ -1,10 +1,10 @@
 // Runs a thread's page: redraws it as posts arrive.
 
 import { startComposer } from "./composer/composer.js";
-import { $, keepingFocus } from "../shared/dom.js";
+import { $, keepingFocus } from "../common/dom.js";
 import { recount } from "./frame.js";
 import { markMentions } from "./mentions.js";
-import { fetchPage } from "../shared/net.js";
+import { fetchPage } from "../common/net.js";
 import { followScene, showNews } from "./stream.js";
 
 const root = $("#thread");

@@ -1,6 +1,6 @@
 // Orders, groups and divides the posts on a scene's page, as the server would on loading it.
 
-import { $, $$, element } from "../shared/dom.js";
+import { $, $$, element } from "../common/dom.js";
 import { addThumbs } from "./reactions.js";
 
 const root = $("#transcript");

@@ -1,7 +1,7 @@
 // The import pages: uploads the files, follows the server's progress, and ticks private channels' threads.
 
-import { $, $$ } from "../shared/dom.js";
-import { fetchPage, parseHtml, errorMessage } from "../shared/net.js";
+import { $, $$ } from "../common/dom.js";
+import { fetchPage, parseHtml, errorMessage } from "../common/net.js";
 
 /** Sends the files itself, because a form shows nothing of a long upload. */
 function upload(form) {

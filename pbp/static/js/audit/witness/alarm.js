@@ -1,6 +1,6 @@
 // Shows the banner for a failed check. It stays, on every page of the campaign, until the reader puts it away.
 
-import { $, element } from "../../shared/dom.js";
+import { $, element } from "../../common/dom.js";
 import { store, load } from "./memory.js";
 
 const WORDING = {

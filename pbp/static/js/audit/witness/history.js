@@ -3,7 +3,7 @@
 // Beside it are `marks`: heads at earlier sizes that are known to lead to it. An entry is proved to be in the chain
 // by hashing from it to the next mark, so no stretch of a long history is fetched twice.
 
-import { fetchJson } from "../../shared/net.js";
+import { fetchJson } from "../../common/net.js";
 import { store, load } from "./memory.js";
 import { Fault, nextHead, loadKey, parseEntry } from "./proof.js";
 

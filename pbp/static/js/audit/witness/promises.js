@@ -1,6 +1,6 @@
 // Keeps what the server promised in a preview before it saw a nonce, until the rolls can be held to it.
 
-import { dispatch } from "../../shared/dom.js";
+import { dispatch } from "../../common/dom.js";
 import { store, load } from "./memory.js";
 
 const MAX_SETTLED = 50;

@@ -1,6 +1,6 @@
 // Checks the rolls on screen, and marks each one once this browser has done so.
 
-import { $, $$, element } from "../../shared/dom.js";
+import { $, $$, element } from "../../common/dom.js";
 import { fetchCheckpoint, ensureInChain, locate } from "./history.js";
 import { load } from "./memory.js";
 import { awaitedPromises, checkOwn, matchEntries, replacesPromised } from "./own.js";

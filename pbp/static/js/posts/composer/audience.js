@@ -1,6 +1,6 @@
 // Works the "To" list. The text is what counts: the list only writes and mirrors its opening.
 
-import { $ } from "../../shared/dom.js";
+import { $ } from "../../common/dom.js";
 import { write } from "./editing.js";
 import { followRoster, setOptions } from "./roster.js";
 

@@ -1,6 +1,6 @@
 // Offers names, tags and commands as they are typed.
 
-import { $, element } from "../../shared/dom.js";
+import { $, element } from "../../common/dom.js";
 import { write } from "./editing.js";
 import { followRoster } from "./roster.js";
 

@@ -3,10 +3,10 @@
 
 import { startAudience } from "./audience.js";
 import { startCompleting } from "./complete.js";
-import { $, element } from "../../shared/dom.js";
+import { $, element } from "../../common/dom.js";
 import { draftStore, newNonce } from "./draft.js";
 import { applyFix, startEditing } from "./editing.js";
-import { fetchJson } from "../../shared/net.js";
+import { fetchJson } from "../../common/net.js";
 import { startPicker } from "./picker.js";
 import { startPreview } from "./preview.js";
 import { startReplying } from "./replying.js";

@@ -1,9 +1,9 @@
 // Syncs a draft between devices: its words and its id, never its nonce. Nothing typed is replaced without asking.
 // The server posts each id once, so a draft that one device has posted cannot be posted by another.
 
-import { element } from "../../shared/dom.js";
+import { element } from "../../common/dom.js";
 import { draftStore, newNonce } from "./draft.js";
-import { fetchJson } from "../../shared/net.js";
+import { fetchJson } from "../../common/net.js";
 
 const PAUSE_MS = 1500;
 const FIELDS = ["text", "character", "reply_to", "attached", "answers"];

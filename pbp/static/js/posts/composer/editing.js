@@ -1,6 +1,6 @@
 // The composer's buttons and keys that write syntax, so that nobody has to.
 
-import { $, on } from "../../shared/dom.js";
+import { $, on } from "../../common/dom.js";
 
 const WRAPS = {
   bold: ["**", "**"],

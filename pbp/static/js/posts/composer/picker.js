@@ -1,6 +1,6 @@
 // Builds a roll token from taps.
 
-import { $, $$ } from "../../shared/dom.js";
+import { $, $$ } from "../../common/dom.js";
 import { insert } from "./editing.js";
 
 // Before the dice such a label could be read as dice, or as who may see them. Quoted after them, it is only a label.

@@ -1,7 +1,7 @@
 // Uploads a picture from the dialog, and writes its markup where the writer's caret was.
 
-import { $, on } from "../../shared/dom.js";
-import { parseHtml, showError } from "../../shared/net.js";
+import { $, on } from "../../common/dom.js";
+import { parseHtml, showError } from "../../common/net.js";
 
 let box;
 

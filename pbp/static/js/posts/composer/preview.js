@@ -1,7 +1,7 @@
 // Shows how the server reads the draft, a moment after typing stops. No nonce is sent from here.
 
-import { $, $$, element, on } from "../../shared/dom.js";
-import { fetchJson } from "../../shared/net.js";
+import { $, $$, element, on } from "../../common/dom.js";
+import { fetchJson } from "../../common/net.js";
 
 const PAUSE_MS = 350;
 

@@ -1,6 +1,6 @@
 // Keeps what a draft replies to, and works the buttons on posts and sheets that write into the composer.
 
-import { $, on } from "../../shared/dom.js";
+import { $, on } from "../../common/dom.js";
 import { insert } from "./editing.js";
 
 /** Starts those buttons. `changed` is called when the draft has, and `preview` when a roll has been added to it. */

@@ -1,6 +1,6 @@
 // Tells the composer who is at the table. The page redraws `#roster` when that changes.
 
-import { $ } from "../../shared/dom.js";
+import { $ } from "../../common/dom.js";
 
 /** Calls `show` now, and after each change, with `names` to address, `voices` to speak as, and the `usual` voice. */
 export function followRoster(show) {

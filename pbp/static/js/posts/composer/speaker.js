@@ -1,6 +1,6 @@
 // Works the "As" list. A draft keeps its speaker if the list changes, so that no words go out under another name.
 
-import { $ } from "../../shared/dom.js";
+import { $ } from "../../common/dom.js";
 import { followRoster, setOptions } from "./roster.js";
 
 /** Keeps the list up to date, and returns ways to change the speaker. */

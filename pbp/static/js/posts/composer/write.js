@@ -1,7 +1,7 @@
 // Runs the page that holds only a composer.
 
 import { startComposer } from "./composer.js";
-import { $ } from "../../shared/dom.js";
+import { $ } from "../../common/dom.js";
 
 startComposer({ catchUp: () => {}, posted: ({ url }) => location.assign(url) });
 
