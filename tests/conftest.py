@@ -1,5 +1,6 @@
 import gc
 from functools import cache
+from itertools import count
 
 import pytest
 from sqlalchemy import delete
@@ -104,7 +105,22 @@ def fairy(app):
 def faces(monkeypatch):
     """Loads the dice, so that a ledger made with this does not verify."""
     loaded = []
-    monkeypatch.setattr(proof, "faces", lambda _signature: lambda _sides: loaded.pop(0))
+    drawn = {}
+
+    def faces_of(signature):
+        # As with real dice, a post that is prepared again gets the same faces from the same signature.
+        earlier = drawn.setdefault(signature, [])
+        positions = count()
+
+        def face(_sides):
+            position = next(positions)
+            if position == len(earlier):
+                earlier.append(loaded.pop(0))
+            return earlier[position]
+
+        return face
+
+    monkeypatch.setattr(proof, "faces", faces_of)
     return lambda *values: loaded.extend(values)
 
 
